@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+project(
+  impactlab
+  VERSION 0.1.0
+  DESCRIPTION "A real-time physics lab for game developers who use Bullet"
+  LANGUAGES C CXX)
+
+option(IMPACTLAB_BUILD_LAB "Build the program, not only the libraries" ${PROJECT_IS_TOP_LEVEL})
+option(IMPACTLAB_BUILD_TESTS "Build the tests and benchmarks" ${IMPACTLAB_BUILD_LAB})
+option(IMPACTLAB_STRICT "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+option(IMPACTLAB_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+
+include(cmake/Module.cmake)
+include(cmake/Embed.cmake)
+
+# The libraries that a game can take. They need no graphics packages.
+include(third_party/physics.cmake)
+foreach(module stepping ballistics geometry robust)
+  add_subdirectory(src/${module})
+endforeach()
+
+if(IMPACTLAB_BUILD_LAB)
+  include(third_party/formats.cmake)
+  include(third_party/graphics.cmake)
+  foreach(module files frame scene sim lab render record ui)
+    add_subdirectory(src/${module})
+  endforeach()
+  add_subdirectory(app)
+
+  if(IMPACTLAB_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+    add_subdirectory(bench)
+  endif()
+endif()
+
+include(cmake/Install.cmake)

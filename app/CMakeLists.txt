@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(impactlab ${sources})
+impactlab_configure(impactlab)
+set_target_properties(impactlab PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_compile_definitions(impactlab PRIVATE IMPACTLAB_VERSION="${PROJECT_VERSION}")
+target_link_libraries(impactlab PRIVATE impactlab::ui CLI11::CLI11)

@@ -1,0 +1,5 @@
+include(GNUInstallDirs)
+
+if(IMPACTLAB_BUILD_LAB)
+  install(TARGETS impactlab)
+endif()

@@ -1,0 +1,42 @@
+# Gives a target the language level, warnings and floating-point rules of all our code.
+function(impactlab_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  # Fused multiply-adds, or our copies of Bullet's inline maths standing in for the library's own,
+  # would make results depend on the build.
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF VISIBILITY_INLINES_HIDDEN ON)
+  target_compile_options(
+    ${target}
+    PRIVATE -ffp-contract=off -fno-math-errno
+            -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wold-style-cast
+            -Wnon-virtual-dtor -Woverloaded-virtual
+            -Wno-missing-field-initializers # designated initializers leave defaults out on purpose
+            $<$<BOOL:${IMPACTLAB_STRICT}>:-Werror>)
+  if(IMPACTLAB_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+    # GCC's flow warnings misfire on instrumented code; the plain build keeps them.
+    target_compile_options(${target} PRIVATE ${sanitizers} -Wno-maybe-uninitialized)
+    target_link_options(${target} PUBLIC ${sanitizers})
+  endif()
+endfunction()
+
+# Makes the current folder the library impactlab::NAME; further arguments are what it links to.
+#
+# Headers are included as "impactlab/NAME/file.hpp" through a link that only the module's users
+# have on their path, so an include across the layers fails to compile.
+function(impactlab_module name)
+  set(target impactlab_${name})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(${target} STATIC ${sources})
+  add_library(impactlab::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} LINKER_LANGUAGE CXX)
+  impactlab_configure(${target})
+
+  set(root ${CMAKE_CURRENT_BINARY_DIR}/include)
+  file(MAKE_DIRECTORY ${root}/impactlab)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/impactlab/${name} SYMBOLIC)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${root}>
+                                              $<INSTALL_INTERFACE:include>)
+  if(ARGN)
+    target_link_libraries(${target} ${ARGN})
+  endif()
+endfunction()

@@ -1,0 +1,1 @@
+impactlab_module(ballistics PUBLIC glm::glm)

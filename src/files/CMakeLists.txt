@@ -1,0 +1,1 @@
+impactlab_module(files PUBLIC fmt::fmt)

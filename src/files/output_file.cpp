@@ -1,0 +1,59 @@
+#include "impactlab/files/output_file.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <stdexcept>
+#include <system_error>
+#include <utility>
+
+namespace impactlab::files {
+
+namespace fs = std::filesystem;
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  std::error_code ignored;
+  if (fs::exists(path_, ignored) && !fs::is_regular_file(path_, ignored)) {
+    file_ = std::fopen(path_.c_str(), "wbe");
+  } else {
+    // Renaming over a link would replace the link, not the file that it names.
+    if (fs::is_symlink(path_, ignored)) path_ = fs::weakly_canonical(path_);
+    static std::atomic<unsigned> serial = 0;
+    temporary_ = path_.parent_path() / fmt::format(".impactlab-{}-{}.tmp", getpid(), serial++);
+    file_ = std::fopen(temporary_.c_str(), "wbxe");
+  }
+  if (file_ == nullptr) fail();
+}
+
+OutputFile::~OutputFile() {
+  if (file_ != nullptr) std::fclose(file_);
+  std::error_code ignored;
+  if (!temporary_.empty()) fs::remove(temporary_, ignored);
+}
+
+void OutputFile::write(std::string_view bytes) {
+  if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size()) fail();
+}
+
+void OutputFile::commit() {
+  if (std::fflush(file_) != 0) fail();
+  if (!temporary_.empty() && fsync(fileno(file_)) != 0) fail();
+  if (std::fclose(std::exchange(file_, nullptr)) != 0) fail();
+  if (!temporary_.empty() && std::rename(temporary_.c_str(), path_.c_str()) != 0) fail();
+  temporary_.clear();
+}
+
+void OutputFile::fail() const {
+  const std::string cause = std::generic_category().message(errno);
+  throw std::runtime_error(fmt::format("cannot write {}: {}", path_.string(), cause));
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  OutputFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+}  // namespace impactlab::files

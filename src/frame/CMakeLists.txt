@@ -1,0 +1,1 @@
+impactlab_module(frame PUBLIC glm::glm)

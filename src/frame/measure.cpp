@@ -1,0 +1,210 @@
+#include "impactlab/frame/measure.hpp"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <utility>
+
+namespace impactlab::frame {
+namespace {
+
+glm::dvec4 pack(double number) {
+  return {number, 0, 0, 0};
+}
+
+glm::dvec4 pack(const glm::dvec3& vector) {
+  return {vector, 0};
+}
+
+glm::dvec4 pack(const glm::quat& rotation) {
+  return {rotation.x, rotation.y, rotation.z, rotation.w};
+}
+
+using OfBody = Quantity<Body>;
+constexpr auto of_bodies = std::to_array<OfBody>({
+    {"position", "m", OfBody::vector, [](const Body& b) { return pack(b.pose.position); }},
+    {"orientation", "", OfBody::quaternion, [](const Body& b) { return pack(b.pose.orientation); }},
+    {"center_of_mass", "m", OfBody::vector, [](const Body& b) { return pack(b.center_of_mass()); }},
+    {"velocity", "m/s", OfBody::vector, [](const Body& b) { return pack(b.velocity); }},
+    {"angular_velocity", "rad/s", OfBody::vector,
+     [](const Body& b) { return pack(b.angular_velocity); }},
+    {"mass", "kg", OfBody::number, [](const Body& b) { return pack(b.info->mass); }},
+    {"inertia", "kg m²", OfBody::vector, [](const Body& b) { return pack(b.info->inertia); }},
+    {"asleep", "", OfBody::flag, [](const Body& b) { return pack(b.asleep); }},
+    {"height", "m", OfBody::number, [](const Body& b) { return pack(b.center_of_mass().y); }},
+    {"speed", "m/s", OfBody::number, [](const Body& b) { return pack(glm::length(b.velocity)); }},
+    {"spin", "rad/s", OfBody::number,
+     [](const Body& b) { return pack(glm::length(b.angular_velocity)); }},
+    {"turn_rate", "rad/s", OfBody::number, [](const Body& b) { return pack(b.turn_rate); }},
+    {"energy", "J", OfBody::number,
+     [](const Body& b) { return pack(b.kinetic_energy + b.potential_energy); }},
+    {"overlap", "m", OfBody::number, [](const Body& b) { return pack(b.overlap); }},
+    {"tunnelled", "", OfBody::flag, [](const Body& b) { return pack(b.tunnelled); }},
+    {"embedded", "", OfBody::flag, [](const Body& b) { return pack(b.embedded); }},
+});
+
+using OfJoint = Quantity<Joint>;
+constexpr auto of_joints = std::to_array<OfJoint>({
+    {"broken", "", OfJoint::flag, [](const Joint& j) { return pack(j.broken); }},
+    {"force", "N", OfJoint::number, [](const Joint& j) { return pack(j.force); }},
+    {"torque", "N m", OfJoint::number, [](const Joint& j) { return pack(j.torque); }},
+    {"load", "", OfJoint::number, [](const Joint& j) { return pack(j.load); }},
+    {"coordinate", "", OfJoint::number, [](const Joint& j) { return pack(j.coordinate); }},
+});
+
+using OfProjectile = Quantity<Projectile>;
+constexpr auto of_projectiles = std::to_array<OfProjectile>({
+    {"position", "m", OfProjectile::vector, [](const Projectile& p) { return pack(p.position); }},
+    {"velocity", "m/s", OfProjectile::vector, [](const Projectile& p) { return pack(p.velocity); }},
+    {"height", "m", OfProjectile::number, [](const Projectile& p) { return pack(p.position.y); }},
+    {"speed", "m/s", OfProjectile::number,
+     [](const Projectile& p) { return pack(glm::length(p.velocity)); }},
+    {"hit", "", OfProjectile::flag,
+     [](const Projectile& p) { return pack(p.state == ProjectileState::hit); }},
+});
+
+using OfRay = Quantity<Ray>;
+constexpr auto of_rays = std::to_array<OfRay>({
+    {"hit", "", OfRay::flag, [](const Ray& r) { return pack(r.body != no_body); }},
+    {"distance", "m", OfRay::number,
+     [](const Ray& r) { return pack(glm::distance(r.from, r.to)); }},
+    {"point", "m", OfRay::vector, [](const Ray& r) { return pack(r.to); }},
+});
+
+template <auto Member>
+glm::dvec4 metric(const Frame& frame) {
+  return pack(frame.metrics.*Member);
+}
+
+using OfFrame = Quantity<Frame>;
+constexpr auto of_frames = std::to_array<OfFrame>({
+    {"energy", "J", OfFrame::number,
+     [](const Frame& f) { return pack(f.metrics.kinetic_energy + f.metrics.potential_energy); }},
+    {"kinetic_energy", "J", OfFrame::number, metric<&Metrics::kinetic_energy>},
+    {"potential_energy", "J", OfFrame::number, metric<&Metrics::potential_energy>},
+    {"momentum", "N s", OfFrame::vector, metric<&Metrics::momentum>},
+    {"angular_momentum", "N m s", OfFrame::vector, metric<&Metrics::angular_momentum>},
+    {"deepest_overlap", "m", OfFrame::number, metric<&Metrics::deepest_overlap>},
+    {"top_speed", "m/s", OfFrame::number, metric<&Metrics::top_speed>},
+    {"dynamic_bodies", "", OfFrame::count, metric<&Metrics::dynamic_bodies>},
+    {"awake", "", OfFrame::count, metric<&Metrics::awake>},
+    {"contacts", "", OfFrame::count, metric<&Metrics::contacts>},
+    {"tunnelled", "", OfFrame::count, metric<&Metrics::tunnelled>},
+    {"embedded", "", OfFrame::count, metric<&Metrics::embedded>},
+    {"splinters", "", OfFrame::count, metric<&Metrics::splinters>},
+    {"stuck_splinters", "", OfFrame::count, metric<&Metrics::stuck_splinters>},
+    {"links", "", OfFrame::count, metric<&Metrics::links>},
+    // Last, so that reports, which must be repeatable, can leave it out.
+    {"step_time", "ms", OfFrame::number, [](const Frame& f) { return pack(f.timing.total); }},
+});
+
+std::pair<std::string_view, std::string_view> split_first(std::string_view path) {
+  const std::size_t dot = path.find('.');
+  if (dot == std::string_view::npos) return {path, {}};
+  return {path.substr(0, dot), path.substr(dot + 1)};
+}
+
+template <class Subject, class Name>
+const Subject* find_named(const std::vector<Subject>& items, std::string_view wanted, Name name) {
+  const auto found =
+      std::ranges::find_if(items, [&](const Subject& item) { return name(item) == wanted; });
+  return found != items.end() ? &*found : nullptr;
+}
+
+}  // namespace
+
+std::span<const Quantity<Body>> body_quantities() {
+  return of_bodies;
+}
+
+std::span<const Quantity<Joint>> joint_quantities() {
+  return of_joints;
+}
+
+std::span<const Quantity<Projectile>> projectile_quantities() {
+  return of_projectiles;
+}
+
+std::span<const Quantity<Ray>> ray_quantities() {
+  return of_rays;
+}
+
+std::span<const Quantity<Frame>> metric_quantities() {
+  return std::span(of_frames).first(of_frames.size() - 1);
+}
+
+template <class Subject>
+void Measure::choose(std::span<const Quantity<Subject>> quantities, std::string_view rest) {
+  const auto [key, component] = split_first(rest);
+  std::string choices;
+  for (quantity_ = 0; quantity_ < quantities.size(); ++quantity_) {
+    if (quantities[quantity_].key == key) break;
+    choices += (choices.empty() ? "" : ", ") + std::string(quantities[quantity_].key);
+  }
+  if (quantity_ == quantities.size()) {
+    throw std::invalid_argument("'" + std::string(key) + "' cannot be measured; choose from " +
+                                choices);
+  }
+  const Quantity<Subject>& quantity = quantities[quantity_];
+  unit_ = quantity.unit;
+  if (quantity.kind != quantity.vector && quantity.kind != quantity.quaternion) {
+    if (component.empty()) return;
+    throw std::invalid_argument("'" + std::string(key) + "' is one number and has no components");
+  }
+  const char last = quantity.kind == quantity.vector ? '2' : '3';
+  if (component.size() != 1 || component[0] < '0' || component[0] > last) {
+    throw std::invalid_argument("'" + std::string(key) + "' needs a component, from .0 to ." +
+                                last);
+  }
+  component_ = component[0] - '0';
+}
+
+Measure::Measure(std::string_view path) {
+  const auto [section, below] = split_first(path);
+  if (section == "metrics") {
+    choose<Frame>(of_frames, below);
+    return;
+  }
+  const auto [subject, rest] = split_first(below);
+  subject_ = subject;
+  if (section == "bodies") {
+    section_ = Section::bodies;
+    choose<Body>(of_bodies, rest);
+  } else if (section == "joints") {
+    section_ = Section::joints;
+    choose<Joint>(of_joints, rest);
+  } else if (section == "projectiles") {
+    section_ = Section::projectiles;
+    choose<Projectile>(of_projectiles, rest);
+  } else if (section == "rays") {
+    section_ = Section::rays;
+    choose<Ray>(of_rays, rest);
+  } else {
+    throw std::invalid_argument("'" + std::string(path) +
+                                "' must start with bodies, joints, projectiles, rays or metrics");
+  }
+}
+
+std::optional<double> Measure::read(const Frame& frame) const {
+  const auto from = [&](const auto& quantities, const auto* subject) -> std::optional<double> {
+    if (subject == nullptr) return std::nullopt;
+    return quantities[quantity_].read(*subject)[component_];
+  };
+  const auto own_name = [](const auto& item) -> const std::string& { return item.name; };
+  const auto info_name = [](const auto& item) -> const std::string& { return item.info->name; };
+  switch (section_) {
+    case Section::bodies:
+      return from(of_bodies, frame.find(subject_));
+    case Section::joints:
+      return from(of_joints, find_named(frame.joints, subject_, own_name));
+    case Section::projectiles:
+      return from(of_projectiles, find_named(frame.projectiles, subject_, info_name));
+    case Section::rays:
+      return from(of_rays, find_named(frame.rays, subject_, own_name));
+    case Section::metrics:
+      break;
+  }
+  return from(of_frames, &frame);
+}
+
+}  // namespace impactlab::frame

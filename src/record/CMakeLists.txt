@@ -1,0 +1,1 @@
+impactlab_module(record PUBLIC impactlab::lab impactlab::render PRIVATE PkgConfig::stb Threads::Threads)

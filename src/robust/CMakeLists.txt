@@ -1,0 +1,1 @@
+impactlab_module(robust PUBLIC PkgConfig::bullet PRIVATE impactlab::geometry TBB::tbb)

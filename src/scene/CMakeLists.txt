@@ -1,0 +1,6 @@
+impactlab_module(
+  scene
+  PUBLIC impactlab::ballistics impactlab::files impactlab::frame impactlab::geometry
+         impactlab::stepping
+  PRIVATE tomlplusplus::tomlplusplus PkgConfig::assimp)
+impactlab_embed(impactlab_scene scenes.inc ${PROJECT_SOURCE_DIR}/scenes)

@@ -1,0 +1,4 @@
+impactlab_module(
+  sim
+  PUBLIC impactlab::frame impactlab::scene
+  PRIVATE impactlab::robust PkgConfig::xxhash)
