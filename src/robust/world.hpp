@@ -1,0 +1,65 @@
+#pragma once
+
+#include <BulletDynamics/Dynamics/btDiscreteDynamicsWorld.h>
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "impactlab/robust/fixes.hpp"
+#include "impactlab/robust/types.hpp"
+
+namespace impactlab::robust {
+
+namespace detail {
+
+struct Engine;
+
+/// A base class, so that what Bullet's world points to is made before it and outlives it.
+class EngineOwner {
+ public:
+  EngineOwner(const Fixes& fixes, int threads);
+  ~EngineOwner();
+  EngineOwner(const EngineOwner&) = delete;
+  EngineOwner& operator=(const EngineOwner&) = delete;
+
+ protected:
+  std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace detail
+
+/// A Bullet world with the cures built in. It owns its configuration, dispatcher, broadphase and
+/// solver; bodies, shapes and joints stay the caller's, as in any Bullet world.
+///
+/// After a step the dispatcher's manifolds hold the contacts: the distance between the drawn
+/// surfaces and the impulse of the whole step, impacts within the step included.
+class World : private detail::EngineOwner, public btDiscreteDynamicsWorld {
+ public:
+  /// `threads` is the most that a step may use, or 0 for all cores. Results do not depend on it.
+  explicit World(const Fixes& fixes = {}, int threads = 0);
+  ~World() override;
+
+  const Fixes& fixes() const;
+  void set_fixes(const Fixes& fixes);
+
+  /// Of the last step.
+  const StageTimes& stage_times() const;
+
+  /// Lets `rule` change the material of any pair, in every step that the pair is near. It is given
+  /// the usual combination, and may be called from several threads at once.
+  void set_material_rule(MaterialRule rule);
+
+  /// The joint must be in the world. Once its load exceeds `strength` it is disabled and removed
+  /// from the world, but not deleted.
+  void set_strength(btTypedConstraint& joint, const Strength& strength);
+
+  /// What the joint applies to its body A, averaged over the last `load_window` seconds. A joint
+  /// that broke in the last step reports the load that broke it.
+  Load load(const btTypedConstraint& joint) const;
+
+  /// The joints that broke in the last call of `stepSimulation`.
+  std::span<btTypedConstraint* const> broken_joints() const;
+};
+
+}  // namespace impactlab::robust
