@@ -1,1 +1,17 @@
-int main() {}
+#include "commands.hpp"
+
+int main(int count, char** arguments) {
+  namespace app = impactlab::app;
+  app::CommandLine line;
+  app::add_view(line);
+  app::add_list(line);
+  app::add_run(line);
+  app::add_replay(line);
+  app::add_sweep(line);
+  app::add_record(line);
+  app::add_check(line);
+  app::add_export(line);
+  app::add_import(line);
+  app::add_gallery(line);
+  return line.run(count, arguments);
+}

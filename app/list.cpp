@@ -1,0 +1,7 @@
+#include "commands.hpp"
+
+namespace impactlab::app {
+
+void add_list(CommandLine&) {}
+
+}  // namespace impactlab::app

@@ -1,0 +1,7 @@
+#include "commands.hpp"
+
+namespace impactlab::app {
+
+void add_run(CommandLine&) {}
+
+}  // namespace impactlab::app

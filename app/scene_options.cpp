@@ -1,0 +1,23 @@
+#include "scene_options.hpp"
+
+namespace impactlab::app {
+
+void SceneOptions::add_to(Command& command, const Command::Argument& scene_argument) {
+  command.add(scene, scene_argument)
+      .add(sets, {"--set", "KEY=VALUE", "Changes a key of the scene; repeatable"})
+      .add(profile, {"--profile", "NAME", "stock, recipe or robust"})
+      .add(duration, {"--duration", "SECONDS", "How long a run lasts"})
+      .add(seed, {"--seed", "N", "Seeds everything random"})
+      .add(threads, {"--threads", "N", "The most threads to use; 0 for all cores"}, 0, 1024);
+}
+
+std::vector<scene::Override> SceneOptions::overrides() const {
+  std::vector<scene::Override> all;
+  if (!profile.empty()) all.push_back({"world.profile", profile});
+  if (!duration.empty()) all.push_back({"duration", duration});
+  if (!seed.empty()) all.push_back({"seed", seed});
+  for (const std::string& text : sets) all.push_back(scene::Override::parse(text));
+  return all;
+}
+
+}  // namespace impactlab::app

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "impactlab/frame/body.hpp"
+#include "impactlab/scene/behaviours.hpp"
+#include "impactlab/scene/motion.hpp"
+#include "impactlab/scene/repeat.hpp"
+#include "impactlab/scene/shape.hpp"
+
+namespace impactlab::scene {
+
+using frame::BodyType;
+
+inline constexpr double default_density = 1000;
+
+/// A `[body.NAME]` table. Its `describe` function documents each member.
+struct Body {
+  std::string name;
+  BodyType type = BodyType::dynamic;
+  bool placed = true;
+  Shape shape;
+  Placement placement;
+  std::optional<double> mass;
+  std::optional<double> density;
+  glm::dvec3 center_shift{0};
+
+  glm::dvec3 velocity{0};
+  std::optional<double> speed;
+  glm::dvec3 angular_velocity{0};
+  std::optional<glm::dvec3> pivot;
+
+  double friction = 0.5;
+  double restitution = 0;
+  double rolling_friction = 0;
+  double spinning_friction = 0;
+  double linear_damping = 0;
+  double angular_damping = 0;
+  std::optional<double> margin;
+  std::optional<double> ccd_threshold;
+  std::optional<double> ccd_radius;
+  double sleep_speed = 0.8;
+  double sleep_spin = 1;
+
+  std::optional<frame::Material> material;
+  std::optional<glm::dvec3> color;
+  bool trail = false;
+
+  std::optional<Repeat> repeat;
+  std::optional<Motion> motion;
+  std::optional<Explosive> explosive;
+  std::optional<Breakable> breakable;
+  std::optional<Sticky> sticky;
+
+  /// `velocity`, scaled to `speed` if that is given.
+  glm::dvec3 launch_velocity() const;
+};
+
+void describe(Body& body, Fields& fields);
+std::optional<Problem> find_problem(const Body& body);
+
+}  // namespace impactlab::scene

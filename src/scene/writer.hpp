@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "impactlab/scene/scene.hpp"
+
+namespace impactlab::scene {
+
+/// A self-contained scene file that reads back to the same bits. Defaults are left out.
+std::string write(const Scene& scene);
+
+/// A file that extends `base_name`, whose content is `base`, and states only what differs from it.
+std::string write_changes(const Scene& scene, const Scene& base, const std::string& base_name);
+
+}  // namespace impactlab::scene

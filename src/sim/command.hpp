@@ -1,0 +1,89 @@
+#pragma once
+
+#include <glm/vec3.hpp>
+
+#include <cstdint>
+#include <string>
+#include <variant>
+
+#include "impactlab/frame/body.hpp"
+
+namespace impactlab::sim {
+
+// Commands name bodies rather than number them, so that one command can go to several variants of
+// a scene. A command for a body that does not exist, or cannot do it, does nothing.
+
+/// Changes a live parameter; `value` is as for `--set`.
+struct SetParameter {
+  std::string key;
+  std::string value;
+};
+
+/// Makes the following steps this long; 0 returns to the scene's `step_hz`.
+struct SetStepLength {
+  double seconds = 0;
+};
+
+/// Adds a copy of one of the scene's bodies, with that body's rotation and spin.
+struct Throw {
+  std::string body;
+  glm::dvec3 position{0};
+  glm::dvec3 velocity{0};
+};
+
+/// An impulse in N s at a point of the world.
+struct Push {
+  std::string body;
+  glm::dvec3 point{0};
+  glm::dvec3 impulse{0};
+};
+
+/// Takes hold of a body at a point in its own frame. A dynamic body is then pulled by a spring; a
+/// kinematic one follows along its path, even while no steps are taken.
+struct Grab {
+  std::string body;
+  glm::dvec3 local_point{0};
+};
+
+/// Moves the hand that holds the body.
+struct Drag {
+  glm::dvec3 target{0};
+};
+
+struct Release {};
+
+/// Fires one of the scene's projectiles again, as the scene aims it.
+struct Fire {
+  std::string projectile;
+};
+
+/// Fires from anywhere: one of the scene's projectiles, or a plain bullet if the name is empty.
+struct Shoot {
+  std::string projectile;
+  glm::dvec3 origin{0};
+  glm::dvec3 direction{0, 0, -1};
+};
+
+struct Detonate {
+  std::string body;
+};
+
+struct Shatter {
+  std::string body;
+};
+
+struct Remove {
+  std::string body;
+};
+
+/// The only way to change a running simulation.
+using Command = std::variant<SetParameter, SetStepLength, Throw, Push, Grab, Drag, Release, Fire,
+                             Shoot, Detonate, Shatter, Remove>;
+
+struct TimedCommand {
+  std::int64_t step = 0;  ///< It applies once this many steps are done.
+  double time = 0;        ///< The simulated time then, for a run with another step rate.
+  Command command;
+};
+
+}  // namespace impactlab::sim

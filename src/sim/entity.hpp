@@ -1,0 +1,48 @@
+#pragma once
+
+#include <BulletDynamics/Dynamics/btRigidBody.h>
+#include <LinearMath/btDefaultMotionState.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "impactlab/frame/body.hpp"
+#include "impactlab/scene/body.hpp"
+
+namespace impactlab::sim {
+
+struct Collider;
+
+/// One rigid body of a running scene.
+struct Entity {
+  frame::BodyId id = frame::no_body;
+  /// What it was made from, with the live changes. For a splinter, the body that shattered.
+  const scene::Body* source = nullptr;
+  std::shared_ptr<const frame::BodyInfo> info;
+  /// Its geometry in its own frame. A splinter has its own; otherwise it is the source's.
+  std::shared_ptr<const scene::Shape> shape;
+  std::shared_ptr<const Collider> collider;
+  std::unique_ptr<btDefaultMotionState> motion_state;  ///< Only on a kinematic body.
+  std::unique_ptr<btRigidBody> body;
+  /// The Bullet body's transform when the last step began.
+  btTransform previous = btTransform::getIdentity();
+  double created_at = 0;
+
+  /// Requests, which take effect when the behaviours settle. Explosives and breakables honour them.
+  bool wants_to_explode = false;
+  std::optional<glm::dvec3> wants_to_shatter_at;
+
+  const std::string& name() const { return info->name; }
+  bool is_dynamic() const { return info->type == frame::BodyType::dynamic; }
+
+  /// The transform of the shape's own origin; Bullet's is that of the centre of mass in use.
+  btTransform pose() const;
+};
+
+/// The entity that a Bullet object of a World belongs to.
+inline Entity& entity_of(const btCollisionObject& object) {
+  return *static_cast<Entity*>(object.getUserPointer());
+}
+
+}  // namespace impactlab::sim

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "impactlab/frame/frame.hpp"
+#include "impactlab/scene/scene.hpp"
+#include "impactlab/sim/command.hpp"
+
+namespace impactlab::sim {
+
+class Behaviour;
+class Diagnostics;
+class World;
+
+/// One Bullet world, advanced a step at a time. It knows no clock, window or OpenGL. Several can
+/// run at once, each on one thread at a time. The same scene and the same commands at the same
+/// steps give the same bits; reading frames changes nothing.
+class Simulation {
+ public:
+  /// `threads` bounds the robust world's threads; 0 means all cores.
+  explicit Simulation(scene::Scene scene, int threads = 0);
+  ~Simulation();
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
+
+  /// Applies a command now and records it. Throws files::InputError, and changes nothing, for a bad
+  /// value or a parameter that is not live.
+  void apply(const Command& command);
+
+  /// Throws std::runtime_error, naming the body, if the state stops being finite.
+  void step();
+
+  /// A step of the length that a stepping::Plan asks for. A change of length is recorded.
+  void step(double length);
+
+  /// The length of the next step, in seconds.
+  double step_length() const;
+  std::int64_t steps() const;
+  double time() const;
+
+  /// The scene, with the live changes so far.
+  const scene::Scene& scene() const;
+  /// What `apply` was given. The scene's own actions are not among them.
+  const std::vector<TimedCommand>& commands() const { return commands_; }
+  /// Every event so far.
+  const std::vector<frame::Event>& events() const;
+
+  frame::Frame frame() const;
+
+  /// Covers the exact bits of the state.
+  std::uint64_t hash() const;
+
+  /// Of the last step, and the mean of all so far.
+  const frame::Timing& timing() const { return timing_; }
+  double mean_step_ms() const;
+
+ private:
+  void execute(const Command& command);
+  void set_parameter(const SetParameter& change);
+  void run_actions();
+
+  std::unique_ptr<World> world_;
+  std::vector<std::unique_ptr<Behaviour>> behaviours_;
+  std::unique_ptr<Diagnostics> diagnostics_;
+  std::vector<TimedCommand> commands_;
+  std::vector<int> action_runs_;  ///< How often each action has run.
+  std::size_t first_recent_event_ = 0;
+  frame::Timing timing_;
+  double total_ms_ = 0;
+};
+
+}  // namespace impactlab::sim
