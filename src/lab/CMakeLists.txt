@@ -3,3 +3,5 @@ impactlab_module(
   PUBLIC impactlab::sim
   PRIVATE impactlab::robust nlohmann_json::nlohmann_json PkgConfig::xxhash PkgConfig::zstd
           Threads::Threads)
+set_source_files_properties(replay/writer.cpp PROPERTIES COMPILE_DEFINITIONS
+                                                         IMPACTLAB_VERSION="${PROJECT_VERSION}")
