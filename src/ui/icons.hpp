@@ -1,0 +1,47 @@
+#pragma once
+
+#include <glm/vec2.hpp>
+
+#include <cstdint>
+
+namespace impactlab::ui {
+
+enum class Icon : std::uint8_t {
+  scene,
+  sliders,
+  inspect,
+  clock,
+  eye,
+  compare,
+  camera,
+  target,
+  pencil,
+  chart,
+  advice,
+  save,
+  file,
+  play,
+  pause,
+  step_back,
+  step_forward,
+  restart,
+  loop,
+  undo,
+  redo,
+  reset,
+  close,
+  plus,
+  down,
+  hand,
+  arc,
+  push,
+  blast,
+  move,
+  help,
+  record,
+};
+
+/// Draws into the current ImGui window, in a square of `size` pixels.
+void draw_icon(Icon icon, glm::vec2 center, float size, std::uint32_t color);
+
+}  // namespace impactlab::ui

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "impactlab/ui/context.hpp"
+#include "impactlab/ui/icons.hpp"
+
+namespace impactlab::ui {
+
+/// How a panel or a tool presents itself. The views refer to static text.
+struct Badge {
+  std::string_view title;  ///< One short word, which also names it in the settings.
+  std::string_view help;
+  Icon icon = Icon::scene;
+};
+
+struct Shortcut {
+  std::string keys;  ///< Such as `F12`, `Delete` or `Ctrl+Shift+S`, with Ctrl, Alt, Shift in order.
+  std::string help;
+  std::function<void(Context&)> action;
+  bool repeats = false;
+};
+
+/// The mouse in the 3D view.
+struct Pointer {
+  render::Camera camera;  ///< Of the view under it.
+  glm::vec2 pixel{0};     ///< From that view's top left.
+  glm::vec2 view_size{1};
+  render::CameraRay ray;
+  std::optional<Hit> hit;
+  bool pressed = false;  ///< The left button went down in this frame.
+  bool down = false;
+  bool released = false;
+  bool dragged = false;  ///< It has moved by more than a few pixels since it went down.
+  bool shift = false;
+  bool control = false;
+};
+
+/// What the left mouse button does in the 3D view. Each has a button in the tool bar.
+class Tool {
+ public:
+  virtual ~Tool() = default;
+
+  virtual Badge badge() const = 0;
+  /// Called in each frame in which the mouse is over the view, or was pressed there and is held or
+  /// just released. Returns whether it takes the mouse; otherwise a drag orbits the camera and a
+  /// click selects.
+  virtual bool use(Context& context, const Pointer& pointer) = 0;
+  /// Its few controls, in a line at the foot of the view.
+  virtual void draw_options(Context& /*context*/) {}
+};
+
+/// A page of the side bar, with whatever goes with it. An exception from any of these functions
+/// becomes a notice.
+class Panel {
+ public:
+  virtual ~Panel() = default;
+
+  virtual Badge badge() const = 0;
+  /// Its ImGui widgets, while it is the open page. The page is about 22 em wide and scrolls.
+  virtual void draw(Context& context) = 0;
+
+  /// Once in every frame, open or not, within the ImGui frame and before the views are drawn.
+  virtual void update(Context& /*context*/) {}
+  /// The window's framebuffer now holds the 3D views alone, and then the panels as well.
+  virtual void after_views(Context& /*context*/) {}
+  virtual void after_panels(Context& /*context*/) {}
+
+  /// A file was dropped on the window or chosen with Open. Returns whether it took it; a file that
+  /// no panel takes is opened as a scene.
+  virtual bool open_file(Context& /*context*/, const std::filesystem::path& /*path*/) {
+    return false;
+  }
+  /// The user wants to close the window. To ask first, return false and call `Context::quit` later.
+  virtual bool may_quit(Context& /*context*/) { return true; }
+
+  /// These two are asked once.
+  virtual std::vector<Shortcut> shortcuts() { return {}; }
+  virtual Tool* tool() { return nullptr; }
+};
+
+}  // namespace impactlab::ui

@@ -1,0 +1,1 @@
+impactlab_tests(lab impactlab::lab nlohmann_json::nlohmann_json)
