@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace impactlab::frame {
@@ -12,9 +13,10 @@ enum class ProjectileState : std::uint8_t { flying, hit, dropped };
 
 struct ProjectileInfo {
   std::string name;
-  std::string label;         ///< Shown beside its path, unless empty.
-  glm::vec3 color{1, 1, 1};  ///< sRGB.
-  float radius = 0.02F;      ///< As drawn, m.
+  std::string label;                ///< Shown beside its path, unless empty.
+  glm::vec3 color{1, 1, 1};         ///< sRGB.
+  float radius = 0.02F;             ///< As drawn, m.
+  std::optional<glm::vec3> target;  ///< The still point that it was aimed at.
 };
 
 struct Projectile {
