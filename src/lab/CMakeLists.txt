@@ -1,7 +1,6 @@
 impactlab_module(
   lab
-  PUBLIC impactlab::sim
-  PRIVATE impactlab::robust nlohmann_json::nlohmann_json PkgConfig::xxhash PkgConfig::zstd
-          Threads::Threads)
+  PUBLIC impactlab::sim nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE impactlab::robust PkgConfig::xxhash PkgConfig::zstd)
 set_source_files_properties(replay/writer.cpp PROPERTIES COMPILE_DEFINITIONS
                                                          IMPACTLAB_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,138 @@
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <charconv>
+#include <cmath>
+
+#include "impactlab/files/errors.hpp"
+#include "impactlab/lab/report.hpp"
+#include "impactlab/lab/sweep/reading.hpp"
+#include "impactlab/scene/settings.hpp"
+
+namespace impactlab::lab {
+namespace {
+
+std::string_view trimmed(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t");
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(" \t") - first + 1);
+}
+
+/// Separators inside brackets, braces or quotes do not split.
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  std::size_t start = 0;
+  int depth = 0;
+  char quote = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (quote != 0) {
+      if (letter == '\\' && quote == '"') ++at;
+      if (letter == quote) quote = 0;
+    } else if (letter == '"' || letter == '\'') {
+      quote = letter;
+    } else if (letter == '[' || letter == '{') {
+      ++depth;
+    } else if (letter == ']' || letter == '}') {
+      --depth;
+    } else if (letter == separator && depth == 0) {
+      parts.emplace_back(trimmed(text.substr(start, at - start)));
+      start = at + 1;
+    }
+  }
+  parts.emplace_back(trimmed(text.substr(start)));
+  return parts;
+}
+
+std::optional<double> as_number(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double number = 0;
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc{} || stop != text.end() || !std::isfinite(number)) return std::nullopt;
+  return number;
+}
+
+std::vector<std::string> expand_range(const std::vector<std::string>& parts, bool whole,
+                                      const files::Location& where) {
+  if (parts.size() != 3 ||
+      !std::ranges::all_of(parts, [](auto& part) { return as_number(part).has_value(); })) {
+    throw files::InputError(where, "a range is FROM:TO:COUNT, three numbers with decimal points");
+  }
+  const double from = *as_number(parts[0]);
+  const double to = *as_number(parts[1]);
+  const double count = *as_number(parts[2]);
+  if (count != std::floor(count) || count < 1 || count > max_sweep_runs) {
+    throw files::InputError(
+        where, fmt::format("COUNT is the number of values, from 1 to {}", max_sweep_runs));
+  }
+  std::vector<std::string> values;
+  for (int index = 0; index < count; ++index) {
+    double value = std::lerp(from, to, count > 1 ? index / (count - 1) : 0);
+    if (std::abs(value) < 1e-14 * std::abs(to - from)) value = 0;
+    // Fewer digits than a double has, so that a third of 0.9 reads as 0.3.
+    values.push_back(fmt::format("{:.14g}", whole ? std::round(value) : value));
+  }
+  return values;
+}
+
+bool is_whole(const scene::Scene& scene, const std::string& key) {
+  const auto found = scene::settings(scene, key);
+  return found.size() == 1 && found.front().parameter.whole;
+}
+
+}  // namespace
+
+SweepAxis SweepAxis::parse(std::string_view text, const scene::Scene& scene) {
+  const files::Location where{fmt::format("vary {}", text)};
+  const std::size_t equals = text.find('=');
+  if (equals == std::string_view::npos || equals == 0) {
+    throw files::InputError(where, "expected KEY=A,B,... or KEY=FROM:TO:COUNT");
+  }
+  SweepAxis axis{std::string(trimmed(text.substr(0, equals)))};
+  const std::string_view list = text.substr(equals + 1);
+  const auto range = split(list, ':');
+  const bool is_range = range.size() > 1 && as_number(split(range.front(), ',').front());
+  axis.values = is_range ? expand_range(range, is_whole(scene, axis.key), where) : split(list, ',');
+  if (std::ranges::any_of(axis.values, &std::string::empty)) {
+    throw files::InputError(where, "a value is missing");
+  }
+  return axis;
+}
+
+std::size_t SweepPlan::runs() const {
+  std::size_t count = 1;
+  for (const SweepAxis& axis : axes)
+    count = std::min(count * axis.values.size(), max_sweep_runs + 1);
+  return count;
+}
+
+std::vector<scene::Override> SweepPlan::overrides(std::size_t run) const {
+  std::vector<scene::Override> all(axes.size());
+  for (std::size_t index = axes.size(); index-- > 0;) {
+    const SweepAxis& axis = axes[index];
+    all[index] = {axis.key, axis.values[run % axis.values.size()]};
+    run /= axis.values.size();
+  }
+  return all;
+}
+
+void SweepPlan::check() const {
+  if (axes.empty() || measures.empty() || runs() == 0) {
+    throw files::InputError("a sweep needs something to vary and something to measure");
+  }
+  if (runs() > max_sweep_runs) {
+    throw files::InputError(fmt::format("a sweep takes at most {} runs", max_sweep_runs));
+  }
+  const scene::Scene first = scene::with(scene, overrides(0));
+  for (const SweepAxis& axis : axes) {
+    if (std::ranges::count(axes, axis.key, &SweepAxis::key) > 1) {
+      throw files::InputError(fmt::format("{} is varied twice", axis.key));
+    }
+    scene::Scene trial = first;
+    for (const std::string& value : axis.values) scene::assign(trial, {axis.key, value});
+  }
+  const auto start = report(sim::Simulation(first, 1), expectations_of(first));
+  for (const std::string& path : measures) check_measure(start, first, path);
+}
+
+}  // namespace impactlab::lab
