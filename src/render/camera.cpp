@@ -37,7 +37,8 @@ glm::vec3 Camera::up() const {
 }
 
 float Camera::near_plane() const {
-  return distance() / 40;
+  // Far from its target, a camera may still stand close to the ground.
+  return std::min(distance() / 40, std::max(0.2F, distance() / 500));
 }
 
 float Camera::far_plane() const {

@@ -24,9 +24,9 @@ glm::vec3 color_of(const frame::Body& body) {
     case wood:
       return {0.62F, 0.40F, 0.22F};
     case concrete:
-      return {0.63F, 0.62F, 0.59F};
+      return {0.57F, 0.565F, 0.55F};
     case brick:
-      return {0.64F, 0.33F, 0.24F};
+      return {0.55F, 0.34F, 0.28F};
     case metal:
       return {0.70F, 0.72F, 0.75F};
     case rubber:
@@ -36,7 +36,7 @@ glm::vec3 color_of(const frame::Body& body) {
     case glass:
       return {0.62F, 0.82F, 0.88F};
     case grid:
-      return {0.56F, 0.58F, 0.61F};
+      return {0.53F, 0.545F, 0.565F};
     case plastic:
       break;
   }

@@ -15,7 +15,7 @@ struct QualityPreset {
   std::string_view name;
   std::string_view help;
   int samples;      ///< Multisampling; with 0, edges are smoothed by a filter afterwards.
-  int supersample;  ///< Pixels drawn for each one shown, along each side.
+  int passes;       ///< Pictures averaged, each shifted within a pixel: supersampling.
   int shadow_size;  ///< Texels along a side of the shadow map.
   int shadow_taps;  ///< Above 4, shadows also soften with the distance from what casts them.
   int detail;       ///< Of the materials: 0 or 1.
@@ -26,10 +26,10 @@ struct QualityPreset {
 
 inline constexpr std::array<QualityPreset, 4> quality_presets{{
     {Quality::low, "low", "For software OpenGL", 0, 1, 1024, 1, 0, 14, false, false},
-    {Quality::medium, "medium", "Finer shadows and materials", 0, 1, 2048, 4, 1, 28, false, false},
-    {Quality::high, "high", "Multisampling and soft shadows", 4, 1, 2048, 12, 1, 48, false, false},
-    {Quality::ultra, "ultra", "Supersampling, ambient occlusion and motion blur", 0, 2, 4096, 12, 1,
-     48, true, true},
+    {Quality::medium, "medium", "Finer shadows and materials", 0, 1, 1536, 4, 1, 28, false, false},
+    {Quality::high, "high", "Multisampling and soft shadows", 4, 1, 2048, 12, 1, 40, false, false},
+    {Quality::ultra, "ultra", "Supersampling, ambient occlusion and motion blur", 0, 4, 2048, 6, 1,
+     40, true, true},
 }};
 
 constexpr const QualityPreset& preset(Quality quality) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "impactlab/frame/frame.hpp"
@@ -31,7 +32,8 @@ struct View {
   frame::BodyId hovered = frame::no_body;
   float pen_scale = 1;  ///< Multiplies the widths of lines, for dense screens.
   float shutter = 0;    ///< The simulated seconds that motion blur spans; 0 for a still.
-  int slot = 0;         ///< Which of the views drawn side by side this is; each keeps its caches.
+  std::optional<Camera> opening_camera;  ///< Where a moving camera was as the shutter opened.
+  int slot = 0;  ///< Which of the views drawn side by side this is; each keeps its caches.
 };
 
 /// A rectangle of a framebuffer, in pixels from its bottom left as in OpenGL.

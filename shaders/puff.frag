@@ -1,0 +1,33 @@
+#include "globals.glsl"
+#include "daylight.glsl"
+
+uniform sampler2D noise_map;
+uniform sampler2D depths;
+
+in vec2 corner;
+in vec2 billow_uv;
+flat in vec4 look;
+flat in vec2 extent;
+out vec4 color;
+
+void main() {
+  float inside = saturate(1.0 - dot(corner, corner));
+  vec4 billow = textureLod(noise_map, billow_uv, 0.0);
+  float thickness = inside * (0.25 + 1.1 * billow.a + 0.3 * billow.b);
+  float density = smoothstep(0.1, 0.75, thickness);
+
+  // The share of the ball that lies in front of whatever was drawn here.
+  float behind = linear_depth(texelFetch(depths, ivec2(gl_FragCoord.xy), 0).r);
+  float shown = smoothstep(-0.7, 0.5, (behind - extent.x) / extent.y);
+
+  float sunny = saturate(0.25 * dot(corner, vec2(dot(sun, right), dot(sun, up))) + 0.8 * billow.a);
+  vec3 smoke = look.z * (sky_light + sun_color * sunny * 0.75);
+  float heat = look.y * (0.15 + thickness * thickness);
+  float glow = heat * heat;
+  vec3 fire = vec3(9.0 * glow, 2.4 * glow * sqrt(heat), 0.75 * glow * glow);
+  color = vec4(tone_map(smoke + fire), 1.0) * density * look.x;
+
+  float halo = inside * inside * inside;
+  color.rgb += look.w * halo * mix(vec3(1.0, 0.55, 0.2), vec3(1.0, 0.95, 0.8), halo);
+  color *= shown;
+}

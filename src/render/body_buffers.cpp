@@ -1,0 +1,231 @@
+#include "impactlab/render/body_buffers.hpp"
+
+#include <algorithm>
+
+#include "impactlab/render/palette.hpp"
+
+namespace impactlab::render {
+namespace {
+
+using frame::Material;
+
+constexpr std::size_t large_model = 3000;    // vertices
+constexpr std::size_t detailed_model = 150;  // vertices
+constexpr std::size_t many_users = 16;
+constexpr std::size_t most_bevelled_when_low = 300;  // bodies
+constexpr GLuint body_attribute = 3;
+
+constexpr glm::vec3 asleep_color{0.28F, 0.45F, 0.85F};
+constexpr glm::vec3 awake_color{0.98F, 0.55F, 0.16F};
+
+glm::vec4 packed(const glm::quat& q) {
+  return {q.x, q.y, q.z, q.w};
+}
+
+Dressing dressing_of(const frame::BodyInfo& info, bool bevels) {
+  if (info.splinter) return Dressing::plain;
+  if (info.look.material == Material::grenade) return Dressing::grenade;
+  // Static boxes are often butted together into one wall, which bevels would groove.
+  return bevels && info.type != frame::BodyType::fixed ? Dressing::bevelled : Dressing::plain;
+}
+
+frame::Pose pose_before(const frame::Body& body, float seconds) {
+  if (seconds == 0 || body.asleep) return body.pose;
+  const float spin = glm::length(body.angular_velocity);
+  glm::quat orientation = body.pose.orientation;
+  if (spin > 0)
+    orientation = glm::angleAxis(-spin * seconds, body.angular_velocity / spin) * orientation;
+  const glm::vec3 centre = body.center_of_mass() - body.velocity * seconds;
+  return {centre - orientation * body.info->center_of_mass, orientation};
+}
+
+/// Masonry and the measuring grid run on from one static body to the next.
+glm::vec3 pattern_origin(const frame::Body& body) {
+  const frame::BodyInfo& info = *body.info;
+  const Material material = info.look.material;
+  const bool continuous =
+      info.type == frame::BodyType::fixed && !info.breakable &&
+      (material == Material::brick || material == Material::concrete || material == Material::grid);
+  return continuous ? info.look.pattern.to_world(-body.pose.to_local(glm::vec3(0)))
+                    : info.look.pattern.position;
+}
+
+}  // namespace
+
+BodyBuffers::BodyRecord BodyBuffers::record_of(const frame::Body& body, const View& view,
+                                               float before) {
+  const frame::BodyInfo& info = *body.info;
+  const frame::Pose pose = pose_before(body, before);
+  const glm::vec3 size = info.model->high - info.model->low;
+  glm::vec3 color = color_of(body);
+  if (view.overlays.sleep && info.type != frame::BodyType::fixed) {
+    color = body.asleep ? asleep_color : awake_color;
+  }
+  float highlight = body.id == view.selected ? 1.0F : body.id == view.hovered ? 0.45F : 0.0F;
+  if (info.type == frame::BodyType::fixed) highlight *= 0.15F;  // it may fill the whole picture
+  return {{pose.position, std::max({size.x, size.y, size.z})},
+          packed(pose.orientation),
+          {pattern_origin(body), 0},
+          packed(info.look.pattern.orientation),
+          {to_linear(color), highlight}};
+}
+
+void BodyBuffers::update(const View& view, float before, bool with_static,
+                         DrawStatistics& statistics) {
+  const bool bevels =
+      preset(view.quality).detail > 0 || view.frame->bodies.size() <= most_bevelled_when_low;
+  bool recast = false;
+  bool regrouped = false;
+  std::size_t count = 0;
+  for (const frame::Body& body : view.frame->bodies) {
+    const frame::BodyInfo& info = *body.info;
+    const bool fixed = info.type == frame::BodyType::fixed;
+    if (info.model == nullptr || (fixed && !with_static)) continue;
+    const std::size_t i = count++;
+    if (i == kinds_.size()) {
+      kinds_.emplace_back();
+      resting_.push_back(false);
+      records_.emplace_back();
+    }
+    const Dressing dressing = dressing_of(info, bevels);
+    if (kinds_[i].model != info.model || kinds_[i].material != info.look.material ||
+        kinds_[i].dressing != dressing) {
+      kinds_[i] = {info.model, info.look.material, dressing};
+      recast = true;
+    }
+    const bool resting = fixed || body.asleep;
+    regrouped |= resting != resting_[i];
+    resting_[i] = resting;
+    const BodyRecord record = record_of(body, view, before);
+    if (record.position_and_size != records_[i].position_and_size ||
+        record.orientation != records_[i].orientation) {
+      ++revisions_.at(static_cast<int>(resting ? Bodies::resting : Bodies::moving));
+    }
+    records_[i] = record;
+  }
+  recast |= count != kinds_.size();
+  kinds_.resize(count);
+  resting_.resize(count);
+  records_.resize(count);
+
+  if (recast) rebuild(statistics);
+  if (recast || regrouped) regroup();
+  gpu_records_.set<BodyRecord>(records_);
+}
+
+void BodyBuffers::Geometry::set_vertices(std::span<const DrawnVertex> drawn) const {
+  glBindVertexArray(layout);
+  gl::upload(GL_ARRAY_BUFFER, vertices, drawn);
+  constexpr GLsizei stride = sizeof(DrawnVertex);
+  glVertexAttribPointer(0, 3, GL_FLOAT, GL_FALSE, stride,
+                        gl::offset(offsetof(DrawnVertex, position)));
+  glVertexAttribPointer(1, 3, GL_FLOAT, GL_FALSE, stride,
+                        gl::offset(offsetof(DrawnVertex, normal)));
+  glVertexAttribPointer(2, 2, GL_FLOAT, GL_FALSE, stride, gl::offset(offsetof(DrawnVertex, marks)));
+  glVertexAttribIPointer(body_attribute, 1, GL_INT, stride,
+                         gl::offset(offsetof(DrawnVertex, body)));
+  for (GLuint attribute = 0; attribute <= body_attribute; ++attribute)
+    glEnableVertexAttribArray(attribute);
+}
+
+void BodyBuffers::rebuild(DrawStatistics& statistics) {
+  std::map<Kind, std::vector<std::int32_t>> users;
+  for (std::size_t i = 0; i < kinds_.size(); ++i)
+    users[kinds_[i]].push_back(static_cast<std::int32_t>(i));
+  std::erase_if(instanced_, [&](const auto& entry) { return !users.contains(entry.first); });
+
+  std::vector<DrawnVertex> pool;
+  pooled_.clear();
+  for (const auto& [kind, bodies] : users) {
+    if (const auto known = instanced_.find(kind); known != instanced_.end()) {
+      known->second.bodies = bodies;
+      continue;
+    }
+    const DrawnMesh mesh = dress(*kind.model, kind.dressing);
+    if (mesh.vertices.size() > (bodies.size() >= many_users ? detailed_model : large_model)) {
+      Instanced& group = instanced_[kind];
+      group.bodies = bodies;
+      group.index_count = static_cast<GLsizei>(mesh.indices.size());
+      group.geometry.set_vertices(mesh.vertices);
+      gl::upload<std::uint32_t>(GL_ELEMENT_ARRAY_BUFFER, group.geometry.indices, mesh.indices);
+      glVertexAttribDivisor(body_attribute, 1);
+      statistics.uploaded_vertices += mesh.vertices.size();
+      continue;
+    }
+    for (const std::int32_t body : bodies) {
+      pooled_.push_back({body, mesh.indices});
+      for (std::uint32_t& index : pooled_.back().indices)
+        index += static_cast<std::uint32_t>(pool.size());
+      for (const DrawnVertex& vertex : mesh.vertices)
+        pool.push_back({vertex.position, vertex.normal, vertex.marks, body});
+    }
+  }
+  std::ranges::sort(pooled_, {}, [&](const Pooled& entry) {
+    return std::pair(records_[entry.body].position_and_size.w, entry.body);
+  });
+  pool_.set_vertices(pool);
+  statistics.uploaded_vertices += pool.size();
+}
+
+void BodyBuffers::regroup() {
+  for (std::uint64_t& revision : revisions_) ++revision;
+  std::vector<std::uint32_t> indices;
+  const auto gather = [&](int material, bool resting) {
+    const std::size_t before = indices.size();
+    for (const Pooled& entry : pooled_) {
+      if (static_cast<int>(kinds_[entry.body].material) == material &&
+          resting_[entry.body] == resting) {
+        indices.insert(indices.end(), entry.indices.begin(), entry.indices.end());
+      }
+    }
+    return indices.size() - before;
+  };
+  for (int material = 0; material < material_count; ++material) {
+    Range& range = ranges_.at(material);
+    range.first = indices.size();
+    range.moving = gather(material, false);
+    range.resting = gather(material, true);
+  }
+  glBindVertexArray(pool_.layout);
+  gl::upload<std::uint32_t>(GL_ELEMENT_ARRAY_BUFFER, pool_.indices, indices);
+
+  for (auto& [kind, group] : instanced_) {
+    const auto resting =
+        std::ranges::partition(group.bodies, [&](std::int32_t body) { return !resting_[body]; });
+    group.range = {0, resting.size(), group.bodies.size() - resting.size()};
+    gl::upload<std::int32_t>(GL_ARRAY_BUFFER, group.instances, group.bodies);
+  }
+}
+
+std::pair<std::size_t, GLsizei> BodyBuffers::Range::of(Bodies which) const {
+  if (which == Bodies::resting) return {first + moving, static_cast<GLsizei>(resting)};
+  return {first, static_cast<GLsizei>(which == Bodies::moving ? moving : moving + resting)};
+}
+
+bool BodyBuffers::has(Material material) const {
+  return ranges_.at(static_cast<int>(material)).of(Bodies::all).second > 0 ||
+         std::ranges::any_of(instanced_,
+                             [&](const auto& entry) { return entry.first.material == material; });
+}
+
+void BodyBuffers::draw(Material material, Bodies which, DrawStatistics& statistics) const {
+  gpu_records_.use();
+  for (const auto& [kind, group] : instanced_) {
+    const auto [first, count] = group.range.of(which);
+    if (kind.material != material || count == 0) continue;
+    glBindVertexArray(group.geometry.layout);
+    glBindBuffer(GL_ARRAY_BUFFER, group.instances);
+    glVertexAttribIPointer(body_attribute, 1, GL_INT, 0, gl::offset(first * sizeof(std::int32_t)));
+    glDrawElementsInstanced(GL_TRIANGLES, group.index_count, GL_UNSIGNED_INT, nullptr, count);
+    ++statistics.draw_calls;
+    statistics.triangles += static_cast<std::size_t>(group.index_count / 3) * count;
+  }
+  const auto [first, count] = ranges_.at(static_cast<int>(material)).of(which);
+  if (count == 0) return;
+  glBindVertexArray(pool_.layout);
+  glDrawElements(GL_TRIANGLES, count, GL_UNSIGNED_INT, gl::offset(first * sizeof(std::uint32_t)));
+  ++statistics.draw_calls;
+  statistics.triangles += count / 3;
+}
+
+}  // namespace impactlab::render

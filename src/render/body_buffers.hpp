@@ -1,0 +1,94 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "impactlab/render/drawn_mesh.hpp"
+#include "impactlab/render/gl.hpp"
+#include "impactlab/render/renderer.hpp"
+
+namespace impactlab::render {
+
+inline constexpr int material_count = static_cast<int>(frame::Material::grid) + 1;
+
+/// Which bodies to draw. Resting ones are static or asleep.
+enum class Bodies : std::uint8_t { resting, moving, all };
+
+/// The bodies of a frame, as the GPU holds them.
+///
+/// Small models are copied into one pool, each vertex naming its body, so that all the bodies of a
+/// material take one draw call however many splinters there are. A large model, or a detailed one
+/// that many bodies share, is stored once and instanced. From one frame to the next only the poses
+/// are sent.
+class BodyBuffers {
+ public:
+  /// Takes the bodies of `view.frame`, each moved back along its velocity by `before` seconds.
+  void update(const View& view, float before, bool with_static, DrawStatistics& statistics);
+
+  bool has(frame::Material material) const;
+  void draw(frame::Material material, Bodies which, DrawStatistics& statistics) const;
+
+  /// Goes up whenever the shadows of those bodies would change.
+  std::uint64_t revision(Bodies which) const { return revisions_.at(static_cast<int>(which)); }
+
+ private:
+  /// As shaders/body.vert reads it.
+  struct BodyRecord {
+    glm::vec4 position_and_size;
+    glm::vec4 orientation;
+    glm::vec4 pattern_position;
+    glm::vec4 pattern_orientation;
+    glm::vec4 color_and_highlight;
+  };
+  /// What a body's geometry depends on.
+  struct Kind {
+    std::shared_ptr<const frame::Model> model;
+    frame::Material material;
+    Dressing dressing;
+    auto operator<=>(const Kind&) const = default;
+  };
+  struct Range {
+    std::size_t first = 0;
+    std::size_t resting = 0;
+    std::size_t moving = 0;
+
+    /// The first element and the count of those asked for.
+    std::pair<std::size_t, GLsizei> of(Bodies which) const;
+  };
+  struct Geometry {
+    gl::VertexArray layout;
+    gl::Buffer vertices;
+    gl::Buffer indices;
+
+    void set_vertices(std::span<const DrawnVertex> drawn) const;
+  };
+  struct Instanced {
+    Geometry geometry;
+    gl::Buffer instances;
+    GLsizei index_count = 0;
+    std::vector<std::int32_t> bodies;
+    Range range;
+  };
+  struct Pooled {
+    std::int32_t body;
+    std::vector<std::uint32_t> indices;
+  };
+
+  static BodyRecord record_of(const frame::Body& body, const View& view, float before);
+  void rebuild(DrawStatistics& statistics);
+  void regroup();
+
+  std::vector<Kind> kinds_;
+  std::vector<bool> resting_;
+  std::vector<BodyRecord> records_;
+  gl::Records gpu_records_;
+  Geometry pool_;
+  std::vector<Pooled> pooled_;  ///< Small before large, so that floors and walls are drawn last.
+  std::array<Range, material_count> ranges_{};
+  std::map<Kind, Instanced> instanced_;
+  std::array<std::uint64_t, 2> revisions_{};
+};
+
+}  // namespace impactlab::render

@@ -1,0 +1,105 @@
+#include "impactlab/render/drawn_mesh.hpp"
+
+#include <algorithm>
+
+namespace impactlab::render {
+namespace {
+
+constexpr float bevel_share = 0.025F;   // of the shortest side
+constexpr float widest_bevel = 0.012F;  // m
+
+bool is_box(const frame::Model& model) {
+  const glm::vec3 centre = (model.low + model.high) / 2.0F;
+  const glm::vec3 half = model.high - centre;
+  return model.indices.size() == 36 &&
+         std::ranges::all_of(model.vertices, [&](const frame::Vertex& vertex) {
+           const glm::vec3 error = glm::abs(glm::abs(vertex.position - centre) - half);
+           return !vertex.fractured && glm::all(glm::lessThan(error, half * 1e-3F));
+         });
+}
+
+/// The faces of a closed surface cancel out, as vectors; those of a sheet or a bowl do not.
+bool is_open(const frame::Model& model) {
+  glm::dvec3 sum{0};
+  double area = 0;
+  for (std::size_t i = 0; i + 2 < model.indices.size(); i += 3) {
+    const auto corner = [&](int k) { return model.vertices[model.indices[i + k]].position; };
+    const glm::dvec3 face = glm::cross(corner(1) - corner(0), corner(2) - corner(0));
+    sum += face;
+    area += glm::length(face);
+  }
+  return glm::length(sum) > 1e-3 * area;
+}
+
+DrawnMesh bevelled_box(const glm::vec3& low, const glm::vec3& high) {
+  const glm::vec3 size = high - low;
+  const float bevel = std::min(bevel_share * std::min({size.x, size.y, size.z}), widest_bevel);
+  // Each corner, numbered by the bits of its sides, has a vertex on each of its three faces.
+  DrawnMesh mesh;
+  for (unsigned corner = 0; corner < 8; ++corner) {
+    const glm::vec3 side = 2.0F * glm::vec3(corner & 1U, (corner >> 1U) & 1U, corner >> 2U) - 1.0F;
+    for (int axis = 0; axis < 3; ++axis) {
+      glm::vec3 normal{0};
+      normal[axis] = side[axis];
+      mesh.vertices.push_back(
+          {(low + high + side * size) / 2.0F + bevel * (normal - side), normal});
+    }
+    mesh.add_triangle(3 * corner, 3 * corner + 1, 3 * corner + 2);
+  }
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const unsigned second = (axis + 1) % 3;
+    const unsigned third = (axis + 2) % 3;
+    const unsigned along = 1U << axis;
+    const unsigned u = 1U << second;
+    const unsigned v = 1U << third;
+    for (const unsigned face : {0U, along}) {
+      mesh.add_quad(3 * face + axis, 3 * (face | u) + axis, 3 * (face | u | v) + axis,
+                    3 * (face | v) + axis);
+    }
+    for (const unsigned edge : {0U, u, v, u | v}) {
+      mesh.add_quad(3 * edge + second, 3 * (edge | along) + second, 3 * (edge | along) + third,
+                    3 * edge + third);
+    }
+  }
+  return mesh;
+}
+
+void add_back(DrawnMesh& mesh) {
+  const auto count = static_cast<std::uint32_t>(mesh.vertices.size());
+  for (std::uint32_t i = 0; i < count; ++i) {
+    DrawnVertex vertex = mesh.vertices[i];
+    vertex.normal = -vertex.normal;
+    mesh.vertices.push_back(vertex);
+  }
+  for (std::size_t i = mesh.indices.size(); i > 0; --i)
+    mesh.indices.push_back(mesh.indices[i - 1] + count);
+}
+
+}  // namespace
+
+void DrawnMesh::add_triangle(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+  const glm::vec3 face = glm::cross(vertices[b].position - vertices[a].position,
+                                    vertices[c].position - vertices[a].position);
+  const bool outward =
+      glm::dot(face, vertices[a].normal + vertices[b].normal + vertices[c].normal) > 0;
+  indices.insert(indices.end(), {a, outward ? b : c, outward ? c : b});
+}
+
+void DrawnMesh::add_quad(std::uint32_t a, std::uint32_t b, std::uint32_t c, std::uint32_t d) {
+  add_triangle(a, b, c);
+  add_triangle(a, c, d);
+}
+
+DrawnMesh dress(const frame::Model& model, Dressing dressing) {
+  if (dressing == Dressing::grenade) return grenade_mesh(model.low, model.high);
+  if (dressing == Dressing::bevelled && is_box(model)) return bevelled_box(model.low, model.high);
+  DrawnMesh mesh{.indices = model.indices};
+  mesh.vertices.reserve(model.vertices.size());
+  for (const frame::Vertex& vertex : model.vertices) {
+    mesh.vertices.push_back({vertex.position, vertex.normal, {vertex.fractured ? 1 : 0, 0}});
+  }
+  if (is_open(model)) add_back(mesh);
+  return mesh;
+}
+
+}  // namespace impactlab::render

@@ -1,0 +1,103 @@
+#include "impactlab/render/shadows.hpp"
+
+#include <fmt/core.h>
+#include <glm/ext/matrix_transform.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include "impactlab/render/globals.hpp"
+
+namespace impactlab::render {
+namespace {
+
+constexpr float outer_scale = 4;   // the outer map's width over the inner one's
+constexpr float depth_scale = 16;  // the maps' depth over the inner one's width
+
+/// Whether a moving body may shade something beyond the inner map.
+bool moves_outside(const ShadowFit& fit, const frame::Frame& frame) {
+  return std::ranges::any_of(frame.bodies, [&](const frame::Body& body) {
+    const frame::BodyInfo& info = *body.info;
+    if (body.asleep || info.type == frame::BodyType::fixed || info.model == nullptr) return false;
+    const glm::vec4 at = glm::abs(fit.to_map * glm::vec4(body.pose.position, 1));
+    const float reach = glm::length(glm::max(-info.model->low, info.model->high));
+    return std::max(at.x, at.y) + reach / fit.radius > 0.9F;
+  });
+}
+
+}  // namespace
+
+ShadowFit::ShadowFit(const Camera& camera, float aspect) {
+  const float half_width = std::tan(glm::radians(camera.fov) / 2) * std::max(aspect, 1.3F);
+  const float wanted = camera.distance() * std::clamp(half_width, 0.2F, 1.5F);
+  radius = std::exp2(std::ceil(2 * std::log2(wanted)) / 2);
+  const glm::mat4 from_sun = glm::lookAt(glm::vec3(0), -sun_direction, glm::vec3(0, 1, 0));
+  const float stride = radius / 4;  // a whole number of texels in both maps
+  const glm::vec3 centre =
+      glm::round(glm::vec3(from_sun * glm::vec4(camera.target, 1)) / stride) * stride;
+  to_map = glm::translate(glm::scale(glm::mat4(1), glm::vec3(1, 1, -1 / depth_scale) / radius),
+                          -centre) *
+           from_sun;
+}
+
+Shadows::Maps::Maps(int size)
+    : texture(gl::make_target(GL_DEPTH_COMPONENT32F, {2 * size, size})),
+      framebuffer(gl::make_framebuffer(0, texture)) {}
+
+Shadows::Shadows(int size) : size_(size), resting_(size), all_(size) {
+  glSamplerParameteri(comparing_, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
+  glSamplerParameteri(comparing_, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+  glSamplerParameteri(comparing_, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+  glSamplerParameteri(comparing_, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+}
+
+std::string Shadows::definitions(const QualityPreset& quality) {
+  return fmt::format(
+      "#define SHADOW_SIZE {}.0\n#define SHADOW_TAPS {}\n#define OUTER_SCALE {:.1f}\n"
+      "#define DEPTH_SCALE {:.1f}\n",
+      quality.shadow_size, quality.shadow_taps, outer_scale, depth_scale);
+}
+
+void Shadows::draw(int map, const BodyBuffers& bodies, Bodies which, Programs& programs,
+                   DrawStatistics& statistics) const {
+  const GLuint program = programs.use("body.vert", "depth.frag", "#define SHADOW_PASS");
+  glUniform1f(glGetUniformLocation(program, "map_scale"), map == 0 ? 1 : 1 / outer_scale);
+  glViewport(map * size_, 0, size_, size_);
+  for (int index = 0; index < material_count; ++index) {
+    const auto material = static_cast<frame::Material>(index);
+    if (material != frame::Material::glass) bodies.draw(material, which, statistics);
+  }
+}
+
+void Shadows::update(const ShadowFit& fit, const frame::Frame& frame, const BodyBuffers& bodies,
+                     Programs& programs, DrawStatistics& statistics) {
+  const bool stale =
+      drawn_fit_ != fit.to_map || resting_revision_ != bodies.revision(Bodies::resting);
+  glEnable(GL_DEPTH_CLAMP);  // what lies sunward of the maps still casts
+  if (stale) {
+    glBindFramebuffer(GL_FRAMEBUFFER, resting_.framebuffer);
+    glClear(GL_DEPTH_BUFFER_BIT);
+    for (const int map : {0, 1}) draw(map, bodies, Bodies::resting, programs, statistics);
+    statistics.redrew_resting_shadows = true;
+  }
+  if (stale || moving_revision_ != bodies.revision(Bodies::moving)) {
+    const bool outside = moves_outside(fit, frame);
+    const int width = stale || outside || moving_in_outer_ ? 2 * size_ : size_;
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, resting_.framebuffer);
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, all_.framebuffer);
+    glBlitFramebuffer(0, 0, width, size_, 0, 0, width, size_, GL_DEPTH_BUFFER_BIT, GL_NEAREST);
+    draw(0, bodies, Bodies::moving, programs, statistics);
+    if (outside) draw(1, bodies, Bodies::moving, programs, statistics);
+    moving_in_outer_ = outside;
+  }
+  glDisable(GL_DEPTH_CLAMP);
+  drawn_fit_ = fit.to_map;
+  resting_revision_ = bodies.revision(Bodies::resting);
+  moving_revision_ = bodies.revision(Bodies::moving);
+
+  gl::bind(gl::Unit::shadow_depths, all_.texture);
+  gl::bind(gl::Unit::shadow_map, all_.texture);
+  glBindSampler(static_cast<GLuint>(gl::Unit::shadow_map), comparing_);
+}
+
+}  // namespace impactlab::render
