@@ -74,6 +74,7 @@ void transfer(auto& file, Is<frame::Joint> auto& joint) {
 void transfer(auto& file, Is<frame::ProjectileInfo> auto& info) {
   file.text(info.name, info.label);
   file.f32(info.color, info.radius);
+  file.optional(info.target, [&](auto& target) { file.f32(target); });
 }
 
 void transfer(auto& file, Is<frame::Projectile> auto& projectile) {

@@ -7,42 +7,11 @@
 #include "impactlab/files/errors.hpp"
 #include "impactlab/lab/report.hpp"
 #include "impactlab/lab/sweep/reading.hpp"
+#include "impactlab/lab/variants.hpp"
 #include "impactlab/scene/settings.hpp"
 
 namespace impactlab::lab {
 namespace {
-
-std::string_view trimmed(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t");
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(" \t") - first + 1);
-}
-
-/// Separators inside brackets, braces or quotes do not split.
-std::vector<std::string> split(std::string_view text, char separator) {
-  std::vector<std::string> parts;
-  std::size_t start = 0;
-  int depth = 0;
-  char quote = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (quote != 0) {
-      if (letter == '\\' && quote == '"') ++at;
-      if (letter == quote) quote = 0;
-    } else if (letter == '"' || letter == '\'') {
-      quote = letter;
-    } else if (letter == '[' || letter == '{') {
-      ++depth;
-    } else if (letter == ']' || letter == '}') {
-      --depth;
-    } else if (letter == separator && depth == 0) {
-      parts.emplace_back(trimmed(text.substr(start, at - start)));
-      start = at + 1;
-    }
-  }
-  parts.emplace_back(trimmed(text.substr(start)));
-  return parts;
-}
 
 std::optional<double> as_number(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
@@ -88,15 +57,11 @@ SweepAxis SweepAxis::parse(std::string_view text, const scene::Scene& scene) {
   if (equals == std::string_view::npos || equals == 0) {
     throw files::InputError(where, "expected KEY=A,B,... or KEY=FROM:TO:COUNT");
   }
-  SweepAxis axis{std::string(trimmed(text.substr(0, equals)))};
-  const std::string_view list = text.substr(equals + 1);
-  const auto range = split(list, ':');
-  const bool is_range = range.size() > 1 && as_number(split(range.front(), ',').front());
-  axis.values = is_range ? expand_range(range, is_whole(scene, axis.key), where) : split(list, ',');
-  if (std::ranges::any_of(axis.values, &std::string::empty)) {
-    throw files::InputError(where, "a value is missing");
-  }
-  return axis;
+  const scene::Override stated = scene::Override::parse(text);
+  const auto range = split_list(stated.value, ':');
+  const bool is_range = range.size() > 1 && as_number(split_list(range.front()).front());
+  return {stated.key, is_range ? expand_range(range, is_whole(scene, stated.key), where)
+                               : split_list(stated.value)};
 }
 
 std::size_t SweepPlan::runs() const {
