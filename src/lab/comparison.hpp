@@ -31,6 +31,7 @@ class Comparison {
 
   /// Puts a branch at `time` in the place of a variant's track, and returns the old track.
   std::unique_ptr<Track> branch(std::size_t index, double time);
+  std::unique_ptr<Track> release_first() &&;
 
  private:
   std::vector<Variant> variants_;

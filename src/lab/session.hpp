@@ -57,6 +57,7 @@ class Session {
   /// Changes parameters, as one step of undo: live if all of them can be, or else by a restart.
   /// `continues` joins it to the last change of the same key, as while a slider is held.
   void set(const std::vector<scene::Override>& changes, bool continues = false);
+  Edit::Effect effect_of(std::string_view key) const;
   /// Restarts with another scene, as a step of undo.
   void replace_scene(scene::Scene scene, const std::string& label, bool continues = false);
   /// Takes a scene's direction, panel, stepping, title and description, as a step of undo. The
@@ -131,14 +132,21 @@ class Session {
   using ScenePointer = std::shared_ptr<const scene::Scene>;
 
   void perform(const Edit& edit, const std::vector<scene::Override>& changes, bool continues);
+  void repeat(Edit edit);
+  void take_style(const scene::Scene& style);
   void start(const ScenePointer& scene, std::vector<Variant> variants, const Track::Script& script,
              bool keep_previous);
-  /// Branches at the playhead if need be, and returns the time that commands there carry.
+  /// The time that a command at the playhead carries: that of the step being shown.
+  double present() const;
+  /// Branches there if need be, and returns that time.
   double open_present();
   void share_budget();
   void follow_playhead();
 
+  /// Returns whether work remains.
   bool work_on(Deadline deadline);
+  double loop_end() const;
+  bool rests_at_end_of_loop(double frame_time);
   void play_stored(double frame_time);
   void play_live(double frame_time, Deadline deadline);
   void take_step(double forced_length);
@@ -159,6 +167,7 @@ class Session {
   Clocks clocks_;
   std::optional<Work> work_;
   double time_ = 0;
+  double rested_ = 0;  ///< Wall time spent at the end of a loop.
   bool aligned_ = false;  ///< Whether the stepper's remainder matches the playhead.
   int steps_wanted_ = 0;  ///< Single steps that wait for a rebuild.
   bool replay_ = false;
