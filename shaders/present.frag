@@ -6,21 +6,28 @@ in vec2 uv;
 out vec4 color;
 
 vec3 tap(vec2 at) { return textureLod(picture, at, 0.0).rgb; }
+float tone(vec2 at) { return dot(tap(at), vec3(0.3, 0.6, 0.1)); }
 
 void main() {
 #if defined(SMOOTH_EDGES)
-  // Blurs along an edge and never across it, as FXAA does, in few enough taps for software OpenGL.
+  // Blurs along an edge and never across it, as FXAA does, in few taps: each one costs software
+  // OpenGL some milliseconds.
   vec2 pixel = 1.0 / vec2(textureSize(picture, 0));
-  vec3 centre = tap(uv);
-  float sw = tap(uv + vec2(-0.5, -0.5) * pixel).g;
-  float se = tap(uv + vec2(0.5, -0.5) * pixel).g;
-  float nw = tap(uv + vec2(-0.5, 0.5) * pixel).g;
-  float ne = tap(uv + vec2(0.5, 0.5) * pixel).g;
+#if DETAIL
+  float sw = tone(uv + vec2(-0.5, -0.5) * pixel);
+  float se = tone(uv + vec2(0.5, -0.5) * pixel);
+  float nw = tone(uv + vec2(-0.5, 0.5) * pixel);
+  float ne = tone(uv + vec2(0.5, 0.5) * pixel);
   vec2 along = vec2(sw + se - nw - ne, se + ne - sw - nw);
+#else
+  // The four pixels of a quad each look past its nearest corner, and share what they see.
+  float corner = tone(uv + (vec2(ivec2(gl_FragCoord.xy) & 1) - 0.5) * pixel);
+  vec2 along = vec2(-dFdy(corner), dFdx(corner));
+#endif
   float contrast = length(along);
-  along = along / (min(abs(along.x), abs(along.y)) * 1.5 + contrast * 0.4 + 1e-4) * 0.6 * pixel;
-  vec3 blurred = (tap(uv + along) + tap(uv - along)) * 0.5;
-  color = vec4(mix(centre, blurred, clamp(contrast * 9.0 - 0.35, 0.0, 0.8)), 1.0);
+  along *= clamp(contrast * 16.0 - 0.35, 0.0, 1.0) * 0.5 * pixel /
+           (min(abs(along.x), abs(along.y)) + contrast * 0.35 + 1e-4);
+  color = vec4((tap(uv + along) + tap(uv - along)) * 0.5, 1.0);
 #elif defined(ACCUMULATE)
   // Passes are summed as light, so that a bright streak keeps its brightness.
   color = vec4(tap(uv) * tap(uv) * weight, 1.0);

@@ -191,9 +191,9 @@ class Renderer::Passes {
     glBindFramebuffer(GL_FRAMEBUFFER, viewport.framebuffer);
     glViewport(viewport.x, viewport.y, viewport.width, viewport.height);
     glDisable(GL_BLEND);
-    const char* way = surfaces.sum            ? "#define DEVELOP"
-                      : surfaces.multisampled ? ""
-                                              : "#define SMOOTH_EDGES";
+    const std::string way = surfaces.sum            ? "#define DEVELOP"
+                            : surfaces.multisampled ? ""
+                                                    : definitions_ + "\n#define SMOOTH_EDGES";
     programs_.use("screen.vert", "present.frag", way);
     gl::bind(gl::Unit::picture, surfaces.sum ? surfaces.sum->color : surfaces.color);
     draw_vertices(3);
