@@ -1,7 +1,168 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
 #include "commands.hpp"
+#include "impactlab/files/errors.hpp"
+#include "impactlab/record/recorder.hpp"
+#include "progress.hpp"
+#include "scene_options.hpp"
 
 namespace impactlab::app {
+namespace {
 
-void add_record(CommandLine&) {}
+constexpr double default_fps = 60;
+constexpr double default_gif_fps = 25;
+
+struct Options {
+  SceneOptions scene;
+  std::string output;
+  std::string size;
+  std::optional<double> fps;
+  std::optional<double> speed;
+  std::optional<double> at;
+  std::optional<double> from;
+  std::optional<double> to;
+  std::string compare;
+  std::string quality;
+  std::string title;
+  bool clock = false;
+  bool plain = false;
+  std::vector<std::string> captions;
+  std::vector<std::string> plots;
+  std::vector<std::string> overlays;
+};
+
+glm::ivec2 parse_size(std::string_view text) {
+  const auto side = [](std::string_view digits) {
+    int value = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+    return error == std::errc{} && end == digits.data() + digits.size() ? value : 0;
+  };
+  const std::size_t cross = text.find_first_of("xX");
+  const glm::ivec2 size{side(text.substr(0, cross)), cross == std::string_view::npos ? 0 : side(text.substr(cross + 1))};
+  if (size != glm::clamp(size, record::shortest_side, record::longest_side)) {
+    throw files::InputError(fmt::format("--size: '{}' is not WIDTHxHEIGHT with sides from {} to {}, such as 1920x1080",
+                                        text, record::shortest_side, record::longest_side));
+  }
+  return size;
+}
+
+/// The TOML table for arguments of the form `[LABEL=]PATH[,PATH...]`.
+std::string labelled_table(const std::vector<std::string>& arguments) {
+  std::string table;
+  for (const std::string& argument : arguments) {
+    const std::size_t equals = argument.rfind('=');
+    std::string paths;
+    for (const std::string& path : lab::split_list(argument.substr(equals + 1))) paths += scene::quoted(path) + ",";
+    table += fmt::format("{}{} = [{}]", table.empty() ? "" : ", ", scene::quoted(argument.substr(0, equals)), paths);
+  }
+  return "{" + table + "}";
+}
+
+/// The options about the picture are short for keys of `[video]`.
+std::vector<scene::Override> changes_of(const Options& options) {
+  std::vector<scene::Override> changes;
+  if (options.plain) {
+    changes = {{"video.title", "\"\""}, {"video.clock", "false"}, {"video.captions", "{}"}, {"video.plots", "{}"}, {"video.overlays", "[]"}};
+  }
+  for (scene::Override& change : options.scene.overrides()) changes.push_back(std::move(change));
+  if (!options.quality.empty()) changes.push_back({"video.quality", scene::quoted(options.quality)});
+  if (options.from) changes.push_back({"video.from", fmt::format("{}", *options.from)});
+  if (options.to) changes.push_back({"video.to", fmt::format("{}", *options.to)});
+  if (!options.title.empty()) changes.push_back({"video.title", scene::quoted(options.title)});
+  if (options.clock) changes.push_back({"video.clock", "true"});
+  if (!options.captions.empty()) changes.push_back({"video.captions", labelled_table(options.captions)});
+  if (!options.plots.empty()) changes.push_back({"video.plots", labelled_table(options.plots)});
+  return changes;
+}
+
+void add_overlays(const std::vector<std::string>& keys, scene::Scene& scene) {
+  scene::Texts& list = scene.direction.video.overlays ? *scene.direction.video.overlays : scene.panel.overlays;
+  list.insert(list.end(), keys.begin(), keys.end());
+}
+
+record::Footage load_footage(const Options& options) {
+  const std::vector<scene::Override> changes = changes_of(options);
+  const int threads = options.scene.threads.value_or(0);
+  std::vector<lab::Variant> variants;
+  if (!options.compare.empty() && options.compare != "none") variants = lab::parse_variants(options.compare);
+  if (lab::is_replay(options.scene.scene)) {
+    return record::footage_of(std::make_shared<const lab::Replay>(options.scene.scene), changes, variants, threads);
+  }
+  const scene::Scene scene = scene::load(options.scene.scene, changes);
+  if (options.compare.empty() && !scene.panel.compare.empty()) {
+    variants = lab::parse_variants(scene.panel.compare);
+    const std::string key = variants.front().overrides.front().key;
+    if (std::ranges::count(changes, key, &scene::Override::key) > 0) variants.clear();
+  }
+  return record::footage_of(scene, variants, threads);
+}
+
+int record_video(record::Footage footage, const record::Output& output, std::optional<double> speed) {
+  const Interruption interruption;
+  std::optional<ProgressBar> bar;
+  const record::Result result = record::record_video(std::move(footage), output, speed, [&](std::int64_t done, std::int64_t total) {
+    if (!bar) bar.emplace(total, "frames");
+    bar->show(done);
+    return !interruption.requested();
+  });
+  bar.reset();
+  if (!result.whole) fmt::print(stderr, "impactlab: interrupted after {} frames\n", result.frames);
+  if (result.frames > 0) {
+    fmt::print("Wrote {}: {} frames of {}x{}, {:.2f} s\n", result.path.string(), result.frames, output.size.x, output.size.y,
+               static_cast<double>(result.frames) / output.fps);
+  }
+  return result.whole ? exit_done : exit_failed;
+}
+
+int run_record(const Options& options) {
+  const record::Format format = record::format_of(options.output);
+  const bool gif = format == record::Format::gif;
+  const glm::ivec2 asked = parse_size(!options.size.empty() ? options.size : gif ? "640x360" : "1280x720");
+  if (options.at && format != record::Format::png) {
+    throw files::InputError("--at makes one picture, so the output must end with .png");
+  }
+  record::Footage footage = load_footage(options);
+  add_overlays(options.overlays, footage.scene);
+
+  if (options.at) {
+    if (lab::is_replay(options.scene.scene) && *options.at > footage.duration + 1e-6) {
+      throw files::InputError(fmt::format("--at: the replay ends at {:g} s", footage.duration));
+    }
+    record::record_still(std::move(footage), options.output, asked, *options.at);
+    fmt::print("Wrote {}\n", options.output);
+    return exit_done;
+  }
+  const glm::ivec2 size = record::allowed_size(format, asked);
+  if (size != asked) fmt::print(stderr, "impactlab: H.264 needs even sides, so the size is {}x{}\n", size.x, size.y);
+  return record_video(std::move(footage), {options.output, size, options.fps.value_or(gif ? default_gif_fps : default_fps)}, options.speed);
+}
+
+}  // namespace
+
+void add_record(CommandLine& line) {
+  const auto options = std::make_shared<Options>();
+  Command& command = line.add("record", "Renders a video or a picture, with no display");
+  options->scene.add_to(command, {"scene", "SCENE", "A built-in scene, a scene file or a replay", true});
+  command
+      .add(options->output, {"-o,--output", "FILE", "An .mp4, .webm, .gif or .png, or a folder/ for PNG files", true})
+      .add(options->size, {"--size", "WxH", "In pixels; 1280x720, or 640x360 for a GIF"})
+      .add(options->fps, {"--fps", "N", "Frames a second; 60, or 25 for a GIF"}, 0.01, 1000)
+      .add(options->speed, {"--speed", "X", "A steady speed, in place of the scene's ramps"}, 1e-4, 1000)
+      .add(options->at, {"--at", "SECONDS", "Renders this moment to one PNG"}, 0, 1e6)
+      .add(options->from, {"--from", "SECONDS", "Where the video starts, in simulated time"}, 0, 1e6)
+      .add(options->to, {"--to", "SECONDS", "Where it ends"}, 0, 1e6)
+      .add(options->compare, {"--compare", "KEY=A,B,...", "Shows variants side by side; or none"})
+      .add(options->quality, {"--quality", "NAME", "low, medium, high (the default) or ultra"})
+      .add(options->title, {"--title", "TEXT", "Shows a title"})
+      .add(options->clock, {"--clock", "", "Shows the simulated time and the speed"})
+      .add(options->captions, {"--caption", "[LABEL=]KEY", "Shows the value of a key or a measure"})
+      .add(options->plots, {"--plot", "[TITLE=]PATH,...", "Shows a live plot of measures"})
+      .add(options->overlays, {"--overlay", "NAME", "Adds an overlay, such as contacts"})
+      .add(options->plain, {"--plain", "", "Leaves out the scene's own text, plots and overlays"})
+      .on_run([options] { return run_record(*options); });
+}
 
 }  // namespace impactlab::app

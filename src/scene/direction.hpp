@@ -2,8 +2,12 @@
 
 #include <glm/vec3.hpp>
 
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
+
+#include "impactlab/scene/parameter.hpp"
 
 namespace impactlab::scene {
 
@@ -19,15 +23,62 @@ struct Camera {
   std::string follow;
 };
 
+/// A keyframe of a video's camera. What it leaves out is as in the shot before it.
+struct Shot {
+  std::string name;
+  double at = 0;
+  std::optional<glm::dvec3> position;
+  std::optional<glm::dvec3> target;
+  std::optional<double> fov;
+  std::string follow;
+  double orbit = 0;
+  bool cut = false;
+};
+
+/// A stretch of simulated time that a video plays at another speed.
+struct Ramp {
+  enum class Cue : std::uint8_t { start, hit, stick, snap, explode, shatter };
+
+  std::string name;
+  Cue from = Cue::start;
+  double at = 0;
+  double duration = 0.5;
+  double speed = 0.2;
+  double ease = 0.15;
+};
+
+/// The `[video]` table.
+struct Video {
+  enum class Quality : std::uint8_t { low, medium, high, ultra };
+
+  Quality quality = Quality::high;
+  double from = 0;
+  std::optional<double> to;
+  std::string title;
+  bool clock = false;
+  Labelled captions;
+  Labelled plots;
+  std::optional<Texts> overlays;
+};
+
 /// How a scene is shown. It has no effect on the physics.
 struct Direction {
   Camera camera;
+  std::vector<Shot> shots;
+  std::vector<Ramp> ramps;
+  Video video;
 };
 
 void describe(Camera& camera, Fields& fields);
+void describe(Shot& shot, Fields& fields);
+void describe(Ramp& ramp, Fields& fields);
+void describe(Video& video, Fields& fields);
 
 /// Adds its tables to the top level of the scene.
 void describe(Direction& direction, Fields& fields);
+
+/// Whether a key, such as `shot.wide.fov`, belongs to the direction.
+bool is_direction(std::string_view key);
 
 /// The problem's key is relative to the top level.
 std::optional<Problem> find_problem(const Direction& direction, const Scene& scene);

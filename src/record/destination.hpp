@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+
+namespace impactlab::record {
+
+/// A hidden folder beside the file that is being made, deleted with this object. Work is finished
+/// there and then renamed, so an earlier file is only ever replaced by a whole one.
+class Workspace {
+ public:
+  /// Throws std::runtime_error, naming `purpose`, if `folder` cannot be written to.
+  Workspace(const std::filesystem::path& folder, const std::filesystem::path& purpose);
+  ~Workspace();
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+
+  /// Absolute.
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+/// The file that `path` stands for, through any link. Throws if it is a folder or a device.
+std::filesystem::path writable_file(const std::filesystem::path& path);
+
+/// Gives a finished file or folder its name, once it is safely on disk.
+void publish(const std::filesystem::path& finished, const std::filesystem::path& path);
+
+/// `clip.partial.mp4` for `clip.mp4`, or `clip.partial-2.mp4` and so on if that is taken.
+std::filesystem::path partial_name(const std::filesystem::path& path);
+
+/// `path`, or else the first of `stem-2.ext`, `stem-3.ext`... that is not taken.
+std::filesystem::path unused_name(const std::filesystem::path& path);
+
+}  // namespace impactlab::record

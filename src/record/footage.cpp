@@ -1,0 +1,115 @@
+#include "impactlab/record/footage.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "impactlab/files/errors.hpp"
+
+namespace impactlab::record {
+
+Take::Take(std::string label, scene::Scene scene, lab::Track::Script commands, std::function<Reel()> open)
+    : label_(std::move(label)),
+      start_(std::move(scene)),
+      commands_(std::move(commands)),
+      open_(std::move(open)),
+      scene_(start_) {
+  for (const scene::Action& action : start_.actions) {
+    if (action.verb == scene::Action::Verb::set) changes_.push_back({action.at, {action.key, action.value.toml}});
+  }
+  for (const sim::TimedCommand& timed : commands_) {
+    if (const auto* set = std::get_if<sim::SetParameter>(&timed.command)) {
+      changes_.push_back({timed.time, {set->key, set->value}});
+    }
+  }
+  std::ranges::stable_sort(changes_, {}, &Change::time);
+  std::ranges::reverse(changes_);
+}
+
+Take Take::simulated(std::string label, scene::Scene scene, lab::Track::Script commands, int threads) {
+  auto open = [scene, commands, threads]() -> Reel {
+    const auto track = std::make_shared<lab::Track>(scene, commands, threads, 0);
+    return [track, started = false]() mutable {
+      if (std::exchange(started, true)) track->step();
+      if (!track->failure().empty()) throw std::runtime_error(track->failure());
+      return track->timeline().frames().back();
+    };
+  };
+  return {std::move(label), std::move(scene), std::move(commands), std::move(open)};
+}
+
+Take Take::replayed(const std::shared_ptr<const lab::Replay>& replay) {
+  return {"", replay->scene(), replay->commands(), [replay]() -> Reel {
+            return [replay, next = std::size_t{0}]() mutable {
+              return next < replay->frame_count() ? replay->frame(next++) : nullptr;
+            };
+          }};
+}
+
+Take Take::of_track(std::string label, const lab::Track& track, double from, double until, int threads) {
+  const lab::Timeline& timeline = track.timeline();
+  const auto frames = timeline.frames().first(timeline.index_at(until) + 1);
+  const bool lacking = track.end_time() < until - lab::same_moment ||
+                       std::ranges::any_of(frames, [&](const lab::FramePointer& frame) {
+                         return frame->time > from && track.needs_refill(frame->time - 10 * lab::same_moment);
+                       });
+  if (lacking) return simulated(std::move(label), track.scene(), track.script(), threads);
+  const auto stored = std::make_shared<const std::vector<lab::FramePointer>>(frames.begin(), frames.end());
+  return {std::move(label), track.scene(), track.script(), [stored]() -> Reel {
+            return [stored, next = std::size_t{0}]() mutable {
+              return next < stored->size() ? (*stored)[next++] : nullptr;
+            };
+          }};
+}
+
+frame::Frame Take::advance_to(double time, const std::function<void(const frame::Frame&)>& see) {
+  if (!reel_) reel_ = open_();
+  while (!later_ || later_->time < time - lab::same_moment) {
+    lab::FramePointer next = reel_();
+    if (!next) break;
+    earlier_ = std::exchange(later_, std::move(next));
+    if (see) see(*later_);
+  }
+  for (; !changes_.empty() && changes_.back().time <= time + lab::same_moment; changes_.pop_back()) {
+    try {
+      scene::assign(scene_, changes_.back().change);
+    } catch (const files::InputError&) {
+      continue;  // A variant need not have every key of the scene that it varies.
+    }
+  }
+  if (!earlier_ || later_->time <= time + lab::same_moment) return *later_;
+  return frame::blend(*earlier_, *later_, (time - earlier_->time) / (later_->time - earlier_->time));
+}
+
+Footage footage_of(const scene::Scene& scene, const std::vector<lab::Variant>& variants, int threads,
+                   const lab::Track::Script& commands) {
+  Footage footage{.scene = scene, .duration = scene.duration};
+  for (const lab::Variant& variant : variants) {
+    footage.takes.push_back(Take::simulated(variant.label, scene::with(scene, variant.overrides), commands, threads));
+  }
+  if (variants.empty()) footage.takes.push_back(Take::simulated("", scene, commands, threads));
+  return footage;
+}
+
+Footage footage_of(const std::shared_ptr<const lab::Replay>& replay,
+                   const std::vector<scene::Override>& changes,
+                   const std::vector<lab::Variant>& variants, int threads) {
+  const auto any_key = [&](const auto& matches) { return std::ranges::any_of(changes, matches, &scene::Override::key); };
+  const scene::Scene scene = changes.empty() ? replay->scene() : scene::with(replay->scene(), changes);
+  const bool cut = any_key([](const std::string& key) { return key == "duration"; });
+  const bool changed = any_key([](const std::string& key) { return key != "duration" && !scene::is_direction(key); });
+  const bool redirected = any_key([](const std::string& key) { return key.starts_with("camera") || key.starts_with("shot"); });
+  const double duration = cut ? scene.duration : replay->duration();
+
+  Footage footage{.scene = scene};
+  if (changed || !variants.empty() || duration > replay->duration() + lab::same_moment) {
+    footage = footage_of(scene, variants, threads, replay->commands());
+  } else {
+    footage.takes.push_back(Take::replayed(replay));
+  }
+  footage.duration = duration;
+  if (!redirected) footage.camera_path = replay->camera_path();
+  return footage;
+}
+
+}  // namespace impactlab::record

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "impactlab/render/camera.hpp"
+#include "impactlab/render/overlays.hpp"
+#include "impactlab/scene/scene.hpp"
+#include "impactlab/frame/frame.hpp"
+
+namespace impactlab::record {
+
+/// The scene's `[camera]`. What that leaves out is chosen to frame the moving things of the first
+/// frame, and where they are about to go.
+render::Camera opening_camera(const scene::Scene& scene, const frame::Frame& first);
+
+/// Where a body or a projectile is. For a body that has shattered, the middle of its pieces.
+std::optional<glm::vec3> locate(const frame::Frame& frame, std::string_view name);
+
+/// Those that are on by default, and those that the scene's panel names.
+render::Overlays overlays_of(const scene::Scene& scene);
+
+/// Switches on the overlays of these keys. Throws files::InputError for an unknown one.
+void switch_on(render::Overlays& overlays, const scene::Texts& keys);
+
+}  // namespace impactlab::record
