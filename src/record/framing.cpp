@@ -126,4 +126,12 @@ void switch_on(render::Overlays& overlays, const scene::Texts& keys) {
   }
 }
 
+scene::Texts keys_of(const render::Overlays& overlays) {
+  scene::Texts keys;
+  for (const render::OverlaySwitch& overlay : render::overlay_switches) {
+    if (overlays.*overlay.flag) keys.emplace_back(overlay.key);
+  }
+  return keys;
+}
+
 }  // namespace impactlab::record

@@ -23,4 +23,7 @@ render::Overlays overlays_of(const scene::Scene& scene);
 /// Switches on the overlays of these keys. Throws files::InputError for an unknown one.
 void switch_on(render::Overlays& overlays, const scene::Texts& keys);
 
+/// The keys of those that are on.
+scene::Texts keys_of(const render::Overlays& overlays);
+
 }  // namespace impactlab::record

@@ -8,7 +8,20 @@
 namespace impactlab::record {
 namespace {
 
+using Cue = scene::Ramp::Cue;
+
 constexpr int marks_per_ease = 256;
+
+Cue cue_of(frame::EventType type) {
+  switch (type) {
+    case frame::EventType::hit: return Cue::hit;
+    case frame::EventType::stick: return Cue::stick;
+    case frame::EventType::snap: return Cue::snap;
+    case frame::EventType::explode: return Cue::explode;
+    case frame::EventType::shatter: break;
+  }
+  return Cue::shatter;
+}
 
 }  // namespace
 
@@ -45,9 +58,8 @@ double Pacing::time_of(std::int64_t frame) const {
 }
 
 // Speeds blend as logarithms, since the eye judges their ratios. A later ramp overrides an earlier.
-double Pacing::speed_at(double time) const {
-  double speed = speed_;
-  for (const scene::Ramp& ramp : ramps_) {
+double speed_at(double time, double speed, std::span<const scene::Ramp> ramps) {
+  for (const scene::Ramp& ramp : ramps) {
     const double outside = std::max(ramp.at - time, time - ramp.at - ramp.duration);
     if (outside <= 0) {
       speed = ramp.speed;
@@ -56,6 +68,16 @@ double Pacing::speed_at(double time) const {
     }
   }
   return speed;
+}
+
+std::vector<scene::Ramp> cued(std::span<const scene::Ramp> ramps, std::span<const frame::Event> events) {
+  std::vector<scene::Ramp> timed;
+  for (const scene::Ramp& ramp : ramps) {
+    const auto event = std::ranges::find(events, ramp.from, [](const frame::Event& e) { return cue_of(e.type); });
+    if (ramp.from == Cue::start) timed.push_back(ramp);
+    if (event != events.end()) timed.emplace_back(ramp).at += event->time;
+  }
+  return timed;
 }
 
 }  // namespace impactlab::record

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "impactlab/files/errors.hpp"
 #include "impactlab/files/output_file.hpp"
@@ -14,8 +13,6 @@
 namespace impactlab::record {
 namespace {
 
-using Cue = scene::Ramp::Cue;
-
 constexpr double shutter_share = 0.5;  // of a frame, as in film
 constexpr double look_ahead_stride = 0.1;  // s
 
@@ -23,34 +20,20 @@ double end_of(const Footage& footage) {
   return std::min(footage.scene.direction.video.to.value_or(footage.duration), footage.duration);
 }
 
-Cue cue_of(frame::EventType type) {
-  switch (type) {
-    case frame::EventType::hit: return Cue::hit;
-    case frame::EventType::stick: return Cue::stick;
-    case frame::EventType::snap: return Cue::snap;
-    case frame::EventType::explode: return Cue::explode;
-    case frame::EventType::shatter: break;
-  }
-  return Cue::shatter;
-}
-
-/// The scene's ramps, counted from the start. One whose event never comes is left out.
+/// Runs ahead until every ramp's event has come, or the video ends.
 std::vector<scene::Ramp> timed_ramps(const Footage& footage) {
   const std::vector<scene::Ramp>& ramps = footage.scene.direction.ramps;
-  std::map<Cue, double> cues{{Cue::start, 0}};
-  const auto is_cued = [&](const scene::Ramp& ramp) { return cues.contains(ramp.from); };
+  std::vector<frame::Event> firsts;
   Take scout = footage.takes.back().rewound();
-  for (double time = 0; time < end_of(footage) && !std::ranges::all_of(ramps, is_cued);) {
+  for (double time = 0; time < end_of(footage) && cued(ramps, firsts).size() < ramps.size();) {
     time += look_ahead_stride;
     scout.advance_to(time, [&](const frame::Frame& frame) {
-      for (const frame::Event& event : frame.events) cues.try_emplace(cue_of(event.type), event.time);
+      for (const frame::Event& event : frame.events) {
+        if (std::ranges::count(firsts, event.type, &frame::Event::type) == 0) firsts.push_back(event);
+      }
     });
   }
-  std::vector<scene::Ramp> timed;
-  for (const scene::Ramp& ramp : ramps) {
-    if (is_cued(ramp)) timed.emplace_back(ramp).at += cues[ramp.from];
-  }
-  return timed;
+  return cued(ramps, firsts);
 }
 
 }  // namespace

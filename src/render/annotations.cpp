@@ -92,6 +92,10 @@ class Annotator {
         std::max(least, 2 * projectile.info->radius / pixels(1, projectile.position));
     const glm::vec4 color{tint.value_or(projectile.info->color), tint ? 0.7F : 1};
     marker(projectile.position, color, width, false);
+    if (projectile.info->target && projectile.state == frame::ProjectileState::flying) {
+      const glm::vec3 target = *projectile.info->target;
+      sketch_.circle(target, view_.camera.forward(), pixels(8, target), {color, 1.6F, true});
+    }
     if (width > 10) {
       const glm::vec3 shine = (view_.camera.up() - view_.camera.right()) * projectile.info->radius;
       sketch_.dot(glm::vec3(projectile.position) + 0.3F * shine, {{1, 1, 1, 0.45F}, 0.35F * width});

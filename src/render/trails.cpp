@@ -82,7 +82,11 @@ void Trails::draw(const frame::Frame& now, const std::optional<glm::vec3>& tint,
     const double gone_for = tint || now.find(id) != nullptr ? 0 : now.time - path.seen;
     if (gone_for < fading) draw_path(path, std::min(1.0, 1 - gone_for / fading));
   }
-  for (const auto& [id, path] : projectiles_) draw_path(path, 1);
+  for (const auto& [id, path] : projectiles_) {
+    const double gone_for = now.time - path.seen;
+    const bool kept = tint || std::ranges::binary_search(now.projectiles, id, {}, &frame::Projectile::id);
+    if (kept || gone_for < fading) draw_path(path, kept ? 1 : std::min(1.0, 1 - gone_for / fading));
+  }
 }
 
 }  // namespace impactlab::render

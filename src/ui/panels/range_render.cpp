@@ -1,0 +1,134 @@
+#include "impactlab/ui/panels/range_render.hpp"
+
+#include <fmt/core.h>
+#include <imgui.h>
+
+#include <algorithm>
+#include <array>
+
+#include "impactlab/record/destination.hpp"
+#include "impactlab/record/framing.hpp"
+#include "impactlab/ui/widgets.hpp"
+
+namespace impactlab::ui {
+namespace {
+
+using Names = std::string_view;
+constexpr auto size_names = std::to_array<Names>({"640 × 360", "1280 × 720", "1920 × 1080", "2560 × 1440", "3840 × 2160", "Another"});
+constexpr std::array<glm::ivec2, 5> sizes{{{640, 360}, {1280, 720}, {1920, 1080}, {2560, 1440}, {3840, 2160}}};
+constexpr auto format_names = std::to_array<Names>({"MP4", "WebM", "GIF", "PNG files"});
+constexpr std::array extensions{".mp4", ".webm", ".gif", ""};
+constexpr auto quality_names = std::to_array<Names>({"Low", "Medium", "High", "Ultra"});
+constexpr auto lens_names = std::to_array<Names>({"The scene's shots", "This view", "As it was moved"});
+constexpr double shortest_range = 0.01;  // s
+
+}  // namespace
+
+void RangeRender::draw_range(const Context& context) {
+  const lab::Session& session = context.session();
+  const scene::Video& video = context.scene().direction.video;
+  if (opening_ != context.openings()) {
+    opening_ = context.openings();
+    from_ = video.from;
+    to_ = video.to.value_or(session.is_replay() ? session.end_time() : context.scene().duration);
+    quality_ = static_cast<int>(video.quality);
+    lens_ = session.is_replay() && !session.camera_path().empty() ? path : shots;
+  }
+  const SliderRange range{0, std::max({context.scene().duration, session.end_time(), to_}), "s"};
+  bool moved_start = slider("From", from_, range, "In simulated time");
+  slider("To", to_, range, "What has not been simulated yet will be");
+  if (button("From playhead")) {
+    from_ = session.time();
+    moved_start = true;
+  }
+  ImGui::SameLine();
+  if (button("To playhead")) to_ = session.time();
+  if (!moved_start) from_ = std::max(0.0, std::min(from_, to_ - shortest_range));
+  to_ = std::max(to_, from_ + shortest_range);
+}
+
+void RangeRender::draw_picture(Context& context) {
+  choice("Camera", lens_, lens_names);
+  choice("Size", size_, size_names, "In pixels, whatever the window's");
+  if (size_ == static_cast<int>(sizes.size())) {
+    const SliderRange side{record::shortest_side, record::longest_side, "px", false, true};
+    slider("Width", own_size_.x, side);
+    slider("Height", own_size_.y, side);
+  }
+  choice("Format", format_, format_names);
+  const double fastest = static_cast<record::Format>(format_) == record::Format::gif ? record::fastest_gif : 240;
+  fps_ = std::min(fps_, fastest);
+  slider("Frame rate", fps_, {1, fastest, "/s", false, true});
+  choice("Video quality", quality_, quality_names, "Ultra adds supersampling, ambient occlusion and motion blur");
+  const bool has_ramps = !context.scene().direction.ramps.empty();
+  if (has_ramps) toggle("Speed ramps", ramps_, "The scene's own slow motion");
+  if (!has_ramps || !ramps_) slider("Video speed", speed_, {0.01, 4, "×", true});
+}
+
+bool RangeRender::draw(Context& context) {
+  if (is_running()) {
+    progress_bar(static_cast<double>(done_) / std::max(1.0, static_cast<double>(total_)), caption());
+    if (button("Cancel", "Stops, and keeps what is done as a partial file", Emphasis::normal, -1)) cancelled_ = true;
+    return false;
+  }
+  draw_range(context);
+  draw_picture(context);
+  return button("Render", "Every frame is drawn, however long that takes", Emphasis::primary, -1);
+}
+
+record::Footage RangeRender::footage(const Context& context) const {
+  const lab::Session& session = context.session();
+  record::Footage footage{.scene = context.scene(), .duration = to_};
+  for (std::size_t i = 0; i < session.runs().size(); ++i) {
+    footage.takes.push_back(record::Take::of_track(session.runs().variant(i).label, session.track(i), from_, to_, 1));
+  }
+  scene::Direction& direction = footage.scene.direction;
+  direction.video.from = from_;
+  direction.video.to = to_;
+  direction.video.quality = static_cast<scene::Video::Quality>(quality_);
+  if (!direction.video.overlays) direction.video.overlays = record::keys_of(context.overlays);
+  if (lens_ == path) footage.camera_path = session.camera_path();
+  if (lens_ == view) {
+    direction.shots.clear();
+    direction.camera = {context.camera.eye, context.camera.target, context.camera.fov, context.follow};
+  }
+  return footage;
+}
+
+void RangeRender::start(const Context& context, const std::filesystem::path& stem) {
+  const auto format = static_cast<record::Format>(format_);
+  std::filesystem::path file = record::unused_name(stem.string() + extensions.at(format_));
+  if (format == record::Format::png) file /= "";
+  const glm::ivec2 size = size_ < static_cast<int>(sizes.size()) ? sizes.at(size_) : glm::ivec2(own_size_);
+  const record::Output output{file, record::allowed_size(format, size), fps_};
+  const bool ramped = ramps_ && !context.scene().direction.ramps.empty();
+  const std::optional<double> speed = ramped ? std::nullopt : std::optional(speed_);
+
+  done_ = total_ = 0;
+  cancelled_ = false;
+  started_ = std::chrono::steady_clock::now();
+  result_ = std::async(std::launch::async, [this, film = footage(context), output, speed]() mutable {
+    return record::record_video(std::move(film), output, speed, [this](std::int64_t done, std::int64_t total) {
+      done_ = done;
+      total_ = total;
+      return !cancelled_;
+    });
+  });
+}
+
+std::string RangeRender::caption() const {
+  const auto done = static_cast<double>(done_);
+  const auto total = static_cast<double>(total_);
+  if (cancelled_ || (done > 0 && done == total)) return "Finishing the file";
+  if (done == 0) return "Rendering";
+  const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - started_;
+  const auto left = static_cast<int>(spent.count() * (total - done) / done);
+  return fmt::format("Rendering {} of {}, {}:{:02} left", done, total, left / 60, left % 60);
+}
+
+std::optional<record::Result> RangeRender::take_result() {
+  if (!is_running() || result_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return std::nullopt;
+  return result_.get();
+}
+
+}  // namespace impactlab::ui
