@@ -100,7 +100,7 @@ record::Footage load_footage(const Options& options) {
   return record::footage_of(scene, variants, threads);
 }
 
-int record_video(record::Footage footage, const record::Output& output, std::optional<double> speed) {
+int record_with_progress(record::Footage footage, const record::Output& output, std::optional<double> speed) {
   const Interruption interruption;
   std::optional<ProgressBar> bar;
   const record::Result result = record::record_video(std::move(footage), output, speed, [&](std::int64_t done, std::int64_t total) {
@@ -137,7 +137,7 @@ int run_record(const Options& options) {
   }
   const glm::ivec2 size = record::allowed_size(format, asked);
   if (size != asked) fmt::print(stderr, "impactlab: H.264 needs even sides, so the size is {}x{}\n", size.x, size.y);
-  return record_video(std::move(footage), {options.output, size, options.fps.value_or(gif ? default_gif_fps : default_fps)}, options.speed);
+  return record_with_progress(std::move(footage), {options.output, size, options.fps.value_or(gif ? default_gif_fps : default_fps)}, options.speed);
 }
 
 }  // namespace
