@@ -1,7 +1,68 @@
+#include "impactlab/lab/run.hpp"
+
+#include <fmt/core.h>
+
 #include "commands.hpp"
+#include "impactlab/lab/replay.hpp"
+#include "impactlab/lab/report.hpp"
+#include "impactlab/lab/trace.hpp"
+#include "progress.hpp"
+#include "scene_options.hpp"
 
 namespace impactlab::app {
+namespace {
 
-void add_run(CommandLine&) {}
+struct RunArguments {
+  SceneOptions scene;
+  bool json = false;
+  std::string trace;
+  std::string replay;
+  std::optional<double> frame_rate;
+};
+
+int run(const RunArguments& arguments) {
+  const scene::Scene scene = arguments.scene.load();
+  // Opened first, so that a bad path is found before a long run.
+  std::optional<lab::Trace> trace;
+  if (!arguments.trace.empty()) trace.emplace(arguments.trace);
+  std::optional<lab::ReplayWriter> replay;
+  if (!arguments.replay.empty()) replay.emplace(arguments.replay, scene);
+
+  sim::Simulation simulation(scene, arguments.scene.threads.value_or(0));
+  lab::RunOptions options{.frame_rate = arguments.frame_rate};
+  std::optional<Interruption> interruption;
+  if (trace || replay) {
+    interruption.emplace();
+    options.cancelled = [&] { return interruption->requested(); };
+    options.on_frame = [&](const frame::Frame& frame) {
+      if (trace) trace->add(frame);
+      if (replay) replay->add(simulation, frame);
+    };
+  }
+  const std::vector<lab::Expectation> expectations = lab::run(simulation, options);
+  if (simulation.steps() < scene.steps())
+    throw std::runtime_error("interrupted; no file was written");
+  if (trace) trace->finish();
+  if (replay) replay->finish(simulation);
+
+  fmt::print("{}", arguments.json ? lab::json_report(simulation, expectations)
+                                  : lab::text_report(simulation, expectations));
+  return exit_done;
+}
+
+}  // namespace
+
+void add_run(CommandLine& line) {
+  const auto arguments = std::make_shared<RunArguments>();
+  Command& command = line.add("run", "Simulates a scene with no window");
+  arguments->scene.add_to(command);
+  command.add(arguments->json, {"--json", "", "Prints the result as JSON"})
+      .add(arguments->trace,
+           {"--trace", "FILE.csv", "Writes every moving body's state at every step"})
+      .add(arguments->frame_rate,
+           {"--frame-rate", "HZ", "Feeds the stepper with the frames of such a display"}, 0.01, 1e6)
+      .add(arguments->replay, {"--save-replay", "FILE", "Writes a replay"})
+      .on_run([arguments] { return run(*arguments); });
+}
 
 }  // namespace impactlab::app

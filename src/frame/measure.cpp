@@ -12,7 +12,8 @@ glm::dvec4 pack(double number) {
   return {number, 0, 0, 0};
 }
 
-glm::dvec4 pack(const glm::dvec3& vector) {
+template <class Real>
+glm::dvec4 pack(const glm::vec<3, Real>& vector) {
   return {vector, 0};
 }
 

@@ -5,6 +5,7 @@
 #include <glm/geometric.hpp>
 
 #include <algorithm>
+#include <limits>
 #include <map>
 
 #include "impactlab/geometry/mass.hpp"
@@ -112,6 +113,19 @@ std::pair<Polyhedron, Polyhedron> split(const Polyhedron& solid, const Plane& pl
   Polyhedron behind = clip(solid, heights);
   for (double& height : heights) height = -height;
   return {std::move(behind), clip(solid, heights)};
+}
+
+Plane face_plane(const Polyhedron& solid, std::span<const int> face) {
+  const glm::dvec3& first = solid.vertices[face[0]];
+  glm::dvec3 area{0};
+  for (std::size_t corner = 2; corner < face.size(); ++corner) {
+    area +=
+        glm::cross(solid.vertices[face[corner - 1]] - first, solid.vertices[face[corner]] - first);
+  }
+  const double length = glm::length(area);
+  // A face with no area bounds nothing.
+  if (length == 0) return {.offset = std::numeric_limits<double>::max()};
+  return {area / length, glm::dot(area, first) / length};
 }
 
 TriangleMesh triangulate(const Polyhedron& solid) {

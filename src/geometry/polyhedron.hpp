@@ -29,6 +29,9 @@ std::optional<Polyhedron> convex_hull(std::span<const glm::dvec3> points);
 /// The parts behind and in front of a plane. A side that the solid does not reach has no faces.
 std::pair<Polyhedron, Polyhedron> split(const Polyhedron& solid, const Plane& plane);
 
+/// The plane of a face, with its normal pointing outwards.
+Plane face_plane(const Polyhedron& solid, std::span<const int> face);
+
 TriangleMesh triangulate(const Polyhedron& solid);
 
 }  // namespace impactlab::geometry

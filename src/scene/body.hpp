@@ -14,7 +14,8 @@ namespace impactlab::scene {
 
 using frame::BodyType;
 
-inline constexpr double default_density = 1000;
+inline constexpr double default_density = 1000;  ///< kg/m³.
+inline constexpr double min_mass = 1e-9;         ///< kg.
 
 /// A `[body.NAME]` table. Its `describe` function documents each member.
 struct Body {

@@ -168,7 +168,11 @@ struct Section {
   std::function<void(std::size_t)> resize;
   std::function<Fields(std::size_t)> fields;
   std::function<std::string&(std::size_t)> name;  ///< Only in the named form.
+  std::function<void(std::size_t)> erase;         ///< Likewise.
   bool used = true;
+
+  /// Where the table of this name or number is.
+  std::optional<std::size_t> find(std::string_view name_or_number) const;
 };
 
 /// The keys of one table. Each struct of a scene has a `void describe(T&, Fields&)` that lists its
@@ -220,10 +224,14 @@ struct Fields {
   Section& named(std::vector<T>& members, std::string_view key, std::string_view help) {
     Section& section = list(members, key, help);
     section.form = Section::Form::named;
+    section.erase = [&members](std::size_t index) {
+      members.erase(members.begin() + static_cast<std::ptrdiff_t>(index));
+    };
     section.name = [&members](std::size_t index) -> std::string& { return members[index].name; };
     return section;
   }
 
+  /// Keys match in any letter case.
   const Field* value(std::string_view key) const;
   const Section* section(std::string_view key) const;
 };

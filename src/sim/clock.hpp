@@ -16,6 +16,7 @@ class Clock {
     return base_time_ + (forced_length_ > 0 ? count * forced_length_ : count / step_hz_);
   }
   double step_length() const { return forced_length_ > 0 ? forced_length_ : 1 / step_hz_; }
+  double forced_length() const { return forced_length_; }
 
   /// Whether this is the step boundary nearest to `moment`, or a later one.
   bool has_reached(double moment) const {

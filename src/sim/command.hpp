@@ -39,7 +39,7 @@ struct Push {
 };
 
 /// Takes hold of a body at a point in its own frame. A dynamic body is then pulled by a spring; a
-/// kinematic one follows along its path, even while no steps are taken.
+/// kinematic one follows along its path.
 struct Grab {
   std::string body;
   glm::dvec3 local_point{0};
@@ -76,9 +76,13 @@ struct Remove {
   std::string body;
 };
 
+/// Puts kinematic bodies where the hand or their `manual` value wants them, without a step. For a
+/// paused run; in a running one they glide there.
+struct MoveNow {};
+
 /// The only way to change a running simulation.
 using Command = std::variant<SetParameter, SetStepLength, Throw, Push, Grab, Drag, Release, Fire,
-                             Shoot, Detonate, Shatter, Remove>;
+                             Shoot, Detonate, Shatter, Remove, MoveNow>;
 
 struct TimedCommand {
   std::int64_t step = 0;  ///< It applies once this many steps are done.

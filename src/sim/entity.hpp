@@ -12,7 +12,7 @@
 
 namespace impactlab::sim {
 
-struct Collider;
+class Collider;
 
 /// One rigid body of a running scene.
 struct Entity {
@@ -25,6 +25,8 @@ struct Entity {
   std::shared_ptr<const Collider> collider;
   std::unique_ptr<btDefaultMotionState> motion_state;  ///< Only on a kinematic body.
   std::unique_ptr<btRigidBody> body;
+  /// The shape's frame as seen from the Bullet body's, which is at the centre of mass in use.
+  btTransform shape_in_body = btTransform::getIdentity();
   /// The Bullet body's transform when the last step began.
   btTransform previous = btTransform::getIdentity();
   double created_at = 0;
@@ -36,8 +38,8 @@ struct Entity {
   const std::string& name() const { return info->name; }
   bool is_dynamic() const { return info->type == frame::BodyType::dynamic; }
 
-  /// The transform of the shape's own origin; Bullet's is that of the centre of mass in use.
-  btTransform pose() const;
+  /// The transform of the shape's own origin.
+  btTransform pose() const { return body->getWorldTransform() * shape_in_body; }
 };
 
 /// The entity that a Bullet object of a World belongs to.

@@ -6,6 +6,7 @@
 
 #include "impactlab/frame/frame.hpp"
 #include "impactlab/scene/scene.hpp"
+#include "impactlab/sim/actions.hpp"
 #include "impactlab/sim/command.hpp"
 
 namespace impactlab::sim {
@@ -58,14 +59,14 @@ class Simulation {
 
  private:
   void execute(const Command& command);
-  void set_parameter(const SetParameter& change);
+  void settle();
   void run_actions();
 
   std::unique_ptr<World> world_;
   std::vector<std::unique_ptr<Behaviour>> behaviours_;
   std::unique_ptr<Diagnostics> diagnostics_;
   std::vector<TimedCommand> commands_;
-  std::vector<int> action_runs_;  ///< How often each action has run.
+  ActionSchedule schedule_;
   std::size_t first_recent_event_ = 0;
   frame::Timing timing_;
   double total_ms_ = 0;

@@ -10,17 +10,21 @@
 
 #include "impactlab/frame/frame.hpp"
 #include "impactlab/scene/scene.hpp"
+#include "impactlab/sim/blueprint.hpp"
 #include "impactlab/sim/clock.hpp"
 #include "impactlab/sim/engine.hpp"
 #include "impactlab/sim/entity.hpp"
+#include "impactlab/sim/model.hpp"
+#include "impactlab/sim/obstacles.hpp"
 
 namespace impactlab::sim {
-
-struct Blueprint;
 
 /// The bodies of a running scene, in a Bullet world. Behaviours share it; nothing outside the
 /// simulation sees it.
 class World {
+  // First, because Bullet's world still reads its bodies as it is destroyed.
+  std::vector<std::unique_ptr<Entity>> entities_;
+
  public:
   World(scene::Scene initial, int threads);
   ~World();
@@ -30,8 +34,10 @@ class World {
   scene::Scene scene;
   Clock clock;
   Engine engine;
+  Obstacles obstacles;
   std::vector<frame::Event> events;
-  /// Called with an entity just before it is removed.
+  /// Called just before an entity's Bullet body is destroyed: when the entity is removed, or when a
+  /// change such as a new mass gives it another.
   std::vector<std::function<void(Entity&)>> on_removal;
 
   btDiscreteDynamicsWorld& bullet() const { return engine.world(); }
@@ -43,26 +49,29 @@ class World {
   Entity* find(frame::BodyId id) const;
 
   /// The next unused `NAME/N`.
-  std::string name_for_copy(const scene::Body& source);
+  std::string name_for_copy(const std::string& name);
   /// Adds one of the scene's bodies at rest; `pose` is that of the shape's origin.
   Entity& add(const scene::Body& source, std::string name, const btTransform& pose);
   Entity& add(const Blueprint& blueprint, std::string name, const btTransform& pose);
   void remove(Entity& entity);
 
+  /// Makes the Bullet bodies of one of the scene's bodies anew, keeping their poses and velocities.
+  void rebuild(const scene::Body& source);
+  /// Applies the scene's present values to a body, short of those that need a rebuild.
+  void tune(Entity& entity) const;
   /// Wakes a body whose velocity was just set, if the profile does so.
   void wake_after_push(Entity& entity) const;
 
-  /// Applies the scene's present values to the Bullet world, after a change to `key`.
-  void apply_change(std::string_view key);
-
  private:
   const Blueprint& blueprint_of(const scene::Body& source);
-  void rebuild(Entity& entity, const Blueprint& blueprint);
+  void attach(Entity& entity, std::string name, const Blueprint& blueprint,
+              const btTransform& pose);
+  void detach(Entity& entity);
 
-  std::vector<std::unique_ptr<Entity>> entities_;
+  ModelCache models_;
   std::unordered_map<std::string, Entity*> by_name_;
-  std::unordered_map<const scene::Body*, std::unique_ptr<Blueprint>> blueprints_;
-  std::unordered_map<const scene::Body*, int> copies_;
+  std::unordered_map<const scene::Body*, Blueprint> blueprints_;
+  std::unordered_map<std::string, int> copies_;
   frame::BodyId next_id_ = 0;
 };
 

@@ -181,6 +181,8 @@ void transfer(auto& file, Is<sim::Shatter> auto& command) {
   file.text(command.body);
 }
 
+void transfer(auto& /*file*/, Is<sim::MoveNow> auto& /*command*/) {}
+
 void transfer(auto& file, Is<sim::Remove> auto& command) {
   file.text(command.body);
 }
@@ -190,7 +192,7 @@ void transfer(auto& file, Is<sim::TimedCommand> auto& timed) {
   file.u64(timed.step);
   file.f64(timed.time);
   file.template one_of<SetParameter, SetStepLength, Throw, Push, Grab, Drag, Release, Fire, Shoot,
-                       Detonate, Shatter, Remove>(timed.command);
+                       Detonate, Shatter, Remove, MoveNow>(timed.command);
 }
 
 void transfer(auto& file, Is<CameraSample> auto& sample) {

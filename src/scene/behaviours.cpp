@@ -1,0 +1,141 @@
+#include "impactlab/scene/behaviours.hpp"
+
+#include <array>
+
+#include "impactlab/scene/fields.hpp"
+
+namespace impactlab::scene {
+namespace {
+
+constexpr std::array<std::string_view, 3> partner_names{"all", "dynamic", "static"};
+
+}  // namespace
+
+void describe(Explosive& explosive, Fields& fields) {
+  fields.add(explosive.fuse,
+             {.key = "fuse",
+              .unit = "s",
+              .help = "From its appearance to the blast. By default it waits to be set off.",
+              .range = {0, 1e6},
+              .slider = {0, 6},
+              .live = true,
+              .fallback = 2});
+  fields.add(explosive.radius, {.key = "radius",
+                                .unit = "m",
+                                .help = "The blast fades to nothing at this distance.",
+                                .range = {0.01, 1e4},
+                                .slider = {0.5, 15},
+                                .live = true});
+  fields.add(
+      explosive.impulse,
+      {.key = "impulse",
+       .unit = "N s/m²",
+       .help =
+           "What the blast gives each square metre that faces it, close up. It has halved at 1 m.",
+       .range = {0, 1e9},
+       .slider = {20, 10000},
+       .logarithmic = true,
+       .live = true});
+  fields.add(explosive.max_speed,
+             {.key = "max_speed",
+              .unit = "m/s",
+              .help = "The speed of the gas: no body gains more, however light.",
+              .range = {0.01, 1e4},
+              .slider = {2, 300},
+              .logarithmic = true,
+              .live = true});
+  fields.add(explosive.spin, {.key = "spin",
+                              .unit = "rad/s",
+                              .help = "The most random spin that the blast gives a splinter.",
+                              .range = {0, 1e3},
+                              .slider = {0, 80},
+                              .live = true});
+  fields.add(explosive.trigger, {.key = "trigger",
+                                 .unit = "N s/m²",
+                                 .help = "Another blast sets it off with this impulse.",
+                                 .range = {0, 1e9},
+                                 .slider = {1, 2000},
+                                 .logarithmic = true,
+                                 .live = true});
+}
+
+void describe(Breakable& breakable, Fields& fields) {
+  fields.add(breakable.pieces, {.key = "pieces",
+                                .help = "The number of splinters.",
+                                .range = {2, 20000},
+                                .slider = {10, 2000},
+                                .logarithmic = true,
+                                .live = true});
+  fields.add(
+      breakable.grain,
+      {.key = "grain",
+       .help = "The direction of the grain in the shape's frame; by default its longest side.",
+       .slider = {-1, 1}});
+  fields.add(breakable.elongation,
+             {.key = "elongation",
+              .help = "A splinter's length along the grain over its width; 1 for stone.",
+              .range = {1, 50},
+              .slider = {1, 15},
+              .live = true});
+  fields.add(breakable.focus,
+             {.key = "focus",
+              .help = "How much smaller the splinters are near the blast; 0 for not at all.",
+              .range = {0, 1},
+              .live = true});
+  fields.add(breakable.toughness, {.key = "toughness",
+                                   .unit = "N s/m²",
+                                   .help = "A blast shatters it with this impulse.",
+                                   .range = {0, 1e9},
+                                   .slider = {1, 2000},
+                                   .logarithmic = true,
+                                   .live = true});
+  fields.add(
+      breakable.margin,
+      {.key = "margin",
+       .unit = "m",
+       .help = "The splinters' collision margin. Bullet's own 40 mm is thicker than a splinter.",
+       .range = {0, 1},
+       .slider = {0, 0.04},
+       .live = true});
+  fields.add(breakable.friction, {.key = "friction",
+                                  .help = "The splinters' friction; by default the body's.",
+                                  .range = {0, 100},
+                                  .slider = {0, 1.5},
+                                  .live = true,
+                                  .fallback = 0.7});
+}
+
+void describe(Sticky& sticky, Fields& fields) {
+  fields.add(sticky.break_force,
+             {.key = "break_force",
+              .unit = "N",
+              .help = "The tension or shear at which a link lets go. By default it never does.",
+              .range = {0, 1e12},
+              .slider = {1, 5000},
+              .logarithmic = true,
+              .live = true,
+              .fallback = 100});
+  fields.add(sticky.break_torque,
+             {.key = "break_torque",
+              .unit = "N m",
+              .help = "The torque at which it lets go. By default there is no such limit.",
+              .range = {0, 1e12},
+              .slider = {0.1, 500},
+              .logarithmic = true,
+              .live = true,
+              .fallback = 10});
+  fields.add(sticky.to, {.key = "to",
+                         .help = "What it sticks to. Kinematic bodies count as static.",
+                         .live = true,
+                         .choices = partner_names});
+  fields.add(sticky.strength,
+             {.key = "strength",
+              .unit = "m/s",
+              .help = "With `sticky_by_mass`, the breaking impulse per kilogram of the pair.",
+              .range = {0, 1e9},
+              .slider = {0.05, 50},
+              .logarithmic = true,
+              .live = true});
+}
+
+}  // namespace impactlab::scene

@@ -1,0 +1,207 @@
+#include "impactlab/scene/shape.hpp"
+
+#include <fmt/core.h>
+
+#include "impactlab/scene/fields.hpp"
+#include "impactlab/scene/validation.hpp"
+
+namespace impactlab::scene {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::array shape_names{"sphere"sv, "box"sv,  "capsule"sv, "cylinder"sv,
+                                 "hull"sv,   "mesh"sv, "compound"sv};
+
+constexpr Range any_length{1e-4, 1e5};
+constexpr Range any_place{-1e6, 1e6};
+
+geometry::MassProperties mass_of_parts(const std::vector<Part>& parts) {
+  std::vector<geometry::MassProperties> solids;
+  solids.reserve(parts.size());
+  for (const Part& part : parts) {
+    solids.push_back(geometry::transformed(mass_properties(part.shape), part.placement.quaternion(),
+                                           part.placement.position));
+  }
+  return geometry::combined(solids);
+}
+
+std::optional<Problem> check_mesh(const Shape& mesh, bool needs_volume) {
+  if (mesh.triangles.empty()) return Problem{"shape", "a mesh needs vertices and triangles"};
+  if (mesh.triangles.size() > max_triangles) {
+    return Problem{"triangles", fmt::format("there are {}, more than the limit of {}",
+                                            mesh.triangles.size(), max_triangles)};
+  }
+  for (const glm::ivec3& triangle : mesh.triangles) {
+    const auto highest = static_cast<std::size_t>(std::max({triangle.x, triangle.y, triangle.z}));
+    if (highest < mesh.vertices.size()) continue;
+    return Problem{"triangles", fmt::format("there is no vertex {}; the {} vertices count from 0",
+                                            highest, mesh.vertices.size())};
+  }
+  if (needs_volume && mesh.parts.empty() && !geometry::convex_hull(mesh.vertices)) {
+    return Problem{"vertices", "the mesh is flat, so it has no volume to give a moving body"};
+  }
+  return std::nullopt;
+}
+
+std::optional<Problem> check_parts(const std::vector<Part>& parts, bool needs_volume) {
+  for (std::size_t index = 0; index < parts.size(); ++index) {
+    std::optional<Problem> problem = find_problem(parts[index].placement);
+    if (!problem) problem = find_problem(parts[index].shape, needs_volume);
+    if (problem) return Problem{fmt::format("parts.{}.{}", index, problem->key), problem->cause};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+glm::dquat from_degrees(const glm::dvec3& angles) {
+  return {glm::radians(angles)};
+}
+
+glm::dquat Placement::quaternion() const {
+  if (!orientation) return from_degrees(rotation.value_or(glm::dvec3{0}));
+  return glm::normalize(glm::dquat(orientation->w, orientation->x, orientation->y, orientation->z));
+}
+
+geometry::MassProperties mass_properties(const Shape& shape) {
+  switch (shape.kind) {
+    case ShapeKind::sphere:
+      return geometry::sphere_mass(shape.radius);
+    case ShapeKind::box:
+      return geometry::box_mass(shape.size);
+    case ShapeKind::capsule:
+      return geometry::capsule_mass(shape.radius, shape.height);
+    case ShapeKind::cylinder:
+      return geometry::cylinder_mass(shape.radius, shape.height);
+    case ShapeKind::hull:
+      break;
+    case ShapeKind::mesh:
+    case ShapeKind::compound:
+      if (!shape.parts.empty()) return mass_of_parts(shape.parts);
+  }
+  const std::optional<geometry::Polyhedron> hull = polyhedron(shape, 0);
+  return hull ? geometry::mesh_mass(geometry::triangulate(*hull)) : geometry::MassProperties{};
+}
+
+std::optional<geometry::Polyhedron> polyhedron(const Shape& shape, int segments) {
+  switch (shape.kind) {
+    case ShapeKind::sphere:
+      return geometry::convex_hull(geometry::sphere_mesh(shape.radius, segments).vertices);
+    case ShapeKind::box:
+      return geometry::box_polyhedron(shape.size);
+    case ShapeKind::capsule:
+      return geometry::convex_hull(
+          geometry::capsule_mesh(shape.radius, shape.height, segments).vertices);
+    case ShapeKind::cylinder:
+      return geometry::convex_hull(
+          geometry::cylinder_mesh(shape.radius, shape.height, segments).vertices);
+    case ShapeKind::hull:
+      return geometry::convex_hull(shape.points);
+    case ShapeKind::mesh:
+      return geometry::convex_hull(shape.vertices);
+    case ShapeKind::compound:
+      break;
+  }
+  return std::nullopt;
+}
+
+void describe(Placement& placement, Fields& fields) {
+  fields.add(placement.position,
+             {.key = "position",
+              .unit = "m",
+              .help = "Of the shape's own origin, wherever its centre of mass is.",
+              .range = any_place,
+              .slider = {-10, 10}});
+  fields.add(placement.rotation, {.key = "rotation",
+                                  .unit = "°",
+                                  .help = "About the fixed X, then Y, then Z axes.",
+                                  .range = {-1e6, 1e6},
+                                  .slider = {-180, 180},
+                                  .used = !placement.orientation,
+                                  .replaces = "orientation"});
+  fields.add(placement.orientation, {.key = "orientation",
+                                     .help = "A quaternion [x, y, z, w], in place of `rotation`.",
+                                     .slider = {-1, 1},
+                                     .used = placement.orientation.has_value(),
+                                     .replaces = "rotation"});
+}
+
+void describe(Shape& shape, Fields& fields) {
+  using enum ShapeKind;
+  const bool has_axis = shape.kind == capsule || shape.kind == cylinder;
+  fields.add(shape.kind, {.key = "shape", .help = "The kind of shape.", .choices = shape_names});
+  fields.add(shape.radius, {.key = "radius",
+                            .unit = "m",
+                            .help = "Of a sphere, capsule or cylinder.",
+                            .range = any_length,
+                            .slider = {0.005, 5},
+                            .logarithmic = true,
+                            .used = has_axis || shape.kind == sphere,
+                            .is_shape = true});
+  fields.add(shape.height, {.key = "height",
+                            .unit = "m",
+                            .help = "Along the shape's Y; of a capsule, between its caps' centres.",
+                            .range = any_length,
+                            .slider = {0.005, 5},
+                            .logarithmic = true,
+                            .used = has_axis,
+                            .is_shape = true});
+  fields.add(shape.size, {.key = "size",
+                          .unit = "m",
+                          .help = "The full extents of a box.",
+                          .range = any_length,
+                          .slider = {0.005, 20},
+                          .logarithmic = true,
+                          .used = shape.kind == box,
+                          .is_shape = true});
+  fields.add(shape.points, {.key = "points",
+                            .unit = "m",
+                            .help = "The points that a hull wraps.",
+                            .range = any_place,
+                            .used = shape.kind == hull,
+                            .is_shape = true});
+  fields.add(shape.vertices, {.key = "vertices",
+                              .unit = "m",
+                              .help = "The corners of a mesh.",
+                              .range = any_place,
+                              .used = shape.kind == mesh,
+                              .is_shape = true});
+  fields.add(shape.triangles,
+             {.key = "triangles",
+              .help = "Three indices into `vertices` each, from 0, anticlockwise from outside.",
+              .range = {0, 1e9},
+              .used = shape.kind == mesh,
+              .is_shape = true});
+  fields
+      .list(shape.parts, "parts",
+            "The shapes of a compound, or the convex pieces that a moving mesh collides as.")
+      .used = shape.kind == compound || shape.kind == mesh;
+}
+
+void describe(Part& part, Fields& fields) {
+  describe(part.shape, fields);
+  describe(part.placement, fields);
+}
+
+std::optional<Problem> find_problem(const Placement& placement) {
+  if (!placement.orientation || glm::length(*placement.orientation) > 1e-6) return std::nullopt;
+  return Problem{"orientation", "a quaternion cannot be zero; no rotation is [0, 0, 0, 1]"};
+}
+
+std::optional<Problem> find_problem(const Shape& shape, bool needs_volume) {
+  if (shape.kind == ShapeKind::hull && !geometry::convex_hull(shape.points)) {
+    return Problem{"points",
+                   "the hull is flat: it needs at least four points that are not in one plane"};
+  }
+  if (shape.kind == ShapeKind::compound && shape.parts.empty())
+    return Problem{"parts", "a compound needs at least one part"};
+  if (shape.kind == ShapeKind::mesh) {
+    if (auto problem = check_mesh(shape, needs_volume)) return problem;
+  } else if (shape.kind != ShapeKind::compound && !shape.parts.empty()) {
+    return Problem{"parts", "only a compound or a mesh has parts; set parts = []"};
+  }
+  return check_parts(shape.parts, needs_volume);
+}
+
+}  // namespace impactlab::scene

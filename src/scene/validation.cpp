@@ -1,0 +1,186 @@
+#include "impactlab/scene/validation.hpp"
+
+#include <fmt/core.h>
+
+#include "impactlab/files/errors.hpp"
+#include "impactlab/files/text.hpp"
+#include "impactlab/frame/measure.hpp"
+#include "impactlab/scene/key.hpp"
+#include "impactlab/scene/loader.hpp"
+#include "impactlab/scene/settings.hpp"
+
+namespace impactlab::scene {
+namespace {
+
+template <class Item>
+std::optional<Problem> find_missing(const std::vector<Item>& items, std::string_view what,
+                                    std::string key, std::string_view name) {
+  const std::string_view source = name.substr(0, name.find('/'));
+  if (std::ranges::find(items, source, &Item::name) != items.end()) return std::nullopt;
+  std::vector<std::string_view> names(items.size());
+  std::ranges::transform(items, names.begin(),
+                         [](const Item& item) -> std::string_view { return item.name; });
+  const std::string hint =
+      names.empty() ? "" : fmt::format("; did you mean '{}'?", files::nearest(source, names));
+  return Problem{std::move(key), fmt::format("there is no {} '{}'{}", what, name, hint)};
+}
+
+/// The first problem among the tables of one kind, with its key made absolute.
+template <class Item, class Check>
+std::optional<Problem> find_among(const std::vector<Item>& items, std::string_view kind,
+                                  Check check) {
+  for (const Item& item : items) {
+    if (std::optional<Problem> problem = check(item)) {
+      const std::string table = join_key(kind, item.name);
+      problem->key = problem->key.empty() ? table : join_key(table, problem->key);
+      return problem;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Problem> check_bodies(const Scene& scene) {
+  std::int64_t count = 0;
+  return find_among(scene.bodies, "body", [&](const Body& body) -> std::optional<Problem> {
+    const std::int64_t copies = !body.placed ? 0 : body.repeat ? body.repeat->total() : 1;
+    count += copies * (body.breakable && copies <= max_bodies ? body.breakable->pieces : 1);
+    if (count <= max_bodies) return find_problem(body);
+    return Problem{body.repeat ? "repeat" : "",
+                   fmt::format("this makes {} bodies and splinters, more than the limit of {}",
+                               count, max_bodies)};
+  });
+}
+
+std::optional<Problem> check_joint_end(const Scene& scene, const char* key,
+                                       const std::string& name) {
+  if (auto problem = find_missing_body(scene, key, name)) return problem;
+  const Body& body = *scene.find_body(name);
+  if (!body.placed || (!body.repeat && name == body.name)) return std::nullopt;
+  const std::vector<Instance> copies = instances(body, scene.seed);
+  if (std::ranges::find(copies, name, &Instance::name) != copies.end()) return std::nullopt;
+  return Problem{
+      key, fmt::format("the scene starts with no body '{}'; try '{}'", name, copies.front().name)};
+}
+
+std::optional<Problem> check_joint(const Scene& scene, const Joint& joint) {
+  if (auto problem = find_problem(joint)) return problem;
+  if (auto problem = check_joint_end(scene, "a", joint.a)) return problem;
+  if (auto problem = joint.b.empty() ? std::nullopt : check_joint_end(scene, "b", joint.b))
+    return problem;
+  return std::nullopt;
+}
+
+/// `trial` is a copy of the scene, made when first needed, on which values are tried.
+std::optional<Problem> check_set_action(const Scene& scene, const Action& action,
+                                        std::optional<Scene>& trial) {
+  if (action.key.empty() || action.value.toml.empty())
+    return Problem{"do", "set needs a key and a value"};
+  if (!trial) trial = scene;
+  try {
+    assign(*trial, {action.key, action.value.toml});
+  } catch (const files::InputError& error) {
+    return Problem{settings(scene, action.key).empty() ? "key" : "value", error.what()};
+  }
+  if (is_live(scene, action.key)) return std::nullopt;
+  return Problem{"key", fmt::format("{} cannot change while the scene runs", action.key)};
+}
+
+std::optional<Problem> check_action(const Scene& scene, const Action& action,
+                                    std::optional<Scene>& trial) {
+  if (!action.verb) return Problem{"", "it needs `do`, which says what happens"};
+  if (action.verb == Action::Verb::set) return check_set_action(scene, action, trial);
+  if (action.body.empty()) return Problem{"do", "it needs a body"};
+  if (auto problem = find_missing_body(scene, "body", action.body)) return problem;
+
+  const Body& body = *scene.find_body(action.body);
+  const auto lacks = [&](std::string_view what) {
+    return Problem{"body", fmt::format("'{}' is not {}", body.name, what)};
+  };
+  if (action.verb == Action::Verb::shatter && !body.breakable) return lacks("breakable");
+  if (action.verb == Action::Verb::detonate && !body.explosive) return lacks("explosive");
+  if (action.verb == Action::Verb::launch && body.type != BodyType::dynamic)
+    return lacks("dynamic");
+  return std::nullopt;
+}
+
+std::optional<Problem> check_measure(const Scene& scene, const std::string& key,
+                                     const std::string& path) {
+  try {
+    const std::string subject = frame::Measure(path).subject();
+    if (path.starts_with("bodies.")) return find_missing_body(scene, key, subject);
+    if (path.starts_with("joints.")) return find_missing(scene.joints, "joint", key, subject);
+    if (path.starts_with("projectiles."))
+      return find_missing(scene.projectiles, "projectile", key, subject);
+    if (path.starts_with("rays.")) return find_missing(scene.rays, "ray", key, subject);
+    return std::nullopt;
+  } catch (const std::invalid_argument& error) {
+    return Problem{key, error.what()};
+  }
+}
+
+std::optional<Problem> check_expectation(const Scene& scene, const Expectation& expectation) {
+  if (expectation.over == 0) return Problem{"over", "it cannot be 0"};
+  return check_measure(scene, "measure", expectation.measure);
+}
+
+/// A parameter of a table that is switched off, such as `body.door.breakable.pieces`, still counts.
+bool names_a_parameter(const Scene& scene, const std::string& key) {
+  if (!settings(scene, key).empty()) return true;
+  const std::vector<Setting> table = settings(scene, key.substr(0, key.rfind('.')));
+  return table.size() == 1 && table[0].value == Value{false};
+}
+
+std::optional<Problem> check_panel(const Scene& scene) {
+  for (const auto& [label, keys] : scene.panel.parameters) {
+    for (const std::string& key : keys) {
+      if (names_a_parameter(scene, key)) continue;
+      return Problem{"panel.parameters." + label, fmt::format("there is no parameter '{}'", key)};
+    }
+  }
+  for (const auto& [title, paths] : scene.panel.plots) {
+    for (const std::string& path : paths) {
+      if (auto problem = check_measure(scene, "panel.plots." + title, path)) return problem;
+    }
+  }
+  for (const std::string& name : scene.panel.throwables) {
+    if (auto problem = find_missing_body(scene, "panel.throwables", name)) return problem;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Problem> find_missing_body(const Scene& scene, std::string key,
+                                         std::string_view name) {
+  return find_missing(scene.bodies, "body", std::move(key), name);
+}
+
+std::optional<std::string> find_bad_name(std::string_view name) {
+  const bool has_control = std::ranges::any_of(
+      name, [](unsigned char letter) { return letter < 0x20 || letter == 0x7f; });
+  if (!name.empty() && !has_control && name.find_first_of("/.=,:") == std::string_view::npos)
+    return std::nullopt;
+  return fmt::format(
+      "{} cannot be a name: a name is not empty, and has none of / . = , : and no control "
+      "characters",
+      quoted(name));
+}
+
+std::optional<Problem> find_problem(const Scene& scene) {
+  std::optional<Scene> trial;
+  std::optional<Problem> problem = check_bodies(scene);
+  const auto then = [&](const auto& items, std::string_view kind, auto check) {
+    if (!problem) problem = find_among(items, kind, check);
+  };
+  then(scene.joints, "joint", [&](const Joint& joint) { return check_joint(scene, joint); });
+  then(scene.projectiles, "projectile",
+       [&](const Projectile& shot) { return find_problem(shot, scene); });
+  then(scene.actions, "action",
+       [&](const Action& action) { return check_action(scene, action, trial); });
+  then(scene.expectations, "expect",
+       [&](const Expectation& expected) { return check_expectation(scene, expected); });
+  if (!problem) problem = find_problem(scene.direction, scene);
+  return problem ? problem : check_panel(scene);
+}
+
+}  // namespace impactlab::scene

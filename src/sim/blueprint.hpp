@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "impactlab/scene/profile.hpp"
+#include "impactlab/sim/entity.hpp"
+
+namespace impactlab::sim {
+
+/// What bodies of one kind are made from.
+struct Blueprint {
+  const scene::Body* source = nullptr;
+  std::shared_ptr<const scene::Shape> shape;
+  std::shared_ptr<const Collider> collider;
+  std::shared_ptr<const frame::Model> model;
+  frame::Pose pattern;   ///< See frame::Look.
+  double mass = 0;       ///< 0 unless it is dynamic.
+  glm::dvec3 origin{0};  ///< The point of the shape that is the collider's origin.
+  /// Set where the shape lies on its principal axes already, and the moments are known.
+  std::optional<glm::dvec3> inertia;
+  bool splinter = false;
+};
+
+/// The stated mass, or the one that follows from the density.
+double mass_of(const scene::Body& body);
+
+/// The direction of the grain in the shape's frame.
+glm::dvec3 grain_of(const scene::Body& body, const frame::Model& model);
+
+/// The point of its shape that a plain Bullet body, without `exact_mass`, gets as its origin.
+glm::dvec3 bullet_origin(const scene::Body& body, const scene::Fixes& fixes);
+
+Blueprint make_blueprint(const scene::Body& source, const scene::Fixes& fixes,
+                         std::shared_ptr<const frame::Model> model);
+
+/// Gives an entity a new Bullet body, not yet in any world, and the facts about it.
+void build_body(Entity& entity, std::string name, const Blueprint& blueprint,
+                const scene::Fixes& fixes, const btTransform& pose);
+
+}  // namespace impactlab::sim

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <BulletCollision/BroadphaseCollision/btDbvt.h>
+#include <glm/vec3.hpp>
+
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "impactlab/sim/entity.hpp"
+
+namespace impactlab::sim {
+
+/// Where a straight path meets one convex part of a body, or a mesh. The normals are in the body's
+/// frame, and are missing where the path starts or ends inside.
+struct Crossing {
+  std::optional<glm::dvec3> entry;
+  std::optional<glm::dvec3> exit;
+};
+
+/// The static and kinematic bodies as they are drawn. Blasts and the count of tunnelled bodies use
+/// these exact tests rather than Bullet's rays, so that they judge every profile alike.
+class Obstacles {
+ public:
+  void add(const Entity& entity);
+  void remove(const Entity& entity);
+
+  /// Catches up with bodies that have moved, and says whether any had.
+  bool update();
+
+  /// Whether a path enters any obstacle but `ignored`.
+  bool blocks(const btVector3& from, const btVector3& to, const Entity& ignored) const;
+
+  /// Reports how a point that went from `from` to `to` in the last step met each obstacle, in that
+  /// obstacle's moving frame.
+  void follow(const btVector3& from, const btVector3& to,
+              const std::function<void(const Entity&, const Crossing&)>& report) const;
+
+ private:
+  struct Leaf {
+    const Entity* entity;
+    btDbvtNode* node;
+    btTransform transform;  ///< At the last update.
+  };
+
+  void near_path(const btVector3& from, const btVector3& to,
+                 const std::function<void(const Entity&)>& visit) const;
+
+  btDbvt tree_;
+  std::map<frame::BodyId, Leaf> leaves_;
+};
+
+}  // namespace impactlab::sim

@@ -1,0 +1,165 @@
+#include "impactlab/sim/simulation.hpp"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include "impactlab/files/errors.hpp"
+#include "impactlab/scene/loader.hpp"
+#include "impactlab/scene/settings.hpp"
+#include "impactlab/sim/behaviour.hpp"
+#include "impactlab/sim/diagnostics.hpp"
+#include "impactlab/sim/stopwatch.hpp"
+#include "impactlab/sim/world.hpp"
+
+namespace impactlab::sim {
+namespace {
+
+constexpr double longest_step = 100;
+
+void add_vector(StateBytes& state, const btVector3& vector) {
+  state.add(std::array{vector.x(), vector.y(), vector.z()});
+}
+
+/// Changes the scene in place, since entities point into it, and only once the change is known
+/// good.
+void change_scene(scene::Scene& scene, const SetParameter& change) {
+  const scene::Override override{change.key, change.value};
+  scene::with(scene, {override});
+  if (!scene::is_live(scene, change.key)) {
+    throw files::InputError(fmt::format("{} cannot change while the scene runs", change.key));
+  }
+  scene::assign(scene, override);
+}
+
+}  // namespace
+
+Simulation::Simulation(scene::Scene scene, int threads)
+    : world_(std::make_unique<World>(std::move(scene), threads)),
+      diagnostics_(std::make_unique<Diagnostics>(*world_)),
+      schedule_(world_->scene.actions) {
+  for (const auto make : {make_body_commands, make_kinematics, make_hand, make_demolition,
+                          make_joints, make_stickiness, make_projectiles, make_rays}) {
+    behaviours_.push_back(make(*world_));
+  }
+  settle();
+  run_actions();
+}
+
+Simulation::~Simulation() = default;
+
+void Simulation::apply(const Command& command) {
+  execute(command);
+  commands_.push_back({steps(), time(), command});
+}
+
+void Simulation::execute(const Command& command) {
+  if (const auto* change = std::get_if<SetParameter>(&command))
+    change_scene(world_->scene, *change);
+  if (const auto* length = std::get_if<SetStepLength>(&command)) {
+    if (!(length->seconds >= 0 && length->seconds <= longest_step)) {
+      throw files::InputError(fmt::format("a step cannot be {} s long", length->seconds));
+    }
+    world_->clock.force_length(length->seconds);
+    return;
+  }
+  for (const auto& behaviour : behaviours_) behaviour->execute(command);
+  settle();
+}
+
+void Simulation::settle() {
+  for (const auto& behaviour : behaviours_) behaviour->settle();
+}
+
+void Simulation::run_actions() {
+  while (const auto commands = schedule_.take_due(*world_)) {
+    for (const Command& command : *commands) execute(command);
+  }
+}
+
+void Simulation::step() {
+  const double length = step_length();
+  first_recent_event_ = world_->events.size();
+  for (const auto& entity : world_->entities())
+    entity->previous = entity->body->getWorldTransform();
+
+  float behaviours_ms = 0;
+  float engine_ms = 0;
+  {
+    const Stopwatch watch(behaviours_ms);
+    for (const auto& behaviour : behaviours_) behaviour->before_step(length);
+  }
+  {
+    const Stopwatch watch(engine_ms);
+    timing_ = world_->engine.step(length);
+  }
+  world_->clock.tick();
+  // Not timed: a game would not do it.
+  diagnostics_->observe(length);
+  {
+    const Stopwatch watch(behaviours_ms);
+    for (const auto& behaviour : behaviours_) behaviour->after_step(length);
+    settle();
+    run_actions();
+  }
+  timing_.behaviours = behaviours_ms;
+  timing_.total = engine_ms + behaviours_ms;
+  total_ms_ += timing_.total;
+}
+
+void Simulation::step(double length) {
+  // The scene's own length is left unforced, so that it follows a later change of `step_hz`.
+  const double forced = length == 1 / scene().world.step_hz ? 0 : length;
+  if (forced != world_->clock.forced_length()) apply(SetStepLength{forced});
+  step();
+}
+
+double Simulation::step_length() const {
+  return world_->clock.step_length();
+}
+
+std::int64_t Simulation::steps() const {
+  return world_->clock.steps();
+}
+
+double Simulation::time() const {
+  return world_->clock.time();
+}
+
+const scene::Scene& Simulation::scene() const {
+  return world_->scene;
+}
+
+const std::vector<frame::Event>& Simulation::events() const {
+  return world_->events;
+}
+
+frame::Frame Simulation::frame() const {
+  frame::Frame frame{
+      .step = steps(), .time = time(), .gravity = scene().world.gravity, .timing = timing_};
+  frame.events.assign(events().begin() + static_cast<std::ptrdiff_t>(first_recent_event_),
+                      events().end());
+  diagnostics_->report(frame);
+  for (const auto& behaviour : behaviours_) behaviour->report(frame);
+  return frame;
+}
+
+std::uint64_t Simulation::hash() const {
+  StateBytes state;
+  for (const auto& entity : world_->entities()) {
+    const btRigidBody& body = *entity->body;
+    state.add(entity->id);
+    for (int row = 0; row < 3; ++row) add_vector(state, body.getWorldTransform().getBasis()[row]);
+    add_vector(state, body.getCenterOfMassPosition());
+    add_vector(state, body.getLinearVelocity());
+    add_vector(state, body.getAngularVelocity());
+    state.add(body.isActive());
+  }
+  for (const auto& behaviour : behaviours_) behaviour->add_state(state);
+  return XXH3_64bits(state.bytes().data(), state.bytes().size());
+}
+
+double Simulation::mean_step_ms() const {
+  return steps() > 0 ? total_ms_ / static_cast<double>(steps()) : 0;
+}
+
+}  // namespace impactlab::sim

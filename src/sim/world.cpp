@@ -1,0 +1,153 @@
+#include "impactlab/sim/world.hpp"
+
+#include <algorithm>
+
+#include "impactlab/sim/convert.hpp"
+#include "impactlab/sim/tuning.hpp"
+
+namespace impactlab::sim {
+namespace {
+
+std::size_t count_bodies(const scene::Scene& scene) {
+  std::size_t count = 0;
+  for (const scene::Body& body : scene.bodies) count += body.repeat ? body.repeat->total() : 1;
+  return count;
+}
+
+auto position_of(const std::vector<std::unique_ptr<Entity>>& entities, frame::BodyId id) {
+  return std::lower_bound(
+      entities.begin(), entities.end(), id,
+      [](const std::unique_ptr<Entity>& entity, frame::BodyId key) { return entity->id < key; });
+}
+
+}  // namespace
+
+World::World(scene::Scene initial, int threads)
+    : scene(std::move(initial)),
+      clock(scene.world.step_hz),
+      engine(scene.world.fixes, threads),
+      models_(count_bodies(scene)) {
+  bullet().setGravity(to_bullet(scene.world.gravity));
+  for (const scene::Body& source : scene.bodies) {
+    for (scene::Instance& instance : scene::instances(source, scene.seed)) {
+      Entity& entity =
+          add(source, std::move(instance.name), to_bullet(instance.position, instance.orientation));
+      if (source.type == frame::BodyType::fixed) continue;
+      entity.body->setLinearVelocity(to_bullet(source.launch_velocity()));
+      entity.body->setAngularVelocity(to_bullet(source.angular_velocity));
+    }
+    if (source.placed && source.repeat)
+      copies_[source.name] = static_cast<int>(source.repeat->total());
+  }
+}
+
+World::~World() = default;
+
+Entity* World::find(std::string_view name) const {
+  const auto found = by_name_.find(std::string(name));
+  return found != by_name_.end() ? found->second : nullptr;
+}
+
+Entity* World::find(frame::BodyId id) const {
+  const auto found = position_of(entities_, id);
+  return found != entities_.end() && (*found)->id == id ? found->get() : nullptr;
+}
+
+std::string World::name_for_copy(const std::string& name) {
+  return name + "/" + std::to_string(copies_[name]++);
+}
+
+const Blueprint& World::blueprint_of(const scene::Body& source) {
+  auto found = blueprints_.find(&source);
+  if (found == blueprints_.end()) {
+    auto model = models_.model_of(source.shape, source.type == frame::BodyType::dynamic);
+    found =
+        blueprints_.emplace(&source, make_blueprint(source, scene.world.fixes, std::move(model)))
+            .first;
+  }
+  return found->second;
+}
+
+Entity& World::add(const scene::Body& source, std::string name, const btTransform& pose) {
+  return add(blueprint_of(source), std::move(name), pose);
+}
+
+Entity& World::add(const Blueprint& blueprint, std::string name, const btTransform& pose) {
+  Entity& entity = *entities_.emplace_back(std::make_unique<Entity>());
+  entity.id = next_id_++;
+  entity.created_at = clock.time();
+  by_name_[name] = &entity;
+  attach(entity, std::move(name), blueprint, pose);
+  return entity;
+}
+
+void World::attach(Entity& entity, std::string name, const Blueprint& blueprint,
+                   const btTransform& pose) {
+  build_body(entity, std::move(name), blueprint, scene.world.fixes, pose);
+  tune(entity);
+  bullet().addRigidBody(entity.body.get());
+  if (!entity.is_dynamic()) obstacles.add(entity);
+}
+
+void World::detach(Entity& entity) {
+  for (const auto& listener : on_removal) listener(entity);
+  if (!entity.is_dynamic()) obstacles.remove(entity);
+  bullet().removeRigidBody(entity.body.get());
+  entity.body.reset();
+}
+
+void World::remove(Entity& entity) {
+  detach(entity);
+  by_name_.erase(entity.name());
+  entities_.erase(position_of(entities_, entity.id));
+}
+
+void World::rebuild(const scene::Body& source) {
+  const auto found = blueprints_.find(&source);
+  if (found == blueprints_.end()) return;
+  found->second = make_blueprint(source, scene.world.fixes, found->second.model);
+  for (const auto& entity : entities_) {
+    if (entity->source != &source || entity->info->splinter) continue;
+    const btTransform pose = entity->pose();
+    const btVector3 velocity = entity->body->getLinearVelocity();
+    const btVector3 spin = entity->body->getAngularVelocity();
+    detach(*entity);
+    attach(*entity, entity->name(), found->second, pose);
+    entity->body->setLinearVelocity(velocity);
+    entity->body->setAngularVelocity(spin);
+  }
+}
+
+void World::tune(Entity& entity) const {
+  const scene::Body& source = *entity.source;
+  const Tuning tuning = tuning_of(source, *entity.info, scene.world);
+  const bool slippery = entity.info->splinter && has(scene::Fix::slippery_splinters) &&
+                        !clock.has_reached(entity.created_at + slippery_spell);
+  btRigidBody& body = *entity.body;
+  body.setFriction(slippery ? 0 : to_bullet(tuning.friction));
+  body.setRestitution(to_bullet(source.restitution));
+  body.setRollingFriction(to_bullet(tuning.rolling_friction));
+  body.setSpinningFriction(to_bullet(source.spinning_friction));
+  body.setDamping(to_bullet(source.linear_damping), to_bullet(source.angular_damping));
+  body.setCcdMotionThreshold(to_bullet(tuning.ccd_threshold));
+  body.setCcdSweptSphereRadius(to_bullet(tuning.ccd_radius));
+  body.setSleepingThresholds(to_bullet(source.sleep_speed), to_bullet(source.sleep_spin));
+  if (!tuning.may_sleep) {
+    body.forceActivationState(DISABLE_DEACTIVATION);
+  } else if (body.getActivationState() == DISABLE_DEACTIVATION) {
+    body.forceActivationState(ACTIVE_TAG);
+  }
+
+  auto info = std::make_shared<frame::BodyInfo>(*entity.info);
+  info->look.material = material_of(source);
+  info->look.color = source.color;
+  info->look.trail = source.trail && !info->splinter;
+  info->swept_radius = tuning.ccd_threshold > 0 ? static_cast<float>(tuning.ccd_radius) : 0;
+  entity.info = std::move(info);
+}
+
+void World::wake_after_push(Entity& entity) const {
+  if (has(scene::Fix::wake_on_set) || has(scene::Fix::careful_sleep)) entity.body->activate();
+}
+
+}  // namespace impactlab::sim
