@@ -85,6 +85,11 @@ void describe(Joint& joint, Fields& fields) {
                           .help = "The world direction that it turns about or slides along. It is "
                                   "the X of the joint's frame.",
                           .slider = {-1, 1}});
+  fields.add(joint.up, {.key = "up",
+                        .help = "The world direction of the Y of a `six_dof`'s frame. By default, "
+                                "where the shortest turn from X to `axis` takes Y.",
+                        .slider = {-1, 1},
+                        .used = six_dof});
   fields.add(joint.limits, {.key = "limits",
                             .unit = slides ? "m" : "°",
                             .help = "[low, high] from the starting pose, in metres for a slider; "
@@ -144,6 +149,9 @@ std::optional<Problem> find_problem(const Joint& joint) {
   if (joint.a.empty()) return Problem{"", "it needs a body `a`"};
   if (joint.a == joint.b) return Problem{"b", "a body cannot be joined to itself"};
   if (glm::length(joint.axis) < 1e-9) return Problem{"axis", "a direction cannot be zero"};
+  if (joint.up && glm::length(glm::cross(glm::normalize(joint.axis), *joint.up)) < 1e-6) {
+    return Problem{"up", "it must point across `axis`"};
+  }
   if (joint.motor && !has_motor(joint.type))
     return Problem{"motor", "only a hinge, a slider or a six_dof has a motor"};
   if (joint.spring && joint.type != JointType::six_dof)

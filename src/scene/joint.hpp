@@ -35,6 +35,7 @@ struct Joint {
   std::string b;
   std::optional<glm::dvec3> anchor;
   glm::dvec3 axis{0, 1, 0};
+  std::optional<glm::dvec3> up;
   std::optional<glm::dvec2> limits;
   glm::dvec3 linear_low{0};
   glm::dvec3 linear_high{0};

@@ -82,8 +82,11 @@ void drive_six_dof(btGeneric6DofSpring2Constraint& six, const scene::Joint& join
 }  // namespace
 
 btTransform joint_frame(const scene::Joint& joint, const glm::dvec3& position_of_a) {
-  return to_bullet(joint.anchor.value_or(position_of_a),
-                   glm::dquat(glm::dvec3(1, 0, 0), glm::normalize(joint.axis)));
+  const glm::dvec3 anchor = joint.anchor.value_or(position_of_a);
+  const glm::dvec3 x = glm::normalize(joint.axis);
+  if (!joint.up) return to_bullet(anchor, glm::dquat(glm::dvec3(1, 0, 0), x));
+  const glm::dvec3 z = glm::normalize(glm::cross(x, *joint.up));
+  return to_bullet(anchor, glm::quat_cast(glm::dmat3(x, glm::cross(z, x), z)));
 }
 
 std::unique_ptr<btTypedConstraint> make_constraint(const scene::Joint& joint, const JointEnd& a,

@@ -139,7 +139,7 @@ TEST_F(Import, ListsWhatItLeavesOutOrChanges) {
   game.add("goal", new btSphereShape(1), 0, {9, 0, 0})
       .setCollisionFlags(btCollisionObject::CF_NO_CONTACT_RESPONSE);
   const std::array<float, 4> heights{};
-  game.add("hills", new btHeightfieldTerrainShape(2, 2, heights.data(), 0, 1, 1, false), 0,
+  game.add("hills", new btHeightfieldTerrainShape(2, 2, heights.data(), 0.0F, 1.0F, 1, false), 0,
            {0, 0, 0});
 
   const Imported imported = read(game.save());

@@ -102,7 +102,7 @@ class FramedJoint {
       joint = {.type = JointType::fixed, .a = joint.a, .b = joint.b, .anchor = joint.anchor};
       return;
     }
-    // UP
+    joint.up = direction(frame_a_.rotation * glm::dvec3(0, 1, 0));
     if (limited_turns > 0 && free_turns + limited_turns > 1 && glm::length(turn()) > slight_angle) {
       note_("it was saved turned, so its angular limits are approximate");
     }
