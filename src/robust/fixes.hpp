@@ -58,6 +58,10 @@ struct Fixes {
   /// sweep for each moving kinematic body.
   bool kinematic_contact = true;
 
+  /// Fault: rays miss a shape that they start close to, and hit margins. Cause: one iterative
+  /// search in single precision serves all convex shapes. Costs nothing.
+  bool exact_rays = true;
+
   bool operator==(const Fixes&) const = default;
 };
 

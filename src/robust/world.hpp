@@ -60,6 +60,29 @@ class World : private detail::EngineOwner, public btDiscreteDynamicsWorld {
 
   /// The joints that broke in the last call of `stepSimulation`.
   std::span<btTypedConstraint* const> broken_joints() const;
+
+  /// Keeps to the instructions that every processor has. Slower, with the same results.
+  void set_portable_instructions(bool portable);
+
+  /// As Bullet's, but by default it takes up to 8 steps, so that slow frames lose no time.
+  int stepSimulation(btScalar time, int most_steps = 8,
+                     btScalar fixed_step = btScalar{1} / 60) override;
+  void addCollisionObject(btCollisionObject* object, int group = btBroadphaseProxy::StaticFilter,
+                          int mask = btBroadphaseProxy::AllFilter ^
+                                     btBroadphaseProxy::StaticFilter) override;
+  void removeCollisionObject(btCollisionObject* object) override;
+  void removeRigidBody(btRigidBody* body) override;
+  void addConstraint(btTypedConstraint* joint, bool disable_collisions = false) override;
+  void removeConstraint(btTypedConstraint* joint) override;
+  void setGravity(const btVector3& gravity) override;
+  void applyGravity() override;
+  void performDiscreteCollisionDetection() override;
+  void rayTest(const btVector3& from, const btVector3& to,
+               RayResultCallback& callback) const override;
+
+ protected:
+  void saveKinematicState(btScalar time) override;
+  void internalSingleStepSimulation(btScalar step) override;
 };
 
 }  // namespace impactlab::robust

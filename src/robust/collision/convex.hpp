@@ -1,0 +1,75 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "impactlab/robust/core/math.hpp"
+
+namespace impactlab::robust::detail {
+
+using Triangle = std::array<Vec3, 3>;
+
+/// A convex solid: all points within `radius` of a core. The core is the hull of `vertices`, so a
+/// sphere has one and a capsule two; a cylinder's is its axis, widened by a disc.
+struct Convex {
+  struct Face {
+    Vec3 normal;
+    double offset;
+    int first;  ///< In `corners`, anticlockwise from outside.
+    int count;
+  };
+
+  std::vector<Vec3> vertices;
+  std::vector<Face> faces;
+  std::vector<int> corners;
+  double radius = 0;
+  double disc_radius = 0;
+  Vec3 axis{0};  ///< Of a capsule or cylinder, from its first vertex to its second.
+  Vec3 center{0};
+  Box box;
+  double half_thickness = 0;
+  double flatness = 0;  ///< How far a face's corners may lie from its plane.
+
+  int support_vertex(const Vec3& direction) const {
+    int best = 0;
+    double farthest = -infinity;
+    const int count = static_cast<int>(vertices.size());
+    for (int i = 0; i < count; ++i) {
+      const double height = dot(vertices[i], direction);
+      best = height > farthest ? i : best;
+      farthest = std::max(height, farthest);
+    }
+    return best;
+  }
+
+  /// From the axis of a cylinder to its rim.
+  Vec3 rim(const Vec3& direction) const {
+    return across(direction_or(across(direction, axis), Vec3(0)), axis) * disc_radius;
+  }
+
+  /// The core's farthest point in a direction.
+  Vec3 support(const Vec3& direction) const {
+    const Vec3& vertex = vertices[support_vertex(direction)];
+    return disc_radius > 0 ? vertex + rim(direction) : vertex;
+  }
+
+  /// How far the core reaches along a unit direction.
+  double extent(const Vec3& direction) const {
+    double farthest = -infinity;
+    for (const Vec3& vertex : vertices) farthest = std::max(farthest, dot(vertex, direction));
+    return disc_radius > 0 ? farthest + disc_radius * length(across(direction, axis)) : farthest;
+  }
+
+  /// Reuses the storage, since a mesh's triangles pass through one by one.
+  void assign(const Triangle& triangle);
+};
+
+/// The points may be flat, in a line or all the same.
+Convex make_hull(std::span<const Vec3> points, double radius);
+Convex make_box(const Pose& pose, const Vec3& half_size, double radius);
+Convex make_sphere(const Vec3& center, double radius);
+/// A capsule has only a `radius`, a cylinder only a `disc_radius`.
+Convex make_rod(const Vec3& from, const Vec3& to, double radius, double disc_radius);
+
+}  // namespace impactlab::robust::detail

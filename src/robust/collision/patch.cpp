@@ -1,0 +1,173 @@
+#include "impactlab/robust/collision/patch.hpp"
+
+#include <numbers>
+
+namespace impactlab::robust::detail {
+namespace {
+
+constexpr int most_face_corners = 24;
+constexpr int disc_corners = 12;
+/// A face that is steeper than this cosine meets the other solid in a point.
+constexpr double least_alignment = 0.3;
+
+/// The face, edge or point with which a core looks in some direction.
+struct Feature {
+  std::array<Vec3, 2 * most_face_corners + 2> points;
+  int count = 0;
+  Vec3 normal;
+
+  void add(const Vec3& point) {
+    if (count < std::ssize(points)) points[count++] = point;
+  }
+};
+
+void find_rod_feature(const Convex& rod, const Vec3& direction, Feature& feature) {
+  const double along = dot(direction, rod.axis);
+  if (rod.disc_radius == 0 || std::abs(along) < std::numbers::sqrt2 / 2) {
+    for (const Vec3& end : rod.vertices) feature.add(end + rod.rim(direction));
+    return;
+  }
+  feature.normal = along > 0 ? rod.axis : -rod.axis;
+  const Quat step = turn(feature.normal * (2 * std::numbers::pi / disc_corners));
+  Vec3 spoke = perpendicular(rod.axis) * rod.disc_radius;
+  for (int i = 0; i < disc_corners; ++i, spoke = step * spoke) {
+    feature.add(rod.vertices[along > 0 ? 1 : 0] + spoke);
+  }
+}
+
+/// `nearest` is the core's point that the feature must hold.
+void find_feature(const Convex& convex, const Vec3& direction, const Vec3& nearest,
+                  Feature& feature) {
+  if (convex.vertices.size() == 2) {
+    find_rod_feature(convex, direction, feature);
+    return;
+  }
+  const Convex::Face* best = nullptr;
+  double alignment = least_alignment;
+  for (const Convex::Face& face : convex.faces) {
+    const double cosine = dot(face.normal, direction);
+    if (cosine > alignment && dot(face.normal, nearest) >= face.offset - 2 * convex.flatness) {
+      alignment = cosine;
+      best = &face;
+    }
+  }
+  if (best == nullptr) return;
+  feature.normal = best->normal;
+  const int stride = 1 + (best->count - 1) / most_face_corners;
+  for (int i = 0; i < best->count; i += stride) {
+    feature.add(convex.vertices[convex.corners[best->first + i]]);
+  }
+}
+
+/// Keeps the part of `from` on the side of a plane that `inward` points to.
+void cut(const Feature& from, const Vec3& origin, const Vec3& inward, Feature& to) {
+  to.count = 0;
+  if (from.count == 0) return;
+  const Vec3* previous = &from.points[from.count - 1];
+  double previous_height = dot(*previous - origin, inward);
+  for (int i = 0; i < from.count; ++i) {
+    const Vec3& point = from.points[i];
+    const double height = dot(point - origin, inward);
+    const bool is_edge = from.count > 2 || i == 1;
+    if (is_edge && (height < 0) != (previous_height < 0)) {
+      to.add(*previous + (point - *previous) * (previous_height / (previous_height - height)));
+    }
+    if (height >= 0) to.add(point);
+    previous = &point;
+    previous_height = height;
+  }
+}
+
+/// Cuts `subject` to the prism over `window`, which is anticlockwise about `axis`, and visits each
+/// remaining corner with its height above the window.
+template <class Visit>
+void clip(Feature& subject, const Feature& window, const Vec3& axis, const Visit& visit) {
+  Feature spare;
+  Feature* current = &subject;
+  Feature* next = &spare;
+  for (int i = 0, last = window.count - 1; i < window.count; last = i++) {
+    const Vec3 edge = window.points[i] - window.points[last];
+    cut(*current, window.points[last], window.count == 2 ? edge : cross(axis, edge), *next);
+    std::swap(current, next);
+  }
+  const Vec3 up = window.count == 2 ? axis : window.normal / dot(window.normal, axis);
+  for (int i = 0; i < current->count; ++i) {
+    visit(current->points[i], dot(current->points[i] - window.points[0], up));
+  }
+}
+
+bool lie_side_by_side(const Feature& a, const Feature& b, const Vec3& normal) {
+  constexpr double greatest_sine = 0.03;
+  const Vec3 along_a = a.points[1] - a.points[0];
+  const Vec3 along_b = b.points[1] - b.points[0];
+  const double limit = square(greatest_sine);
+  return square(dot(along_a, normal)) < limit * square(along_a) &&
+         square(cross(along_a, along_b)) < limit * square(along_a) * square(along_b);
+}
+
+}  // namespace
+
+void add_patch(const Convex& a, const Convex& b, const Pose& b_in_a, const Gap& gap, double margin,
+               std::vector<Spot>& spots) {
+  if (a.vertices.size() == 1 || b.vertices.size() == 1) return;
+  Feature on_a;
+  Feature on_b;
+  find_feature(a, gap.normal, gap.on_a, on_a);
+  find_feature(b, -gap.normal * b_in_a.basis, b_in_a.to_local(gap.on_b), on_b);
+  if (on_a.count < 2 || on_b.count < 2) return;
+  for (int i = 0; i < on_b.count; ++i) on_b.points[i] = b_in_a(on_b.points[i]);
+
+  const auto add = [&](const Vec3& point, double height) {
+    const double separation = height - a.radius - b.radius;
+    if (separation < margin) spots.push_back({point, separation, b.radius});
+  };
+  if (on_a.count == 2 && on_b.count > 2) {
+    on_b.normal = b_in_a.basis * on_b.normal;
+    clip(on_a, on_b, -gap.normal,
+         [&](const Vec3& point, double height) { add(point + gap.normal * height, height); });
+  } else if (on_a.count > 2 || lie_side_by_side(on_a, on_b, gap.normal)) {
+    clip(on_b, on_a, gap.normal, add);
+  }
+}
+
+void reduce_patch(std::vector<Spot>& spots, const Vec3& normal, double tolerance) {
+  if (spots.size() < 2) return;
+  std::size_t kept = 0;
+  const auto keep_best = [&](double least, const auto& score) {
+    std::size_t best = spots.size();
+    for (std::size_t i = kept; i < spots.size(); ++i) {
+      if (const double value = score(spots[i]); value > least) {
+        least = value;
+        best = i;
+      }
+    }
+    if (best < spots.size()) std::swap(spots[kept++], spots[best]);
+  };
+
+  // The slight slope makes a level patch start from the same outer corner every time.
+  constexpr double slope = 1e-3;
+  const Vec3 downhill = across({0.8, 0.5, 0.33}, normal) * slope;
+  keep_best(-infinity,
+            [&](const Spot& spot) { return dot(spot.on_b, downhill) - spot.separation; });
+  const Vec3 first = spots[0].on_b;
+  keep_best(square(tolerance),
+            [&](const Spot& spot) { return square(across(spot.on_b - first, normal)); });
+  if (kept == 2) {
+    const Vec3 second = spots[1].on_b;
+    const Vec3 side = normalize(cross(normal, second - first));
+    keep_best(tolerance, [&](const Spot& spot) { return std::abs(dot(spot.on_b - first, side)); });
+    if (kept == 3) {
+      const Vec3 third = spots[2].on_b;
+      const Vec3 down = dot(third - first, side) > 0 ? -normal : normal;
+      keep_best(tolerance * distance(first, second), [&](const Spot& spot) {
+        const auto beyond = [&](const Vec3& from, const Vec3& to) {
+          return dot(cross(to - from, spot.on_b - from), down);
+        };
+        return std::max({beyond(first, second), beyond(second, third), beyond(third, first)});
+      });
+    }
+  }
+  spots.resize(kept);
+}
+
+}  // namespace impactlab::robust::detail

@@ -1,0 +1,254 @@
+#include "impactlab/robust/continuous/sweep.hpp"
+
+namespace impactlab::robust::detail {
+namespace {
+
+struct Interval {
+  double from;
+  double to;
+};
+
+/// Searches along one axis at a time. While some axis keeps two solids apart they cannot have
+/// crossed, so only the times between samples are taken on trust, and only for a graze.
+class Sweep {
+ public:
+  Sweep(const Object& a, const Object& b, const SweepLimits& limits)
+      : a_(a), b_(b), limits_(limits), swing_a_(Swing::of(a)) {
+    const double duration = limits.end - limits.from;
+    const Vec3 start_a = a.path.position_at(limits.from);
+    const Vec3 start_b = b.path.position_at(limits.from);
+    const Vec3 shift = (b.pose.origin - start_b) - (a.pose.origin - start_a);
+    // A's orientation at the end is at hand; its turning widens the search instead.
+    start_ = (start_b - start_a) * a.pose.basis;
+    shift_ = shift * a.pose.basis;
+    const double bend = distance(a.path.acceleration, b.path.acceleration);
+    reach_ = b.collider->radius + bend * square(duration) / 8 +
+             std::min(swing_a_.speed * duration, 2 * a.collider->radius);
+  }
+
+  std::optional<double> run(const GapCache& hint) {
+    const Collider& a = *a_.collider;
+    const std::optional<Interval> near = window(a.box);
+    if (!near) return std::nullopt;
+    choose_sampling();
+    if (a.is_convex() && b_.collider->is_convex()) {
+      return touch(a.pieces[0], b_.collider->pieces[0], *near, hint);
+    }
+    const auto at = [&](double time) {
+      return start_ + shift_ * ((time - limits_.from) / (limits_.end - limits_.from));
+    };
+    const Box region = Box{}.joined(at(near->from)).joined(at(near->to)).grown(reach_);
+    std::optional<double> first;
+    const auto try_piece = [&](const Convex& piece) {
+      std::optional<Interval> times = window(piece.box);
+      if (!times) return;
+      for (const Convex& other : b_.collider->pieces) {
+        if (first) times->to = std::min(times->to, *first);
+        if (times->to <= times->from) return;
+        if (const std::optional<double> time = touch(piece, other, *times, {})) first = time;
+      }
+    };
+    a.tree.query(region, [&](int index) { try_piece(a.pieces[index]); });
+    std::vector<Triangle> triangles;
+    a.find_triangles(region, triangles);
+    Convex piece;
+    for (const Triangle& triangle : triangles) {
+      piece.assign(triangle);
+      try_piece(piece);
+    }
+    return first;
+  }
+
+ private:
+  struct Sample {
+    double time;
+    double gap;
+  };
+
+  /// When B's centre is within reach of a box in A's frame.
+  std::optional<Interval> window(const Box& box) const {
+    double enter = 0;
+    double leave = 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double low = box.low[axis] - reach_ - start_[axis];
+      const double high = box.high[axis] + reach_ - start_[axis];
+      if (std::abs(shift_[axis]) < 1e-12) {
+        if (low > 0 || high < 0) return std::nullopt;
+        continue;
+      }
+      const double first = low / shift_[axis];
+      const double second = high / shift_[axis];
+      enter = std::max(enter, std::min(first, second));
+      leave = std::min(leave, std::max(first, second));
+    }
+    if (enter >= leave) return std::nullopt;
+    const double duration = limits_.end - limits_.from;
+    return Interval{limits_.from + enter * duration,
+                    leave < 1 ? limits_.from + leave * duration : limits_.end};
+  }
+
+  void choose_sampling() {
+    constexpr double most_samples = 32;
+    const double duration = limits_.end - limits_.from;
+    const double rate = length(a_.path.tumble.steady_spin());
+    const Swing swing_b = Swing::of(b_);
+    // A door's face turns with the door; a spinning body's outline is better seen from outside.
+    turns_with_a_ = swing_a_.speed > 0 && a_.collider->symmetry_axis == Vec3(0) &&
+                    (rate * duration < 1 || !a_.is_dynamic());
+    const double relative_speed = length(shift_) / duration + swing_b.speed;
+    const double curving = swing_b.acceleration +
+                           distance(a_.path.acceleration, b_.path.acceleration) +
+                           swing_a_.acceleration + (turns_with_a_ ? 2 * rate * relative_speed : 0);
+    sample_interval_ = std::max(std::sqrt(16 * limits_.allowance / std::max(curving, 1e-9)),
+                                duration / most_samples);
+  }
+
+  void look_at(double time) {
+    if (time == time_) return;
+    time_ = time;
+    const Pose a = pose_at(a_, time, limits_.end);
+    basis_a_ = a.basis;
+    b_in_a_ = pose_at(b_, time, limits_.end).seen_from(a);
+  }
+
+  /// Takes an axis in A's frame as of the last `look_at`.
+  void hold(const Vec3& axis) { axis_ = turns_with_a_ ? axis : basis_a_ * axis; }
+
+  Sample sample(double time) {
+    look_at(time);
+    return {time,
+            gap_along(*piece_a_, *piece_b_, b_in_a_, turns_with_a_ ? axis_ : axis_ * basis_a_)};
+  }
+
+  Sample find_axis(double time, GapCache& cache) {
+    look_at(time);
+    hold(find_gap(*piece_a_, *piece_b_, b_in_a_, limits_.tolerance / 2, cache).normal);
+    return sample(time);
+  }
+
+  /// Moves `clear` on while the gap stays above `level`, and returns the first sample below it.
+  std::optional<Sample> march(Sample& clear, double to, double level) {
+    while (clear.time < to) {
+      const Sample next = sample(std::min(to, clear.time + sample_interval_));
+      if (next.gap < level) return next;
+      clear = next;
+    }
+    return std::nullopt;
+  }
+
+  /// When the gap falls to `level`: the secant and bisection in turn.
+  double crossing(Sample above, Sample below, double level) {
+    constexpr int most_rounds = 40;
+    for (int round = 0; round < most_rounds; ++round) {
+      const double share = round % 3 == 2 ? 0.5 : (above.gap - level) / (above.gap - below.gap);
+      const Sample middle = sample(above.time + (below.time - above.time) * share);
+      if (std::abs(middle.gap - level) < limits_.tolerance / 64) return middle.time;
+      (middle.gap > level ? above : below) = middle;
+    }
+    return above.time;
+  }
+
+  /// Goes back from a confirmed overlap to where the surfaces met.
+  double back_up(Sample overlapping, double last_clear, double from, double level,
+                 GapCache& cache) {
+    Sample clear = sample(last_clear);
+    if (clear.gap <= level) clear = sample(from);
+    if (clear.gap <= level) return overlapping.time;
+    double time = crossing(clear, overlapping, level);
+    // Round surfaces met under a slightly different normal.
+    if (piece_a_->faces.empty() || piece_b_->faces.empty()) {
+      clear = find_axis(time, cache);
+      overlapping = sample(overlapping.time);
+      if (clear.gap > level + limits_.tolerance / 16 && overlapping.gap < level) {
+        time = crossing(clear, overlapping, level);
+      }
+    }
+    return time;
+  }
+
+  // Only a real overlap counts as a collision, so that sliding over a seam is none.
+  std::optional<double> touch(const Convex& a, const Convex& b, Interval times, GapCache cache) {
+    constexpr int most_axes = 48;
+    piece_a_ = &a;
+    piece_b_ = &b;
+    look_at(times.from);
+    if (cache.axis != Vec3(0) || a.faces.size() == 2) {
+      const Vec3 axis = cache.axis != Vec3(0) ? cache.axis : a.faces[0].normal;
+      hold(cache.axis != Vec3(0) || dot(b_in_a_(b.center) - a.center, axis) > 0 ? axis : -axis);
+      Sample clear = sample(times.from);
+      if (clear.gap > -limits_.allowance && !march(clear, times.to, -limits_.allowance)) {
+        return std::nullopt;
+      }
+    }
+
+    Sample clear = find_axis(times.from, cache);
+    const bool gives_way = a_.kind != Kind::fixed && b_.kind != Kind::fixed;
+    if (gives_way && clear.gap < -limits_.allowance - 4 * limits_.tolerance) return std::nullopt;
+    const double deep = std::min(-limits_.allowance, clear.gap - limits_.tolerance);
+    const double surface = std::min(0.0, clear.gap - limits_.tolerance / 16);
+    for (int round = 0; round < most_axes; ++round) {
+      const std::optional<Sample> beyond = march(clear, times.to, deep);
+      if (!beyond) return std::nullopt;
+      const double last_clear = clear.time;
+      clear = find_axis(crossing(clear, *beyond, deep), cache);
+      if (clear.gap < deep + limits_.tolerance / 4) {
+        return back_up(clear, last_clear, times.from, surface, cache);
+      }
+    }
+    return clear.time;
+  }
+
+  const Object& a_;
+  const Object& b_;
+  const SweepLimits& limits_;
+  Swing swing_a_;
+  Vec3 start_;  ///< B's centre and its movement, in A's axes.
+  Vec3 shift_;
+  double reach_;
+  bool turns_with_a_ = false;
+  double sample_interval_ = 0;
+
+  const Convex* piece_a_ = nullptr;
+  const Convex* piece_b_ = nullptr;
+  Vec3 axis_{0};
+  double time_ = -1;
+  Mat3 basis_a_{1};
+  Pose b_in_a_;
+};
+
+}  // namespace
+
+Swing Swing::of(const Object& object) {
+  if (!object.awake) return {};
+  const Collider& collider = *object.collider;
+  const Tumble& tumble = object.path.tumble;
+  const double rate = length(tumble.steady_spin());
+  if (collider.symmetry_axis != Vec3(0)) {
+    const double speed = length(collider.visible_spin(tumble.steady_spin(), object.pose.basis)) *
+                         collider.core_radius;
+    return {speed, speed * rate};
+  }
+  const Vec3 own = tumble.own_rates() * collider.reach_from_axes;
+  const double own_speed = own.x + own.y + own.z;
+  const double speed = rate * collider.core_radius;
+  return {speed + own_speed, rate * (speed + 2 * own_speed) + dot(own, tumble.own_rates())};
+}
+
+Box swept_box(const Object& object, double from, double end) {
+  const Collider& collider = *object.collider;
+  const double duration = end - from;
+  const Vec3 start = object.path.position_at(from);
+  const double bend = length(object.path.acceleration) * square(duration) / 8;
+  const Box ball = Box{}.joined(start).joined(object.pose.origin).grown(collider.radius + bend);
+  const double swing = Swing::of(object).speed * duration;
+  if (swing > collider.radius / 2) return ball;
+  return collider.box_at(object.pose).swept(start - object.pose.origin).grown(swing + bend);
+}
+
+std::optional<double> time_of_impact(const Object& a, const Object& b, const SweepLimits& limits,
+                                     const GapCache& cache) {
+  if (limits.from >= limits.end) return std::nullopt;
+  return Sweep(a, b, limits).run(cache);
+}
+
+}  // namespace impactlab::robust::detail

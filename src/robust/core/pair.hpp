@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include "impactlab/robust/collision/gap.hpp"
+#include "impactlab/robust/collision/manifold.hpp"
+#include "impactlab/robust/types.hpp"
+
+namespace impactlab::robust::detail {
+
+/// Two objects whose boxes overlap. A is the larger, or the one with a mesh.
+struct Pair {
+  int a = 0;
+  int b = 0;
+  bool touching = false;  ///< Now or within the step.
+  bool solved = false;    ///< The solver has some of its points in this step.
+  bool outruns = false;   ///< Moves too far in a step for its contacts to cover.
+  float rebound = 0;      ///< The speed of the bounce that is left to the continuous stage, if any.
+  float due = 0;          ///< When that bounce is expected.
+  PairMaterial material;
+  std::vector<Manifold> manifolds;
+  GapCache cache;
+
+  /// B as seen from A when the manifolds were built. They serve until it has moved.
+  Vec3 built_position{0};
+  Quat built_rotation{1, 0, 0, 0};
+  double built_reach = -1;
+};
+
+/// A collision that the continuous stage resolved within the last step.
+struct Impact {
+  int a = 0;
+  int b = 0;
+  PairMaterial material;
+  Manifold manifold;
+  std::array<Vec3, 4> on_a{};  ///< Each point, in A's frame.
+};
+
+}  // namespace impactlab::robust::detail

@@ -1,0 +1,79 @@
+#include "impactlab/robust/core/path.hpp"
+
+namespace impactlab::robust::detail {
+
+Inertia Inertia::of(const Vec3& inverse, bool gyroscopic) {
+  Inertia inertia{.inverse = inverse};
+  const auto order = [&](int& smaller, int& larger) {
+    if (inverse[smaller] < inverse[larger]) std::swap(smaller, larger);
+  };
+  order(inertia.least, inertia.middle);
+  order(inertia.middle, inertia.greatest);
+  order(inertia.least, inertia.middle);
+  const double lowest = inverse[inertia.greatest];
+  inertia.tumbles = gyroscopic && lowest > 0 && inverse[inertia.least] > lowest * (1 + 1e-5);
+  return inertia;
+}
+
+Vec3 Inertia::carried(const Vec3& spin, const Mat3& from, const Mat3& to) const {
+  if (!tumbles) return spin;
+  const Vec3 momentum = from * ((spin * from) / inverse);
+  const Vec3 after = to * ((momentum * to) * inverse);
+  const double energy = dot(after, momentum);
+  const double allowed = dot(spin, momentum);
+  return energy > allowed && allowed > 0 ? after * std::sqrt(allowed / energy) : after;
+}
+
+// The energy splits into that of a sphere with the middle moment, and a term for each other axis.
+// Each alone is a plain rotation and keeps the angular momentum, so alternating them does too. The
+// result is exact for a body with two equal moments.
+Tumble::Tumble(const Inertia& inertia, const Quat& start, const Vec3& spin, double duration)
+    : start_(start), steady_(spin), least_(inertia.least), greatest_(inertia.greatest) {
+  if (!inertia.tumbles || spin == Vec3(0)) return;
+  momentum_ = (conjugate(start) * spin) / inertia.inverse;
+  steady_ = start * momentum_ * inertia.inverse[inertia.middle];
+  excess_ = inertia.inverse - inertia.inverse[inertia.middle];
+
+  // Momentum and energy together bound the momentum about each axis.
+  const double energy = dot(momentum_ * momentum_, excess_);
+  const double total = square(momentum_);
+  const double fast = excess_[least_];
+  const double slow = -excess_[greatest_];
+  own_rates_[least_] = fast * std::sqrt(std::max(0.0, energy + slow * total) / (fast + slow));
+  own_rates_[greatest_] = slow * std::sqrt(std::max(0.0, fast * total - energy) / (fast + slow));
+
+  constexpr double angle_per_slice = 0.1;
+  constexpr double most_slices = 12;
+  const double rate = std::sqrt(own_rates_[least_] * own_rates_[greatest_]);
+  slices_ = 1 + static_cast<int>(std::min(most_slices, rate * duration / angle_per_slice));
+}
+
+Quat Tumble::at(double time) const {
+  if (slices_ == 0) return steady_ == Vec3(0) ? start_ : turn(steady_ * time) * start_;
+  Quat rotation = start_;
+  Vec3 momentum = momentum_;
+  const auto turn_by = [&](const Vec3& angle) {
+    const Quat own = turn(angle);
+    rotation *= own;
+    momentum = conjugate(own) * momentum;
+  };
+  const Vec3 per_slice = excess_ * (time / slices_);
+  const Vec3 fast = Mat3(1)[least_] * per_slice;
+  const Vec3 slow = Mat3(1)[greatest_] * per_slice;
+  for (int slice = 0; slice < slices_; ++slice) {
+    turn_by(momentum * slow * (slice == 0 ? 0.5 : 1.0));
+    turn_by(momentum * fast);
+  }
+  turn_by(momentum * slow * 0.5);
+
+  // A slight turn down the energy's gradient removes what error is left.
+  constexpr double greatest_correction = 0.05;
+  const double surplus = dot(momentum * momentum - momentum_ * momentum_, excess_) / 2;
+  const Vec3 gradient = cross(momentum, momentum * excess_);
+  if (square(surplus) < square(greatest_correction) * square(gradient)) {
+    rotation *= turn(gradient * (surplus / square(gradient)));
+  }
+  return turn(steady_ * time) * rotation;
+}
+
+}  // namespace impactlab::robust::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <vector>
+
+namespace impactlab::robust::detail {
+
+/// Spreads loops over threads. The work is cut into the same chunks for any number of threads,
+/// and a loop of one chunk never leaves the calling thread.
+class Workers {
+ public:
+  explicit Workers(int threads);
+  ~Workers();
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
+
+  /// Calls `work(begin, end)` for each chunk.
+  template <class Work>
+  void chunks(std::size_t size, int chunk, const Work& work) {
+    const int count = static_cast<int>(size);
+    if (count > chunk) {
+      const auto one = [&](int i) { work(i * chunk, std::min(count, (i + 1) * chunk)); };
+      run((count + chunk - 1) / chunk, std::cref(one));
+    } else if (count > 0) {
+      work(0, count);
+    }
+  }
+
+  template <class Work>
+  void each(std::size_t size, int chunk, const Work& work) {
+    chunks(size, chunk, [&](int begin, int end) {
+      for (int i = begin; i < end; ++i) work(i);
+    });
+  }
+
+  /// Calls `work(index, results)`, and returns all results in the order of their indices.
+  template <class Result, class Work>
+  std::vector<Result> collect(std::size_t size, int chunk, const Work& work) {
+    std::vector<std::vector<Result>> parts((size + chunk - 1) / chunk);
+    each(size, chunk, [&](int i) { work(i, parts[i / chunk]); });
+    std::vector<Result> all;
+    for (const auto& part : parts) all.insert(all.end(), part.begin(), part.end());
+    return all;
+  }
+
+ private:
+  void run(int count, const std::function<void(int)>& task);
+
+  struct Arena;
+  std::unique_ptr<Arena> arena_;
+  int threads_;
+};
+
+}  // namespace impactlab::robust::detail

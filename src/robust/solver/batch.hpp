@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+namespace impactlab::robust::detail {
+
+/// Contacts are solved this many at a time, on any processor, so that results never depend on it.
+inline constexpr int lane_count = 8;
+using Lanes = float __attribute__((vector_size(lane_count * sizeof(float))));
+
+struct Lanes3 {
+  Lanes x, y, z;
+};
+
+/// A symmetric matrix.
+struct LanesMatrix {
+  Lanes xx, xy, xz, yy, yz, zz;
+};
+
+/// A body's velocity, or its displacement so far: linear in elements 0 to 2, angular in 4 to 6.
+struct alignas(sizeof(Lanes)) PackedTwist {
+  Lanes values{};
+};
+
+/// Eight manifolds that share no dynamic body. Unused lanes and points are all zero.
+struct alignas(sizeof(Lanes)) Batch {
+  struct Point {
+    Lanes3 arm;  ///< From B's centre.
+    Lanes present;
+    Lanes separation;
+    Lanes impulse;
+    Lanes steady_impulse;
+    Lanes total;
+    // Derived:
+    Lanes3 lever_a, lever_b;
+    Lanes3 spin_a, spin_b;  ///< What a unit impulse adds.
+    Lanes mass;
+  };
+
+  std::array<int, lane_count> a, b;
+  /// The same, but -1 for bodies that cannot be pushed.
+  std::array<int, lane_count> store_a, store_b;
+  int point_count;
+  bool rolls;
+
+  Lanes3 normal;
+  Lanes3 between;  ///< From A's centre to B's.
+  Lanes3 inverse_mass_a, inverse_mass_b;
+  LanesMatrix inverse_inertia_a, inverse_inertia_b;
+  Lanes3 center;  ///< Of friction, from B's centre.
+  Lanes friction, twist_friction, rolling_friction;
+  Lanes3 slide_impulse, roll_impulse;
+  Lanes twist_impulse;
+  Lanes slide_mass, twist_mass, roll_mass;  // Derived.
+  std::array<Point, 4> points;
+};
+
+enum class Pass {
+  prepare,     ///< Fills in what is derived.
+  warm_start,  ///< Applies the last substep's impulses again.
+  push,        ///< Stops approach, and pushes overlaps apart softly.
+  relax,       ///< After moving: takes back the speed of that push, and applies friction.
+};
+
+struct PassContext {
+  PackedTwist* velocities;
+  const PackedTwist* displacements;
+  float inverse_substep;
+  float resting_overlap;
+};
+
+/// `portable` keeps to the instructions that every processor of the family has.
+void run_pass(Pass pass, Batch* batches, int count, const PassContext& context, bool portable);
+
+}  // namespace impactlab::robust::detail

@@ -1,0 +1,38 @@
+#include "impactlab/robust/solver/load_history.hpp"
+
+#include "impactlab/robust/types.hpp"
+
+namespace impactlab::robust::detail {
+namespace {
+
+constexpr std::size_t bins = 10;
+
+}  // namespace
+
+void LoadHistory::Sample::add(const Sample& other, double share) {
+  duration += other.duration * share;
+  impulse += other.impulse * share;
+  linear += other.linear * share;
+  angular += other.angular * share;
+  strain += other.strain * share;
+}
+
+void LoadHistory::add(const Sample& sample) {
+  if (samples_.empty() || samples_.back().duration >= load_window / bins) {
+    if (samples_.size() > bins) samples_.erase(samples_.begin());
+    samples_.emplace_back();
+  }
+  samples_.back().add(sample, 1);
+}
+
+LoadHistory::Sample LoadHistory::total(double duration) const {
+  Sample sum;
+  for (auto sample = samples_.rbegin(); sample != samples_.rend(); ++sample) {
+    const double left = duration - sum.duration;
+    if (left <= 0) break;
+    sum.add(*sample, sample->duration > left ? left / sample->duration : 1);
+  }
+  return sum;
+}
+
+}  // namespace impactlab::robust::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include "impactlab/robust/core/state.hpp"
+#include "impactlab/robust/solver/batch.hpp"
+
+namespace impactlab::robust::detail {
+
+/// A manifold that the solver has to deal with.
+struct Contact {
+  const Pair* pair;
+  Manifold* manifold;
+  int a;
+  int b;
+  bool in_group = false;   ///< Solved with a Group, not in a batch.
+  bool is_loaded = false;  ///< It pushed during the step.
+};
+
+/// What the solver's parts share while they work through a step.
+struct Substeps {
+  int count = 1;
+  double length = 0;
+  std::vector<PackedTwist> velocities;  ///< By slot.
+  std::vector<PackedTwist> displacements;
+};
+
+inline PackedTwist pack(const Twist& twist) {
+  const glm::vec3 linear(twist.linear);
+  const glm::vec3 angular(twist.angular);
+  return {Lanes{linear.x, linear.y, linear.z, 0, angular.x, angular.y, angular.z, 0}};
+}
+
+inline Twist unpack(const PackedTwist& packed) {
+  const Lanes& v = packed.values;
+  return {{v[0], v[1], v[2]}, {v[4], v[5], v[6]}};
+}
+
+}  // namespace impactlab::robust::detail

@@ -1,0 +1,1 @@
+impactlab_tests(robust impactlab::robust impactlab::geometry)
