@@ -5,6 +5,7 @@
 
 #include "commands.hpp"
 #include "impactlab/files/errors.hpp"
+#include "impactlab/record/framing.hpp"
 #include "impactlab/record/recorder.hpp"
 #include "progress.hpp"
 #include "scene_options.hpp"
@@ -41,10 +42,12 @@ glm::ivec2 parse_size(std::string_view text) {
     return error == std::errc{} && end == digits.data() + digits.size() ? value : 0;
   };
   const std::size_t cross = text.find_first_of("xX");
-  const glm::ivec2 size{side(text.substr(0, cross)), cross == std::string_view::npos ? 0 : side(text.substr(cross + 1))};
+  const glm::ivec2 size{side(text.substr(0, cross)),
+                        cross == std::string_view::npos ? 0 : side(text.substr(cross + 1))};
   if (size != glm::clamp(size, record::shortest_side, record::longest_side)) {
-    throw files::InputError(fmt::format("--size: '{}' is not WIDTHxHEIGHT with sides from {} to {}, such as 1920x1080",
-                                        text, record::shortest_side, record::longest_side));
+    throw files::InputError(
+        fmt::format("--size: '{}' is not WIDTHxHEIGHT with sides from {} to {}, such as 1920x1080",
+                    text, record::shortest_side, record::longest_side));
   }
   return size;
 }
@@ -55,8 +58,10 @@ std::string labelled_table(const std::vector<std::string>& arguments) {
   for (const std::string& argument : arguments) {
     const std::size_t equals = argument.rfind('=');
     std::string paths;
-    for (const std::string& path : lab::split_list(argument.substr(equals + 1))) paths += scene::quoted(path) + ",";
-    table += fmt::format("{}{} = [{}]", table.empty() ? "" : ", ", scene::quoted(argument.substr(0, equals)), paths);
+    for (const std::string& path : lab::split_list(argument.substr(equals + 1)))
+      paths += scene::quoted(path) + ",";
+    table += fmt::format("{}{} = [{}]", table.empty() ? "" : ", ",
+                         scene::quoted(argument.substr(0, equals)), paths);
   }
   return "{" + table + "}";
 }
@@ -65,31 +70,40 @@ std::string labelled_table(const std::vector<std::string>& arguments) {
 std::vector<scene::Override> changes_of(const Options& options) {
   std::vector<scene::Override> changes;
   if (options.plain) {
-    changes = {{"video.title", "\"\""}, {"video.clock", "false"}, {"video.captions", "{}"}, {"video.plots", "{}"}, {"video.overlays", "[]"}};
+    changes = {{"video.title", "\"\""},
+               {"video.clock", "false"},
+               {"video.captions", "{}"},
+               {"video.plots", "{}"},
+               {"video.overlays", "[]"}};
   }
   for (scene::Override& change : options.scene.overrides()) changes.push_back(std::move(change));
-  if (!options.quality.empty()) changes.push_back({"video.quality", scene::quoted(options.quality)});
+  if (!options.quality.empty())
+    changes.push_back({"video.quality", scene::quoted(options.quality)});
   if (options.from) changes.push_back({"video.from", fmt::format("{}", *options.from)});
   if (options.to) changes.push_back({"video.to", fmt::format("{}", *options.to)});
   if (!options.title.empty()) changes.push_back({"video.title", scene::quoted(options.title)});
   if (options.clock) changes.push_back({"video.clock", "true"});
-  if (!options.captions.empty()) changes.push_back({"video.captions", labelled_table(options.captions)});
+  if (!options.captions.empty())
+    changes.push_back({"video.captions", labelled_table(options.captions)});
   if (!options.plots.empty()) changes.push_back({"video.plots", labelled_table(options.plots)});
   return changes;
 }
 
 void add_overlays(const std::vector<std::string>& keys, scene::Scene& scene) {
-  scene::Texts& list = scene.direction.video.overlays ? *scene.direction.video.overlays : scene.panel.overlays;
-  list.insert(list.end(), keys.begin(), keys.end());
+  std::optional<scene::Texts>& list = scene.direction.video.overlays;
+  if (!list) list = record::keys_of(record::overlays_of(scene));
+  list->insert(list->end(), keys.begin(), keys.end());
 }
 
 record::Footage load_footage(const Options& options) {
   const std::vector<scene::Override> changes = changes_of(options);
   const int threads = options.scene.threads.value_or(0);
   std::vector<lab::Variant> variants;
-  if (!options.compare.empty() && options.compare != "none") variants = lab::parse_variants(options.compare);
+  if (!options.compare.empty() && options.compare != "none")
+    variants = lab::parse_variants(options.compare);
   if (lab::is_replay(options.scene.scene)) {
-    return record::footage_of(std::make_shared<const lab::Replay>(options.scene.scene), changes, variants, threads);
+    return record::footage_of(std::make_shared<const lab::Replay>(options.scene.scene), changes,
+                              variants, threads);
   }
   const scene::Scene scene = scene::load(options.scene.scene, changes);
   if (options.compare.empty() && !scene.panel.compare.empty()) {
@@ -100,19 +114,21 @@ record::Footage load_footage(const Options& options) {
   return record::footage_of(scene, variants, threads);
 }
 
-int record_with_progress(record::Footage footage, const record::Output& output, std::optional<double> speed) {
+int record_with_progress(record::Footage footage, const record::Output& output,
+                         std::optional<double> speed) {
   const Interruption interruption;
   std::optional<ProgressBar> bar;
-  const record::Result result = record::record_video(std::move(footage), output, speed, [&](std::int64_t done, std::int64_t total) {
-    if (!bar) bar.emplace(total, "frames");
-    bar->show(done);
-    return !interruption.requested();
-  });
+  const record::Result result = record::record_video(std::move(footage), output, speed,
+                                                     [&](std::int64_t done, std::int64_t total) {
+                                                       if (!bar) bar.emplace(total, "frames");
+                                                       bar->show(done);
+                                                       return !interruption.requested();
+                                                     });
   bar.reset();
   if (!result.whole) fmt::print(stderr, "impactlab: interrupted after {} frames\n", result.frames);
   if (result.frames > 0) {
-    fmt::print("Wrote {}: {} frames of {}x{}, {:.2f} s\n", result.path.string(), result.frames, output.size.x, output.size.y,
-               static_cast<double>(result.frames) / output.fps);
+    fmt::print("Wrote {}: {} frames of {}x{}, {:.2f} s\n", result.path.string(), result.frames,
+               output.size.x, output.size.y, static_cast<double>(result.frames) / output.fps);
   }
   return result.whole ? exit_done : exit_failed;
 }
@@ -120,7 +136,9 @@ int record_with_progress(record::Footage footage, const record::Output& output, 
 int run_record(const Options& options) {
   const record::Format format = record::format_of(options.output);
   const bool gif = format == record::Format::gif;
-  const glm::ivec2 asked = parse_size(!options.size.empty() ? options.size : gif ? "640x360" : "1280x720");
+  const glm::ivec2 asked = parse_size(!options.size.empty() ? options.size
+                                      : gif                 ? "640x360"
+                                                            : "1280x720");
   if (options.at && format != record::Format::png) {
     throw files::InputError("--at makes one picture, so the output must end with .png");
   }
@@ -136,8 +154,12 @@ int run_record(const Options& options) {
     return exit_done;
   }
   const glm::ivec2 size = record::allowed_size(format, asked);
-  if (size != asked) fmt::print(stderr, "impactlab: H.264 needs even sides, so the size is {}x{}\n", size.x, size.y);
-  return record_with_progress(std::move(footage), {options.output, size, options.fps.value_or(gif ? default_gif_fps : default_fps)}, options.speed);
+  if (size != asked)
+    fmt::print(stderr, "impactlab: H.264 needs even sides, so the size is {}x{}\n", size.x, size.y);
+  return record_with_progress(
+      std::move(footage),
+      {options.output, size, options.fps.value_or(gif ? default_gif_fps : default_fps)},
+      options.speed);
 }
 
 }  // namespace
@@ -145,14 +167,18 @@ int run_record(const Options& options) {
 void add_record(CommandLine& line) {
   const auto options = std::make_shared<Options>();
   Command& command = line.add("record", "Renders a video or a picture, with no display");
-  options->scene.add_to(command, {"scene", "SCENE", "A built-in scene, a scene file or a replay", true});
+  options->scene.add_to(command,
+                        {"scene", "SCENE", "A built-in scene, a scene file or a replay", true});
   command
-      .add(options->output, {"-o,--output", "FILE", "An .mp4, .webm, .gif or .png, or a folder/ for PNG files", true})
+      .add(options->output, {"-o,--output", "FILE",
+                             "An .mp4, .webm, .gif or .png, or a folder/ for PNG files", true})
       .add(options->size, {"--size", "WxH", "In pixels; 1280x720, or 640x360 for a GIF"})
       .add(options->fps, {"--fps", "N", "Frames a second; 60, or 25 for a GIF"}, 0.01, 1000)
-      .add(options->speed, {"--speed", "X", "A steady speed, in place of the scene's ramps"}, 1e-4, 1000)
+      .add(options->speed, {"--speed", "X", "A steady speed, in place of the scene's ramps"}, 1e-4,
+           1000)
       .add(options->at, {"--at", "SECONDS", "Renders this moment to one PNG"}, 0, 1e6)
-      .add(options->from, {"--from", "SECONDS", "Where the video starts, in simulated time"}, 0, 1e6)
+      .add(options->from, {"--from", "SECONDS", "Where the video starts, in simulated time"}, 0,
+           1e6)
       .add(options->to, {"--to", "SECONDS", "Where it ends"}, 0, 1e6)
       .add(options->compare, {"--compare", "KEY=A,B,...", "Shows variants side by side; or none"})
       .add(options->quality, {"--quality", "NAME", "low, medium, high (the default) or ultra"})

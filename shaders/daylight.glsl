@@ -3,8 +3,8 @@ const vec3 sun_color = vec3(1.42, 1.27, 1.04);
 const vec3 zenith_color = vec3(0.05, 0.19, 0.68);
 const vec3 horizon_color = vec3(0.72, 0.86, 1.08);
 const vec3 nadir_color = vec3(0.25, 0.29, 0.35);
-const vec3 sky_light = vec3(0.31, 0.38, 0.52);
-const vec3 ground_light = vec3(0.25, 0.22, 0.19);
+const vec3 sky_light = vec3(0.32, 0.39, 0.52);
+const vec3 ground_light = vec3(0.40, 0.35, 0.29);
 
 // The cloudless sky, for a direction whose upward part is `rise`.
 vec3 sky_gradient(float rise) {

@@ -22,9 +22,11 @@ void main() {
 
   float sunny = saturate(0.25 * dot(corner, vec2(dot(sun, right), dot(sun, up))) + 0.8 * billow.a);
   vec3 smoke = look.z * (sky_light + sun_color * sunny * 0.75);
-  float heat = look.y * (0.15 + thickness * thickness);
+  // Flame lives in the creases between the billows, and soot forms on their crests first.
+  float core = smoothstep(0.0, 0.9, inside * (1.25 - 0.9 * billow.a) + 0.8 * (billow.b - 0.5));
+  float heat = max(look.y * (0.55 + 0.75 * core) - 0.28, 0.0);
   float glow = heat * heat;
-  vec3 fire = vec3(9.0 * glow, 2.4 * glow * sqrt(heat), 0.75 * glow * glow);
+  vec3 fire = vec3(9.0 * glow, 2.3 * glow * (0.3 + heat), 0.7 * glow * glow);
   color = vec4(tone_map(smoke + fire), 1.0) * density * look.x;
 
   float halo = inside * inside * inside;

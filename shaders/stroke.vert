@@ -6,7 +6,7 @@ uniform float pen_scale;
 
 out vec2 offset;  // from the middle of the stroke, along and across it, in pixels
 out vec3 place;   // in the picture from 0 to 1, and the reciprocal of the depth
-flat out vec3 shape;  // half the length, half the width, and 1 if it shows through bodies
+flat out vec3 shape;  // half the length, half the width, and the manner
 flat out vec4 ink;
 
 void main() {

@@ -15,7 +15,7 @@ Surface material() {
   vec2 span = pixel_span(cell);
   vec2 seams = lines(cell, 0.014 / slab, span);
   float mixed = (cell_hash(floor(cell)) - 0.5) * saturate(1.0 - 2.0 * max(span.x, span.y));
-  tone *= 1.0 + (0.13 * mixed - 0.5 * max(seams.x, seams.y)) * step(1.5, size) * (1.0 - marks.x);
+  tone *= 1.0 + (0.13 * mixed - 0.5 * max(seams.x, seams.y)) * step(4.0, size) * (1.0 - marks.x);
 
   tone *= 1.0 + marks.x * (stains.g - 0.25);
   return Surface(paint.rgb * tone, 0.0, 0.0);

@@ -30,6 +30,28 @@ void carry(Pose& rider, const Body* from, const Body* to) {
            to->pose.orientation * glm::conjugate(from->pose.orientation) * rider.orientation};
 }
 
+/// Explosions and shattering come at the very end of a step. Until then, what they destroy is still
+/// there, coasting, and the pieces are not.
+void undo_destruction(Frame& frame, const Frame& earlier, double span) {
+  const auto destroys = [](const Event& event) {
+    return event.type == EventType::explode || event.type == EventType::shatter;
+  };
+  if (std::ranges::none_of(frame.events, destroys)) return;
+  std::vector<Body> bodies = earlier.bodies;
+  for (Body& body : bodies) {
+    if (const Body* survivor = frame.find(body.id)) {
+      body.pose = survivor->pose;
+    } else if (body.info->type != BodyType::fixed) {
+      const glm::vec3 center = body.center_of_mass() + body.velocity * static_cast<float>(span);
+      const glm::quat turn{1, body.angular_velocity * static_cast<float>(span / 2)};
+      body.pose.orientation = glm::normalize(turn * body.pose.orientation);
+      body.pose.position = center - body.pose.orientation * body.info->center_of_mass;
+    }
+  }
+  frame.bodies = std::move(bodies);
+  frame.joints = earlier.joints;
+}
+
 }  // namespace
 
 std::string_view name(EventType type) {
@@ -60,6 +82,7 @@ Frame blend(const Frame& earlier, const Frame& later, double fraction) {
     carry(joint.frame_a, later.find(joint.a), frame.find(joint.a));
     carry(joint.frame_b, later.find(joint.b), frame.find(joint.b));
   }
+  undo_destruction(frame, earlier, frame.time - earlier.time);
   for (Projectile& projectile : frame.projectiles) {
     if (const Projectile* before = find_id(earlier.projectiles, projectile.id)) {
       projectile.position = glm::mix(before->position, projectile.position, fraction);

@@ -101,7 +101,8 @@ struct Frame {
 };
 
 /// The moment `fraction` of the way from one frame to a later one. Poses and the time are blended;
-/// the rest, and what exists at all, is the later frame's.
+/// the rest, and what exists at all, is the later frame's, except that a body blows up or shatters
+/// only once that frame is reached.
 Frame blend(const Frame& earlier, const Frame& later, double fraction);
 
 }  // namespace impactlab::frame

@@ -13,7 +13,9 @@ constexpr glm::vec4 divider_color{0.06F, 0.07F, 0.09F, 1};
 
 /// Two or three views stand in a row, or in a column if the picture is upright; four make a square.
 std::vector<Box> split(glm::ivec2 size, int count) {
-  const glm::ivec2 grid = count == 4 ? glm::ivec2(2) : size.x >= size.y ? glm::ivec2(count, 1) : glm::ivec2(1, count);
+  const glm::ivec2 grid = count == 4         ? glm::ivec2(2)
+                          : size.x >= size.y ? glm::ivec2(count, 1)
+                                             : glm::ivec2(1, count);
   std::vector<Box> views;
   for (int i = 0; i < count; ++i) {
     const glm::ivec2 cell{i % grid.x, i / grid.x};
@@ -23,20 +25,20 @@ std::vector<Box> split(glm::ivec2 size, int count) {
 }
 
 render::Overlays video_overlays(const scene::Scene& scene) {
-  if (!scene.direction.video.overlays) return overlays_of(scene);
-  render::Overlays overlays;
-  for (const render::OverlaySwitch& overlay : render::overlay_switches) overlays.*overlay.flag = false;
-  switch_on(overlays, *scene.direction.video.overlays);
-  return overlays;
+  const std::optional<scene::Texts>& keys = scene.direction.video.overlays;
+  return keys ? overlays_named(*keys) : overlays_of(scene);
 }
 
 render::Camera along_path(const std::vector<lab::CameraSample>& path, double time) {
-  const auto camera_of = [](const lab::CameraSample& sample) { return render::Camera{sample.eye, sample.target, sample.fov}; };
+  const auto camera_of = [](const lab::CameraSample& sample) {
+    return render::Camera{sample.eye, sample.target, sample.fov};
+  };
   const auto next = std::ranges::upper_bound(path, time, {}, &lab::CameraSample::time);
   if (next == path.begin()) return camera_of(path.front());
   if (next == path.end()) return camera_of(path.back());
   const lab::CameraSample& last = *std::prev(next);
-  return render::blend(camera_of(last), camera_of(*next), static_cast<float>((time - last.time) / (next->time - last.time)));
+  return render::blend(camera_of(last), camera_of(*next),
+                       static_cast<float>((time - last.time) / (next->time - last.time)));
 }
 
 render::Camera fitted_to(const Box& view, const render::Camera& camera) {
@@ -55,7 +57,8 @@ Composer::Composer(Footage footage, glm::ivec2 size, double from, double to)
       canvas_(size) {
   std::vector<std::string> labels(footage_.takes.size());
   std::ranges::transform(footage_.takes, labels.begin(), &Take::label);
-  for (const auto& [title, paths] : footage_.scene.direction.video.plots) plots_.emplace_back(title, paths, labels, from, to);
+  for (const auto& [title, paths] : footage_.scene.direction.video.plots)
+    plots_.emplace_back(title, paths, labels, from, to);
 }
 
 void Composer::see(std::size_t take, const frame::Frame& frame) {
@@ -63,34 +66,38 @@ void Composer::see(std::size_t take, const frame::Frame& frame) {
   for (LivePlot& plot : plots_) plot.see(take, frame);
   // The camera keeps to the last take, which among the profiles is the one that goes right.
   if (take + 1 < trails_.size()) return;
-  if (!director_) director_.emplace(footage_.scene.direction, opening_camera(footage_.scene, frame));
+  if (!director_)
+    director_.emplace(footage_.scene.direction, opening_camera(footage_.scene, frame));
   director_->see(frame);
 }
 
 render::Camera Composer::camera(const frame::Frame& frame, double time) const {
-  return footage_.camera_path.empty() ? director_->camera(frame, time) : along_path(footage_.camera_path, time);
+  return footage_.camera_path.empty() ? director_->camera(frame, time)
+                                      : along_path(footage_.camera_path, time);
 }
 
 render::Image Composer::compose(double time, double speed, double shutter) {
   std::vector<frame::Frame> frames(views_.size());
   for (std::size_t i = 0; i < frames.size(); ++i) {
-    frames[i] = footage_.takes[i].advance_to(time, [&](const frame::Frame& frame) { see(i, frame); });
+    frames[i] =
+        footage_.takes[i].advance_to(time, [&](const frame::Frame& frame) { see(i, frame); });
   }
   const render::Camera now = camera(frames.back(), time);
   const render::Camera opening = camera(frames.back(), time - shutter);
   for (std::size_t i = 0; i < frames.size(); ++i) {
     const glm::ivec2 low = views_[i].low;
     const glm::ivec2 high = views_[i].high;
-    renderer_.draw({.frame = &frames[i],
-                    .camera = fitted_to(views_[i], now),
-                    .quality = static_cast<render::Quality>(footage_.scene.direction.video.quality),
-                    .overlays = overlays_,
-                    .trails = &trails_[i],
-                    .pen_scale = std::max(0.6F, em_ / 17),
-                    .shutter = static_cast<float>(shutter),
-                    .opening_camera = fitted_to(views_[i], opening),
-                    .slot = static_cast<int>(i)},
-                   {canvas_.viewport().framebuffer, low.x, size_.y - high.y, high.x - low.x, high.y - low.y});
+    renderer_.draw(
+        {.frame = &frames[i],
+         .camera = fitted_to(views_[i], now),
+         .quality = static_cast<render::Quality>(footage_.scene.direction.video.quality),
+         .overlays = overlays_,
+         .trails = &trails_[i],
+         .pen_scale = std::max(0.6F, em_ / 17),
+         .shutter = static_cast<float>(shutter),
+         .opening_camera = fitted_to(views_[i], opening),
+         .slot = static_cast<int>(i)},
+        {canvas_.viewport().framebuffer, low.x, size_.y - high.y, high.x - low.x, high.y - low.y});
   }
   render::Image image = canvas_.read();
   letter(image, frames, now, speed);
@@ -107,8 +114,12 @@ void Composer::letter(render::Image& image, const std::vector<frame::Frame>& fra
   painter_.begin(image);
   for (std::size_t i = 0; i < views_.size(); ++i) {
     const Box& view = views_[i];
-    if (view.low.x > 0) painter_.fill({view.low - glm::vec2(rule, 0), {view.low.x + rule, view.high.y}}, divider_color);
-    if (view.low.y > 0) painter_.fill({view.low - glm::vec2(0, rule), {view.high.x, view.low.y + rule}}, divider_color);
+    if (view.low.x > 0)
+      painter_.fill({view.low - glm::vec2(rule, 0), {view.low.x + rule, view.high.y}},
+                    divider_color);
+    if (view.low.y > 0)
+      painter_.fill({view.low - glm::vec2(0, rule), {view.high.x, view.low.y + rule}},
+                    divider_color);
     draw_projectile_labels(painter_, view, em_, fitted_to(view, shared), frames[i]);
   }
 
@@ -119,7 +130,8 @@ void Composer::letter(render::Image& image, const std::vector<frame::Frame>& fra
     Box view = views_[i];
     if (header_in_the_way) view.low.y = std::max(view.low.y, header.high.y - 0.3F * em_);
     const Take& take = footage_.takes[i];
-    draw_legend(painter_, view, em_, take.label(), series_color(i), read_captions(video.captions, take.scene(), frames[i]));
+    draw_legend(painter_, view, em_, take.label(), series_color(i),
+                read_captions(video.captions, take.scene(), frames[i]));
   }
 
   const auto count = static_cast<float>(std::max<std::size_t>(plots_.size(), 1));

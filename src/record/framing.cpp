@@ -37,7 +37,8 @@ void add_flight(Bounds& bounds, const frame::Frame& frame, const std::vector<Bou
     point += velocity * step;
     swept.add(point);
     for (const Bounds& obstacle : obstacles) {
-      if (glm::all(glm::lessThan(swept.low, obstacle.high)) && glm::all(glm::lessThan(obstacle.low, swept.high))) {
+      if (glm::all(glm::lessThan(swept.low, obstacle.high)) &&
+          glm::all(glm::lessThan(obstacle.low, swept.high))) {
         bounds.add(glm::clamp(point, obstacle.low, obstacle.high));
         return;
       }
@@ -57,9 +58,12 @@ Bounds action_of(const scene::Scene& scene, const frame::Frame& frame) {
     if (body.info->type == frame::BodyType::fixed && !body.info->breakable) continue;
     bounds.add(body.low);
     bounds.add(body.high);
-    const bool held = std::ranges::any_of(frame.joints, [&](const frame::Joint& joint) { return joint.a == body.id || joint.b == body.id; });
+    const bool held = std::ranges::any_of(frame.joints, [&](const frame::Joint& joint) {
+      return joint.a == body.id || joint.b == body.id;
+    });
     if (body.info->type != frame::BodyType::dynamic || held) continue;
-    add_flight(bounds, frame, obstacles, body.center_of_mass(), body.velocity, std::min(duration, body_foresight));
+    add_flight(bounds, frame, obstacles, body.center_of_mass(), body.velocity,
+               std::min(duration, body_foresight));
   }
   for (const frame::Joint& joint : frame.joints) bounds.add(joint.frame_b.position);
   for (const frame::Projectile& projectile : frame.projectiles) {
@@ -85,8 +89,10 @@ render::Camera opening_camera(const scene::Scene& scene, const frame::Frame& fir
   const glm::vec3 target = stated.target ? glm::vec3(*stated.target) : middle;
   if (stated.position) return {*stated.position, target, fov};
   // A picture is wider than it is high, so height counts for more.
-  const glm::vec3 reach = glm::max(action.high - target, target - action.low) * glm::vec3(0.75F, 1.15F, 0.75F);
-  const float distance = 1.15F * std::max(glm::length(reach), 0.02F) / std::sin(glm::radians(fov) / 2);
+  const glm::vec3 reach =
+      glm::max(action.high - target, target - action.low) * glm::vec3(0.75F, 1.15F, 0.75F);
+  const float distance =
+      1.15F * std::max(glm::length(reach), 0.02F) / std::sin(glm::radians(fov) / 2);
   return {target + usual_side * distance, target, fov};
 }
 
@@ -107,14 +113,16 @@ std::optional<glm::vec3> locate(const frame::Frame& frame, std::string_view name
 }
 
 render::Overlays overlays_of(const scene::Scene& scene) {
-  render::Overlays overlays;
-  switch_on(overlays, scene.panel.overlays);
-  return overlays;
+  return scene.panel.overlays.empty() ? render::Overlays{} : overlays_named(scene.panel.overlays);
 }
 
-void switch_on(render::Overlays& overlays, const scene::Texts& keys) {
+render::Overlays overlays_named(const scene::Texts& keys) {
+  render::Overlays overlays;
+  for (const render::OverlaySwitch& overlay : render::overlay_switches)
+    overlays.*overlay.flag = false;
   for (const std::string& key : keys) {
-    const auto* found = std::ranges::find(render::overlay_switches, key, &render::OverlaySwitch::key);
+    const auto* found =
+        std::ranges::find(render::overlay_switches, key, &render::OverlaySwitch::key);
     if (found == render::overlay_switches.end()) {
       std::string known;
       for (const render::OverlaySwitch& overlay : render::overlay_switches) {
@@ -124,6 +132,7 @@ void switch_on(render::Overlays& overlays, const scene::Texts& keys) {
     }
     overlays.*found->flag = true;
   }
+  return overlays;
 }
 
 scene::Texts keys_of(const render::Overlays& overlays) {

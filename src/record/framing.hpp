@@ -3,10 +3,10 @@
 #include <optional>
 #include <string_view>
 
+#include "impactlab/frame/frame.hpp"
 #include "impactlab/render/camera.hpp"
 #include "impactlab/render/overlays.hpp"
 #include "impactlab/scene/scene.hpp"
-#include "impactlab/frame/frame.hpp"
 
 namespace impactlab::record {
 
@@ -17,11 +17,11 @@ render::Camera opening_camera(const scene::Scene& scene, const frame::Frame& fir
 /// Where a body or a projectile is. For a body that has shattered, the middle of its pieces.
 std::optional<glm::vec3> locate(const frame::Frame& frame, std::string_view name);
 
-/// Those that are on by default, and those that the scene's panel names.
+/// Those that the scene's panel names or, if it names none, the default ones.
 render::Overlays overlays_of(const scene::Scene& scene);
 
-/// Switches on the overlays of these keys. Throws files::InputError for an unknown one.
-void switch_on(render::Overlays& overlays, const scene::Texts& keys);
+/// Only those of these keys. Throws files::InputError for an unknown one.
+render::Overlays overlays_named(const scene::Texts& keys);
 
 /// The keys of those that are on.
 scene::Texts keys_of(const render::Overlays& overlays);

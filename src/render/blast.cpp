@@ -40,7 +40,7 @@ void add_smoke(const frame::Blast& blast, float age, int count, std::vector<Puff
     way.y = std::abs(way.y + 0.25F) * 0.95F - 0.1F;
     const float reach = between(random, 0.2, 1);
     const float life = between(random, 0.45, 0.9) * static_cast<float>(frame::Blast::visible_for);
-    const float cooling = between(random, 0.07, 0.15) * (1.7F - reach);
+    const float cooling = between(random, 0.08, 0.26) * (1.6F - reach);
     const float lift = between(random, 0.25, 0.8);
     const float girth = between(random, 0.8, 1.25) * sparseness;
     const glm::vec4 pattern{between(random, 0, 1), between(random, 0, 1) + 0.03F * age,
@@ -53,19 +53,19 @@ void add_smoke(const frame::Blast& blast, float age, int count, std::vector<Puff
     const float rise = lift * age * (0.4F + 0.6F * approach(age, 0.4F));
     const float left = 1 - age / life;
     // The smoke soon thins: what the blast did matters more than the blast.
-    const float density = (0.2F * sparseness + 0.8F * std::exp(-age / 0.38F)) * left * left;
+    const float density = (0.2F * sparseness + 0.8F * std::exp(-age / 0.45F)) * left * left;
     puffs.push_back({.position = blast.position + size * (way * travel + glm::vec3(0, rise, 0)),
                      .radius = size * girth * (0.08F + 0.36F * burst + 0.24F * std::sqrt(age)),
                      .opacity = std::min(density, 1.0F),
-                     .heat = 1.25F * std::exp(-age / cooling) + 1.5F * std::exp(-age / 0.015F),
-                     .shade = 0.035F + 0.3F * approach(age, 1.1F),
+                     .heat = 1.15F * std::exp(-age / cooling) + 1.2F * std::exp(-age / 0.012F),
+                     .shade = 0.025F + 0.36F * approach(age * age, 0.6F),
                      .glare = 0,
                      .pattern = pattern});
   }
 }
 
 float brightness(float age) {
-  return age < 0 ? 0 : 7 * std::exp(-age / 0.025F) + 3.5F * std::exp(-age / 0.12F);
+  return age < 0 ? 0 : 6 * std::exp(-age / 0.012F) + 2.2F * std::exp(-age / 0.14F);
 }
 
 }  // namespace
@@ -82,7 +82,7 @@ std::vector<Puff> puffs_of(const frame::Frame& frame, int per_blast, const Camer
                            [&](const Puff& puff) { return -glm::dot(puff.position, forward); });
 
   for (const frame::Blast& blast : frame.blasts) {
-    const float glare = 0.16F * brightness(age_of(blast, frame));
+    const float glare = 0.13F * brightness(age_of(blast, frame));
     if (glare < 0.02F) continue;
     const float size = fireball_radius(blast);
     puffs.push_back({.position = blast.position + (camera.eye - blast.position) * 0.15F,
@@ -129,7 +129,7 @@ void sketch_sparks(const frame::Frame& frame, Sketch& sketch) {
       const glm::vec3 color =
           glm::mix(glm::vec3(1, 0.42F, 0.08F), glm::vec3(1, 0.96F, 0.7F), left * left);
       sketch.line(place(std::max(0.0F, age - streak)), place(age),
-                  {{color, std::min(1.0F, 3 * left)}, width});
+                  {{color, std::min(1.0F, 3 * left)}, width, false, true});
     }
   }
 }

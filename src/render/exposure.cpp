@@ -68,7 +68,7 @@ Globals globals_for(const Exposure& exposure, const frame::Frame& frame, glm::ve
   const glm::mat4 shift = glm::translate(glm::mat4(1), glm::vec3(2.0F * exposure.shift / size, 0));
   return {.view_projection = shift * camera.projection(size.x / size.y) * camera.view(),
           .eye = camera.eye,
-          .haze_distance = 120 + 8 * camera.distance(),
+          .haze_distance = 50 + 6 * camera.distance(),
           .right = camera.right(),
           .half_width = half_height * size.x / size.y,
           .up = camera.up(),

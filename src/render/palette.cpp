@@ -24,7 +24,7 @@ glm::vec3 color_of(const frame::Body& body) {
     case wood:
       return {0.62F, 0.40F, 0.22F};
     case concrete:
-      return {0.57F, 0.565F, 0.55F};
+      return {0.57F, 0.555F, 0.525F};
     case brick:
       return {0.55F, 0.34F, 0.28F};
     case metal:

@@ -18,7 +18,11 @@ glm::vec3 perpendicular(const glm::vec3& unit) {
 }  // namespace
 
 void Sketch::line(const glm::vec3& from, const glm::vec3& to, const Pen& pen) {
-  strokes_.push_back({from, pen.width, to, pen.on_top ? 1.0F : 0.0F, pen.color});
+  strokes_.push_back({from, pen.width, to,
+                      pen.on_top  ? 1.0F
+                      : pen.glows ? -1.0F
+                                  : 0.0F,
+                      pen.color});
 }
 
 void Sketch::path(std::span<const glm::vec3> points, const Pen& pen) {

@@ -14,6 +14,7 @@ struct Pen {
   glm::vec4 color{1};   ///< sRGB and opacity.
   float width = 2;      ///< In pixels, before `View::pen_scale`.
   bool on_top = false;  ///< Whether it also shows where bodies hide it.
+  bool glows = false;   ///< Whether it only adds light, like a spark.
 };
 
 /// Smooth lines and dots in the world, with widths in pixels: aim arcs, gizmos, overlays.
@@ -24,7 +25,7 @@ class Sketch {
     glm::vec3 from;
     float width;
     glm::vec3 to;
-    float on_top;
+    float manner;  ///< 1 on top, -1 glowing, or else 0.
     glm::vec4 color;
   };
 

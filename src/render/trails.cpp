@@ -12,7 +12,7 @@ constexpr std::size_t most_paths = 256;
 constexpr float least_move = 1e-4F;     // m
 constexpr float straight = 0.9997F;     // the cosine of a turn too slight to see
 constexpr double longest_merge = 0.05;  // s; beyond it, scrubbing would show the points missing
-constexpr double fading = 2.5;          // s for which a vanished body's trail lingers
+constexpr double fading = 1;            // s for which a vanished body's trail lingers
 
 }  // namespace
 
@@ -84,7 +84,8 @@ void Trails::draw(const frame::Frame& now, const std::optional<glm::vec3>& tint,
   }
   for (const auto& [id, path] : projectiles_) {
     const double gone_for = now.time - path.seen;
-    const bool kept = tint || std::ranges::binary_search(now.projectiles, id, {}, &frame::Projectile::id);
+    const bool kept =
+        tint || std::ranges::binary_search(now.projectiles, id, {}, &frame::Projectile::id);
     if (kept || gone_for < fading) draw_path(path, kept ? 1 : std::min(1.0, 1 - gone_for / fading));
   }
 }
