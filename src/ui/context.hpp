@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,7 +12,9 @@
 
 #include "impactlab/lab/session.hpp"
 #include "impactlab/render/view.hpp"
+#include "impactlab/scene/settings.hpp"
 #include "impactlab/ui/picking.hpp"
+#include "impactlab/ui/series.hpp"
 #include "impactlab/ui/preferences.hpp"
 
 namespace impactlab::ui {
@@ -41,6 +44,12 @@ struct PlotChoice {
   std::vector<std::string> paths;
 };
 
+/// Data that waits for the user to name its file.
+struct Offer {
+  std::string file_name;
+  std::string bytes;
+};
+
 /// Where the scene came from.
 struct Source {
   std::string name;  ///< A built-in name or a path; empty for a replay.
@@ -57,6 +66,11 @@ class Context {
   lab::Session& session() { return *session_; }
   const lab::Session& session() const { return *session_; }
   const scene::Scene& scene() const { return session_->scene(); }
+
+  /// scene::settings, kept until the scene changes.
+  const std::vector<scene::Setting>& settings(std::string_view key);
+  /// What the scene's file has for a key; null if it has no such key.
+  const scene::Value* file_value(std::string_view key);
 
   /// What is on show of a variant, blended. Without an index, of the one that was last clicked.
   const frame::Frame& frame(std::size_t variant) const { return frames_.at(variant); }
@@ -75,6 +89,8 @@ class Context {
   /// Starts a new session, with the scene's own camera, plots and overlays.
   void open(std::string name_or_path, std::vector<scene::Override> overrides = {});
   void open(std::shared_ptr<const lab::Replay> replay);
+  /// Shows a plot under the view.
+  void add_plot(PlotChoice plot);
   /// Closes the window without asking the panels.
   void quit() { quitting_ = true; }
 
@@ -95,11 +111,16 @@ class Context {
   std::string tool;       ///< The title of the tool in hand.
 
   render::Camera camera;
+  render::Camera home;  ///< The scene's own.
   std::string follow;  ///< The body that the camera keeps its place beside.
+  bool centering = false;  ///< The camera glides until that body is in the middle.
   render::Quality quality = render::Quality::low;
   render::Overlays overlays;
   bool overlaid = false;  ///< Variants show as ghosts in one view, rather than side by side.
   std::vector<PlotChoice> plots;
+  Series series;
+  Pace pace;
+  std::optional<Offer> offer;
 
   // Drawn in every view, and emptied after each frame.
   render::Sketch sketch;
@@ -120,11 +141,17 @@ class Context {
   bool is_quitting() const { return quitting_; }
 
  private:
+  using Lookups = std::map<std::string, std::vector<scene::Setting>, std::less<>>;
+
   void adopt(std::unique_ptr<lab::Session> session, Source origin);
 
   std::unique_ptr<lab::Session> session_;
   std::vector<frame::Frame> frames_;
   std::vector<std::function<void()>> changes_;
+  Lookups settings_;
+  Lookups file_settings_;
+  std::uint64_t looked_up_revision_ = 0;
+  std::uint64_t series_generation_ = 0;
   std::uint64_t openings_ = 0;
   std::uint64_t revision_base_ = 0;
   bool quitting_ = false;

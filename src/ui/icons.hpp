@@ -32,6 +32,7 @@ enum class Icon : std::uint8_t {
   close,
   plus,
   down,
+  right,
   hand,
   arc,
   push,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 
 #include "impactlab/frame/frame.hpp"
@@ -14,8 +15,9 @@ struct Hit {
   float distance = 0;
 };
 
-/// The nearest drawn surface along a ray.
-std::optional<Hit> pick(const frame::Frame& frame, const render::CameraRay& ray);
+/// The nearest drawn surface along a ray, within `reach` metres.
+std::optional<Hit> pick(const frame::Frame& frame, const render::CameraRay& ray, float reach = std::numeric_limits<float>::infinity());
+std::optional<Hit> pick(const frame::Body& body, const render::CameraRay& ray, float reach);
 
 /// The same, but a moving body that the ray misses by less than `slack` radians wins over scenery,
 /// so that small things can be caught.

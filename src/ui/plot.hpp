@@ -28,6 +28,7 @@ struct Curve {
   Color color = 0;  ///< 0 takes the next of the series.
   bool markers = false;
   bool faint = false;  ///< For a reference or an earlier run.
+  bool unlisted = false;  ///< Left out of the legend.
 };
 
 struct Plot {

@@ -11,7 +11,7 @@
 namespace impactlab::ui {
 
 // These draw any text as it is: `##` and `%` have no meaning. Controls are known to the state file
-// (probe.hpp) by their labels.
+// by their labels.
 
 void text(std::string_view words, Color color = colors::text);
 /// Wrapped at the edge of the page.
@@ -57,7 +57,7 @@ struct SliderRange {
   bool logarithmic = false;
   bool whole = false;
 };
-/// A double click or Ctrl+click types a value, which stays within the range.
+/// Dragged sideways, or clicked and typed. The value stays within the range.
 bool slider(std::string_view label, double& value, const SliderRange& range,
             std::string_view help = {});
 

@@ -1,0 +1,134 @@
+#include "impactlab/ui/camera_control.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "impactlab/ui/context.hpp"
+
+namespace impactlab::ui {
+namespace {
+
+constexpr float steepest_pitch = 1.55F;
+constexpr float least_distance = 0.02F;
+constexpr float greatest_distance = 20'000;
+constexpr double glide_time = 0.12;  // s
+
+/// `offset` turned about Y and towards it, stopping short of the poles.
+glm::vec3 turned(const glm::vec3& offset, glm::vec2 angles) {
+  const float length = glm::length(offset);
+  if (!(length > 0)) return offset;
+  const float yaw = std::atan2(offset.x, offset.z) - angles.x;
+  const float pitch = std::clamp(std::asin(std::clamp(offset.y / length, -1.0F, 1.0F)) + angles.y,
+                                 -steepest_pitch, steepest_pitch);
+  return length * glm::vec3(std::sin(yaw) * std::cos(pitch), std::sin(pitch),
+                            std::cos(yaw) * std::cos(pitch));
+}
+
+void shift(render::Camera& camera, const glm::vec3& way) {
+  camera.eye += way;
+  camera.target += way;
+}
+
+render::Camera along(std::span<const lab::CameraSample> path, double time) {
+  const auto camera = [](const lab::CameraSample& at) {
+    return render::Camera{at.eye, at.target, at.fov};
+  };
+  const auto next = std::ranges::lower_bound(path, time, {}, &lab::CameraSample::time);
+  if (next == path.begin()) return camera(path.front());
+  if (next == path.end()) return camera(path.back());
+  const lab::CameraSample& before = *std::prev(next);
+  return render::blend(camera(before), camera(*next),
+                       static_cast<float>((time - before.time) / (next->time - before.time)));
+}
+
+}  // namespace
+
+void orbit(render::Camera& camera, glm::vec2 angles) {
+  camera.eye = camera.target + turned(camera.eye - camera.target, angles);
+}
+
+void look_around(render::Camera& camera, glm::vec2 angles) {
+  camera.target = camera.eye - turned(camera.eye - camera.target, angles);
+}
+
+void pan(render::Camera& camera, glm::vec2 pixels, float height) {
+  shift(camera, (camera.up() * pixels.y - camera.right() * pixels.x) *
+                    camera.pixel_size(camera.target, height));
+}
+
+void zoom(render::Camera& camera, const glm::vec3& center, float factor) {
+  const float distance = camera.distance();
+  factor = std::clamp(distance * factor, least_distance, greatest_distance) / distance;
+  camera.eye = center + (camera.eye - center) * factor;
+  camera.target = center + (camera.target - center) * factor;
+}
+
+void fly(render::Camera& camera, const glm::vec3& way) {
+  shift(camera, (camera.right() * way.x + glm::vec3(0, way.y, 0) + camera.forward() * way.z) *
+                    camera.distance());
+}
+
+render::Camera framing(render::Camera camera, const frame::Frame& frame) {
+  glm::vec3 low(std::numeric_limits<float>::max());
+  glm::vec3 high = -low;
+  const auto include = [&](const glm::vec3& from, const glm::vec3& to) {
+    low = glm::min(low, from);
+    high = glm::max(high, to);
+  };
+  for (const frame::Body& body : frame.bodies) {
+    if (body.info->type != frame::BodyType::fixed) include(body.low, body.high);
+  }
+  for (const frame::Projectile& projectile : frame.projectiles) {
+    include(projectile.position - 2.0, projectile.position + 2.0);
+  }
+  if (low.x > high.x) {
+    for (const frame::Body& body : frame.bodies) include(body.low, body.high);
+  }
+  if (low.x > high.x) return camera;
+  const float radius = std::max(glm::distance(low, high) / 2, least_distance);
+  const glm::vec3 back = -camera.forward();
+  camera.target = (low + high) / 2.0F;
+  camera.eye = camera.target + back * radius * 1.15F / std::sin(glm::radians(camera.fov) / 2);
+  return camera;
+}
+
+render::Camera opening_camera(const scene::Scene& scene, const frame::Frame& first) {
+  const scene::Camera& saved = scene.direction.camera;
+  render::Camera camera = framing({.fov = static_cast<float>(saved.fov)}, first);
+  if (saved.target) shift(camera, glm::vec3(*saved.target) - camera.target);
+  if (saved.position) camera.eye = *saved.position;
+  return camera;
+}
+
+void CameraRig::update(Context& context) {
+  const lab::Session& session = context.session();
+  if (std::exchange(opening_, context.openings()) != context.openings()) {
+    last_place_.reset();
+    on_path_.reset();
+    if (!session.camera_path().empty()) on_path_ = context.camera;
+  }
+  if (on_path_ && session.is_replay() && context.camera == *on_path_ && !context.centering) {
+    on_path_ = context.camera = along(session.camera_path(), session.time());
+    return;
+  }
+  on_path_.reset();
+
+  if (std::exchange(followed_, context.follow) != context.follow) last_place_.reset();
+  const frame::Body* body = context.frame().find(context.follow);
+  if (body == nullptr) {
+    context.centering = false;
+    return;
+  }
+  const glm::vec3 place = body->center_of_mass();
+  shift(context.camera, place - last_place_.value_or(place));
+  last_place_ = place;
+  if (context.centering) {
+    const glm::vec3 way = place - context.camera.target;
+    shift(context.camera, way * static_cast<float>(1 - std::exp(-context.frame_time / glide_time)));
+    context.centering = glm::length(way) > context.camera.distance() * 1e-3F;
+  }
+}
+
+}  // namespace impactlab::ui

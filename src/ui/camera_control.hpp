@@ -1,0 +1,43 @@
+#pragma once
+
+#include <glm/vec2.hpp>
+
+#include <optional>
+#include <span>
+
+#include "impactlab/lab/replay.hpp"
+#include "impactlab/render/camera.hpp"
+
+namespace impactlab::ui {
+
+class Context;
+
+/// Angles are in radians, to the right and downwards as the mouse moves.
+void orbit(render::Camera& camera, glm::vec2 angles);
+void look_around(render::Camera& camera, glm::vec2 angles);
+/// So that what lies at the target stays under the mouse, in a view `height` pixels high.
+void pan(render::Camera& camera, glm::vec2 pixels, float height);
+/// Scales the camera's distance from `center`, which keeps its place in the picture.
+void zoom(render::Camera& camera, const glm::vec3& center, float factor);
+/// `way` is to the right, up and forwards, in units of the distance to the target.
+void fly(render::Camera& camera, const glm::vec3& way);
+
+/// The scene's own camera.
+render::Camera opening_camera(const scene::Scene& scene, const frame::Frame& first);
+/// From the same side, at the distance that shows all that moves.
+render::Camera framing(render::Camera camera, const frame::Frame& frame);
+
+/// Moves the camera with the body that it follows, or along a replay's path until the user takes
+/// it over.
+class CameraRig {
+ public:
+  void update(Context& context);
+
+ private:
+  std::uint64_t opening_ = 0;
+  std::string followed_;
+  std::optional<glm::vec3> last_place_;
+  std::optional<render::Camera> on_path_;  ///< Where the replay's path last put it.
+};
+
+}  // namespace impactlab::ui

@@ -1,0 +1,263 @@
+#include "impactlab/ui/stage.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "impactlab/ui/camera_control.hpp"
+#include "impactlab/ui/measure_plot.hpp"
+#include "impactlab/ui/widgets.hpp"
+
+namespace impactlab::ui {
+namespace {
+
+constexpr float turn_per_em = 0.09F;  // rad
+constexpr float zoom_per_notch = 0.87F;
+constexpr float flight_speed = 0.8F;  // distances to the target, each second
+constexpr float hurry = 3;
+constexpr float drag_threshold = 4;  // pixels
+
+render::Camera camera_for(const Context& context, const Rect& view) {
+  return context.camera.fitted(view.width() / view.height());
+}
+
+render::Viewport viewport_of(const Rect& view, glm::ivec2 framebuffer) {
+  const glm::vec2 density = glm::vec2(framebuffer) / vec(ImGui::GetIO().DisplaySize);
+  const glm::ivec2 low = glm::round(view.low * density);
+  const glm::ivec2 high = glm::round(view.high * density);
+  return {0, low.x, framebuffer.y - high.y, high.x - low.x, high.y - low.y};
+}
+
+const frame::Joint* joint_near(const Context& context, const Pointer& pointer) {
+  if (!context.overlays.joints) return nullptr;
+  for (const frame::Joint& joint : context.frame().joints) {
+    if (joint.is_link() || joint.broken) continue;
+    const auto pixel = pointer.camera.project(joint.frame_a.position, pointer.view_size);
+    if (pixel && glm::distance(*pixel, pointer.pixel) < em(0.6F)) return &joint;
+  }
+  return nullptr;
+}
+
+void select(Context& context, const Pointer& pointer) {
+  context.selection = {};
+  const frame::Body* body = pointer.hit ? context.frame().find(pointer.hit->body) : nullptr;
+  if (const frame::Joint* joint = joint_near(context, pointer)) {
+    context.selection.joint = joint->name;
+  } else if (body != nullptr) {
+    context.selection.body = body->info->name;
+  }
+  // A stray click on the ground should not turn the page.
+  const bool of_interest = !context.selection.joint.empty() ||
+                           (body != nullptr && body->info->type != frame::BodyType::fixed);
+  if (of_interest && context.page != "Edit") context.page = "Inspect";
+}
+
+void draw_chip(glm::vec2 corner, std::string_view words, Color dot, float room) {
+  const std::string shown = fitted(words, room - em(2.2F));
+  const Rect box{corner, corner + glm::vec2(text_width(shown) + em(2.1F), em(1.6F))};
+  fill(box, with_alpha(colors::bar, 215), em(0.8F));
+  ImGui::GetWindowDrawList()->AddCircleFilled({corner.x + em(0.8F), box.center().y}, em(0.28F), dot);
+  draw_text({corner + glm::vec2(em(1.4F), 0), box.high}, 0, shown, colors::text);
+}
+
+/// Labels that would cover each other move down.
+void draw_world_labels(std::span<const Label> labels, const render::Camera& camera,
+                       const Rect& view) {
+  const UseFont font(Font::small);
+  std::vector<Rect> taken;
+  for (const Label& label : labels) {
+    const std::optional<glm::vec2> pixel = camera.project(label.point, view.size());
+    if (!pixel || !view.contains(view.low + *pixel)) continue;
+    const glm::vec2 size{text_width(label.text) + em(0.6F), em(1.1F)};
+    glm::vec2 corner = glm::max(
+        glm::min(view.low + *pixel + glm::vec2(em(0.4F), -size.y), view.high - size), view.low);
+    const auto covers = [&](const Rect& other) {
+      return corner.x < other.high.x && other.low.x < corner.x + size.x &&
+             corner.y < other.high.y && other.low.y < corner.y + size.y;
+    };
+    constexpr int most_moves = 8;
+    for (int i = 0; i < most_moves && std::ranges::any_of(taken, covers); ++i) corner.y += size.y + 1;
+    const Rect& box = taken.emplace_back(Rect{corner, corner + size});
+    fill(box, with_alpha(colors::bar, 170), em(0.25F));
+    draw_text(box, 0.5F, label.text, to_color(label.color));
+  }
+}
+
+}  // namespace
+
+std::vector<Rect> split(const Rect& area, std::size_t count, float gap) {
+  const float aspect = area.width() / std::max(area.height(), 1.0F);
+  std::size_t columns = aspect > 1 ? count : 1;
+  if (count == 4 && aspect < 3) columns = 2;
+  const glm::vec2 grid(columns, count / columns);
+  const glm::vec2 pitch = (area.size() + gap) / grid;
+  std::vector<Rect> views;
+  views.reserve(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t line = i / columns;
+    const glm::vec2 cell(i % columns, line);
+    const glm::vec2 low = glm::round(area.low + cell * pitch);
+    views.push_back({low, glm::max(glm::round(area.low + (cell + 1.0F) * pitch - gap), low + 1.0F)});
+  }
+  return views;
+}
+
+Pointer Stage::pointer_at(const Context& context, glm::vec2 mouse) const {
+  const Rect& view = views_[pointed_];
+  Pointer pointer{camera_for(context, view), mouse - view.low, view.size()};
+  pointer.ray = pointer.camera.ray(pointer.pixel, pointer.view_size);
+  const float slack = glm::radians(pointer.camera.fov) * em(0.45F) / view.height();
+  pointer.hit = pick_near(context.frame(), pointer.ray, slack);
+  pointer.shift = ImGui::GetIO().KeyShift;
+  pointer.control = ImGui::GetIO().KeyCtrl;
+  return pointer;
+}
+
+void Stage::interact(Context& context, const Rect& area, Tool* tool, const glm::vec3& flight) {
+  area_ = area;
+  views_ = split(area, context.overlaid ? 1 : context.session().runs().size(), em(0.14F));
+  context.view_area = viewport_of(area, context.framebuffer_size);
+  pointed_ = std::min(pointed_, views_.size() - 1);
+
+  const Pane pane("stage", area, 0, {0, 0});
+  ImGui::InvisibleButton("stage", im(glm::max(area.size(), 1.0F)),
+                         ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight |
+                             ImGuiButtonFlags_MouseButtonMiddle);
+  probe("view");
+  const ImGuiIO& io = ImGui::GetIO();
+  const bool flying = flight != glm::vec3(0) && !io.WantTextInput && !io.KeyCtrl;
+  if (flying) {
+    const auto seconds = static_cast<float>(std::min(context.frame_time, 0.1));
+    fly(context.camera, flight * flight_speed * seconds * (io.KeyShift ? hurry : 1));
+  }
+
+  const bool was_held = held_;
+  held_ = ImGui::IsItemActive() && ImGui::IsMouseDown(ImGuiMouseButton_Left);
+  if (!ImGui::IsItemHovered() && !ImGui::IsItemActive() && !was_held) return;
+  const glm::vec2 mouse = ImGui::IsMousePosValid() ? vec(io.MousePos) : area.center();
+  for (std::size_t i = 0; i < views_.size() && !was_held; ++i) {
+    if (views_[i].contains(mouse)) pointed_ = i;
+  }
+  context.focus = pointed_;
+  if (!was_held) dragged_ = false;
+  dragged_ = dragged_ || (held_ && ImGui::IsMouseDragging(ImGuiMouseButton_Left, drag_threshold));
+
+  Pointer pointer = pointer_at(context, mouse);
+  pointer.pressed = held_ && !was_held;
+  pointer.down = held_;
+  pointer.released = was_held && !held_;
+  pointer.dragged = dragged_;
+  bool taken = false;
+  if (tool != nullptr) context.attempt([&] { taken = tool->use(context, pointer); });
+  if (!taken && pointer.released && !pointer.dragged) select(context, pointer);
+  steer(context, pointer, !taken, flying);
+}
+
+void Stage::steer(Context& context, const Pointer& pointer, bool left_is_free, bool flying) const {
+  const ImGuiIO& io = ImGui::GetIO();
+  const bool left = left_is_free && pointer.down && pointer.dragged;
+  const bool other = ImGui::IsItemActive() && !pointer.down && !ImGui::IsItemActivated();
+  const glm::vec2 move = vec(io.MouseDelta);
+  if ((left || other) && flying) {
+    look_around(context.camera, move / em() * turn_per_em / 2.0F);
+  } else if (other || (left && pointer.shift)) {
+    pan(context.camera, move * context.camera.fov / pointer.camera.fov, pointer.view_size.y);
+    context.centering = false;
+  } else if (left) {
+    orbit(context.camera, move / em() * turn_per_em);
+  }
+  if (io.MouseWheel == 0) return;
+  // Towards what is under the mouse, unless that is far behind the action or a body is followed.
+  const bool aimed = pointer.hit && context.follow.empty() && io.MouseWheel > 0 &&
+                     pointer.hit->distance < 3 * context.camera.distance();
+  zoom(context.camera, aimed ? pointer.hit->point : context.camera.target,
+       std::pow(zoom_per_notch, io.MouseWheel));
+}
+
+void Stage::draw_labels(Context& context) const {
+  const Pane pane("stage", area_, 0, {0, 0});
+  const lab::Session& session = context.session();
+  for (std::size_t i = 0; i < views_.size(); ++i) {
+    const Rect& view = views_[i];
+    ImGui::PushClipRect(im(view.low), im(view.high), true);
+    std::vector<Label> labels = context.labels;
+    for (const frame::Projectile& projectile : context.frame(i).projectiles) {
+      const frame::ProjectileInfo& info = *projectile.info;
+      if (info.label.empty()) continue;
+      std::erase_if(labels, [&](const Label& older) { return older.text == info.label; });
+      labels.push_back({projectile.position, info.label, info.color});
+    }
+    draw_world_labels(labels, camera_for(context, view), view);
+    ImGui::PopClipRect();
+  }
+
+  const glm::vec2 inset(em(0.6F));
+  for (std::size_t i = 0; i < session.variants().size(); ++i) {
+    const Rect& view = views_[std::min(i, views_.size() - 1)];
+    const float drop = context.overlaid ? static_cast<float>(i) * em(1.85F) : 0;
+    const bool failed = !session.track(i).failure().empty();
+    draw_chip(view.low + inset + glm::vec2(0, drop),
+              session.variants()[i].label + (failed ? " (stopped)" : ""),
+              variant_color(session, i), view.width() - inset.x);
+  }
+  if (session.previous() != nullptr) {
+    draw_chip(area_.low + inset, "Ghost: the earlier run", to_color(render::Ghost{}.tint),
+              area_.width());
+  }
+}
+
+const render::Trails* Stage::trails_of(const lab::Track& track) {
+  FedTrails& fed = trails_[&track];
+  const std::span<const lab::FramePointer> frames = track.timeline().frames();
+  auto next = std::ranges::partition_point(
+      frames, [&](const lab::FramePointer& frame) { return frame->step <= fed.last_step; });
+  for (; next != frames.end(); ++next) fed.trails.add(**next);
+  fed.last_step = frames.back()->step;
+  return &fed.trails;
+}
+
+void Stage::render(Context& context) {
+  const lab::Session& session = context.session();
+  const std::pair epoch{context.openings(), session.generation()};
+  if (std::exchange(trails_epoch_, epoch) != epoch) trails_.clear();
+  const frame::Body* hovered = context.frame().find(context.hovered);
+  const auto id_in = [](const frame::Frame& frame, std::string_view name) {
+    const frame::Body* body = name.empty() ? nullptr : frame.find(name);
+    return body != nullptr ? body->id : frame::no_body;
+  };
+
+  for (std::size_t i = 0; i < views_.size(); ++i) {
+    const frame::Frame& frame = context.frame(i);
+    const render::Viewport viewport = viewport_of(views_[i], context.framebuffer_size);
+    if (viewport.width < 1 || viewport.height < 1) continue;
+    render::View view{.frame = &frame,
+                      .camera = camera_for(context, views_[i]),
+                      .quality = context.quality,
+                      .overlays = context.overlays,
+                      .trails = trails_of(session.track(i)),
+                      .sketch = &context.sketch,
+                      .selected = id_in(frame, context.selection.body),
+                      .hovered = id_in(frame, hovered != nullptr ? hovered->info->name : ""),
+                      .pen_scale = em() / 15 * static_cast<float>(viewport.width) / views_[i].width(),
+                      .slot = static_cast<int>(i)};
+    for (std::size_t other = views_.size(); other < session.runs().size(); ++other) {
+      view.ghosts.push_back({&context.frame(other), trails_of(session.track(other)),
+                             to_srgb(variant_color(session, other))});
+    }
+    frame::Frame earlier;
+    if (const lab::Track* previous = session.previous()) {
+      earlier = previous->timeline().at(session.time());
+      view.ghosts.push_back({&earlier, trails_of(*previous)});
+    }
+    renderer_.draw(view, viewport);
+  }
+}
+
+std::optional<glm::vec2> Stage::locate(const Context& context, const glm::vec3& point) const {
+  const Rect& view = views_.front();
+  const std::optional<glm::vec2> pixel = camera_for(context, view).project(point, view.size());
+  if (!pixel || !view.contains(view.low + *pixel)) return std::nullopt;
+  return view.low + *pixel;
+}
+
+}  // namespace impactlab::ui

@@ -1,0 +1,93 @@
+#include <algorithm>
+#include <cmath>
+
+#include "impactlab/ui/tools/tools.hpp"
+#include "impactlab/ui/widgets.hpp"
+
+namespace impactlab::ui {
+namespace {
+
+/// A ray that grazes the plane would send the hand to the horizon.
+constexpr float farthest_reach = 4;
+
+class DragTool final : public Tool {
+ public:
+  Badge badge() const override {
+    return {"Drag", "Click a body to inspect it, or drag it on a spring", Icon::hand};
+  }
+
+  bool use(Context& context, const Pointer& pointer) override {
+    const frame::Body* under = pointer.hit ? context.frame().find(pointer.hit->body) : nullptr;
+    if (under != nullptr && under->info->type == frame::BodyType::fixed) under = nullptr;
+    if (!pointer.down && under != nullptr) context.hovered = under->id;
+    if (pointer.pressed) {
+      hold_.reset();
+      if (under != nullptr) {
+        hold_ = Hold{under->info->name, under->pose.to_local(pointer.hit->point), pointer.hit->point};
+      }
+    }
+    if (!hold_ || !pointer.dragged) {
+      if (pointer.released) hold_.reset();
+      return false;
+    }
+    if (pointer.released) {
+      if (hold_->grabbed) context.apply(sim::Release{});
+      hold_.reset();
+    } else {
+      pull(context, pointer);
+    }
+    return true;
+  }
+
+  void draw_options(Context& /*context*/) override {
+    text(hold_ && hold_->grabbed ? "Hold Shift to move it level"
+                                 : "Drag a body, or click to inspect it. Elsewhere, drag to orbit.",
+         colors::muted);
+  }
+
+ private:
+  struct Hold {
+    std::string body;
+    glm::vec3 local_point;
+    glm::vec3 hand;
+    bool grabbed = false;
+  };
+
+  void pull(Context& context, const Pointer& pointer) {
+    // The grab waits for a drag, so that a click in the past does not branch the run.
+    if (!hold_->grabbed) context.apply(sim::Grab{hold_->body, hold_->local_point});
+    const glm::vec3 normal = pointer.shift ? glm::vec3(0, 1, 0) : pointer.camera.forward();
+    const glm::vec3 offset = hold_->hand - pointer.ray.origin;
+    const float distance = glm::dot(offset, normal) / glm::dot(pointer.ray.direction, normal);
+    const glm::vec3 before = hold_->hand;
+    if (distance > 0 && distance < farthest_reach * glm::length(offset)) {
+      hold_->hand = pointer.ray.origin + distance * pointer.ray.direction;
+    }
+    const float pixel = pointer.camera.pixel_size(before, pointer.view_size.y);
+    if (!hold_->grabbed || glm::distance(before, hold_->hand) > pixel / 4) {
+      context.apply(sim::Drag{hold_->hand});
+    } else {
+      hold_->hand = before;
+    }
+    hold_->grabbed = true;
+
+    if (const frame::Body* body = context.frame().find(hold_->body)) {
+      const glm::vec4 color(to_srgb(colors::text), 1);
+      const glm::vec3 grip = body->pose.to_world(hold_->local_point);
+      context.hovered = body->id;
+      context.sketch.line(grip, hold_->hand, {color, 2, true});
+      context.sketch.dot(grip, {color, 7, true});
+      context.sketch.dot(hold_->hand, {{to_srgb(colors::accent), 1}, 10, true});
+    }
+  }
+
+  std::optional<Hold> hold_;
+};
+
+}  // namespace
+
+std::unique_ptr<Tool> make_drag_tool() {
+  return std::make_unique<DragTool>();
+}
+
+}  // namespace impactlab::ui
