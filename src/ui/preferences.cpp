@@ -8,6 +8,7 @@
 
 #include "impactlab/files/errors.hpp"
 #include "impactlab/files/output_file.hpp"
+#include "impactlab/lab/session.hpp"
 
 namespace impactlab::ui {
 namespace {
@@ -78,6 +79,11 @@ double Preferences::number(const std::string& key, double fallback, double low, 
 std::string Preferences::text(const std::string& key, std::string_view fallback) const {
   const auto* value = find<std::string>(values_, key);
   return value != nullptr ? *value : std::string(fallback);
+}
+
+std::size_t frame_budget(const Preferences& preferences) {
+  constexpr double megabyte = 1 << 20;
+  return static_cast<std::size_t>(megabyte * preferences.number(frame_memory_key, lab::default_frame_budget / megabyte, least_frame_memory, most_frame_memory));
 }
 
 }  // namespace impactlab::ui

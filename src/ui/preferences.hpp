@@ -26,8 +26,16 @@ class Preferences {
   using Value = std::variant<bool, double, std::string>;
   void set(const std::string& key, Value value) { values_[key] = std::move(value); }
 
+  bool operator==(const Preferences&) const = default;
+
  private:
   std::map<std::string, Value> values_;
 };
+
+/// The memory for stored frames: its key and range in megabytes, and the choice in bytes.
+inline constexpr const char* frame_memory_key = "frame_memory_mb";
+inline constexpr double least_frame_memory = 16;
+inline constexpr double most_frame_memory = 16'384;
+std::size_t frame_budget(const Preferences& preferences);
 
 }  // namespace impactlab::ui

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "impactlab/ui/gui.hpp"
+#include "impactlab/ui/panel.hpp"
+
+namespace impactlab::ui {
+
+// The fixed parts of the window. Each is defined in the file of its name.
+
+/// Where they go. A part that is hidden has no area.
+struct Layout {
+  Rect top_bar;
+  Rect rail;
+  Rect page;
+  Rect view;
+  Rect plots;
+  Rect transport;
+};
+
+Layout lay_out(glm::vec2 window, bool panels, bool page, bool plots);
+
+/// The dialogs that the user has asked for in this frame.
+struct Requests {
+  bool scenes = false;
+  bool open_file = false;
+  bool shortcuts = false;
+  bool quit = false;
+  bool full_screen = false;
+  bool toggle_panels = false;
+};
+
+void draw_top_bar(Context& context, const Rect& area, std::span<Tool* const> tools,
+                  Requests& requests);
+void draw_side_bar(Context& context, const Layout& layout,
+                   std::span<const std::unique_ptr<Panel>> panels);
+void draw_plot_strip(Context& context, const Rect& area);
+void draw_transport_bar(Context& context, const Rect& area);
+/// What floats over the view: the tool's options, progress and notices.
+void draw_cards(Context& context, const Rect& view, Tool* tool);
+
+/// Runs what a panel draws. An exception becomes a notice, and what it left open in ImGui is closed.
+void guarded(Context& context, const std::function<void()>& draw);
+
+}  // namespace impactlab::ui

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <chrono>
+
+#include "impactlab/lab/track.hpp"
+#include "impactlab/render/quality.hpp"
+#include "impactlab/stepping/frame_pacer.hpp"
+
+namespace impactlab::ui {
+
+/// The wall time of the render loop.
+class FrameClock {
+ public:
+  /// Waits for the frame-rate limiter, then returns the seconds since the last call.
+  double tick(const scene::Stepping& stepping);
+  /// Leaves the time since then out of the next frame, as after loading a scene.
+  void forgive() { last_ = Clock::now(); }
+  double seconds_since_tick() const;
+
+  /// How long this frame may simulate: physics that cannot keep up gets about as much time as
+  /// drawing, and the window stays responsive.
+  lab::Deadline deadline(double draw_time) const;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Clock::time_point last_ = Clock::now();
+  stepping::FramePacer pacer_;
+};
+
+/// Starts from the preset that suits the driver, and steps down while drawing stays too slow.
+class QualityGovernor {
+ public:
+  explicit QualityGovernor(render::Quality first) : quality_(first) {}
+
+  render::Quality observe(double draw_time);
+
+ private:
+  render::Quality quality_;
+  double slow_for_ = 0;
+};
+
+}  // namespace impactlab::ui

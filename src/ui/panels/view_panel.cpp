@@ -1,0 +1,95 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "impactlab/ui/camera_control.hpp"
+#include "impactlab/ui/gui.hpp"
+#include "impactlab/ui/panels/panels.hpp"
+#include "impactlab/ui/widgets.hpp"
+
+namespace impactlab::ui {
+namespace {
+
+void draw_overlays(Context& context) {
+  heading("Overlays");
+  for (const render::OverlaySwitch& overlay : render::overlay_switches) {
+    bool& on = context.overlays.*overlay.flag;
+    if (toggle(overlay.label, on, overlay.help)) {
+      context.preferences.set("overlay." + std::string(overlay.key), on);
+    }
+  }
+}
+
+void draw_camera(Context& context) {
+  heading("Camera");
+  double fov = context.camera.fov;
+  if (slider("Field of view", fov, {10, 110, "°"})) context.camera.fov = static_cast<float>(fov);
+
+  constexpr std::size_t most_names = 100;
+  std::vector<std::string> names{"nothing"};
+  for (const frame::Body& body : context.frame().bodies) {
+    if (body.info->type != frame::BodyType::fixed && !body.info->splinter &&
+        names.size() < most_names) {
+      names.push_back(body.info->name);
+    }
+  }
+  std::string followed = context.follow.empty() ? names.front() : context.follow;
+  if (choice("Follow", followed, names, "F follows the selected body")) {
+    context.follow = followed == names.front() ? "" : followed;
+    context.centering = true;
+  }
+  if (button("Scene's camera", "Back to where it opened (H)")) context.camera = context.home;
+  ImGui::SameLine();
+  if (button("Show all", "Frame everything that moves")) {
+    context.camera = framing(context.camera, context.frame());
+  }
+}
+
+void draw_display(Context& context) {
+  heading("Display");
+  Preferences& preferences = context.preferences;
+  const bool is_chosen = render::quality_named(preferences.text("quality")).has_value();
+  const std::string automatic =
+      is_chosen ? "auto" : fmt::format("auto: {}", render::preset(context.quality).name);
+  std::vector<std::string_view> names{automatic};
+  std::string help = "auto: by the driver, and lower if drawing is slow";
+  for (const render::QualityPreset& preset : render::quality_presets) {
+    names.push_back(preset.name);
+    help += fmt::format("\n{}: {}", preset.name, preset.help);
+  }
+  int quality = is_chosen ? 1 + static_cast<int>(context.quality) : 0;
+  if (choice("Quality", quality, names, help)) {
+    preferences.set("quality", std::string(quality == 0 ? "auto" : names[quality]));
+  }
+
+  static constexpr std::array zooms{0.85, 1.0, 1.15, 1.3, 1.5, 2.0};
+  static constexpr std::array<std::string_view, zooms.size()> zoom_names{"85%",  "100%", "115%",
+                                                                         "130%", "150%", "200%"};
+  const double now = preferences.number("zoom", 1, zooms.front(), zooms.back());
+  int zoom = static_cast<int>(std::ranges::lower_bound(zooms, now) - zooms.begin());
+  if (choice("Size of the panels", zoom, zoom_names,
+             "On top of the screen's own scale, as far as the window has room")) {
+    preferences.set("zoom", zooms.at(zoom));
+  }
+}
+
+class ViewPanel final : public Panel {
+ public:
+  Badge badge() const override { return {"View", "Overlays, camera and quality", Icon::eye}; }
+
+  void draw(Context& context) override {
+    draw_overlays(context);
+    draw_camera(context);
+    draw_display(context);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Panel> make_view_panel() {
+  return std::make_unique<ViewPanel>();
+}
+
+}  // namespace impactlab::ui
