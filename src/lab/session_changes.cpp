@@ -154,6 +154,7 @@ void Session::perform(const Edit& edit, const Overrides& changes, bool continues
     for (std::size_t i = 0; i < runs_.size(); ++i) {
       runs_.track(i).drop_after(now, overrules_it);
       runs_.track(i).add(now, sim::SetParameter{change.key, change.value});
+      if (paused && change.key.find(".motion.") != std::string::npos) runs_.track(i).add(now, sim::MoveNow{});
     }
   }
   take_style(*edit.after);
@@ -177,6 +178,7 @@ void Session::apply(const sim::Command& command) {
     run.drop_after(now, [](const sim::Command&) { return true; });
     if (must_let_go) run.add(now, sim::Release{});
     run.add(now, command);
+    if (paused && is<sim::Drag>(command)) run.add(now, sim::MoveNow{});
   }
 }
 

@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "impactlab/record/framing.hpp"
 #include "impactlab/ui/context.hpp"
 
 namespace impactlab::ui {
@@ -94,14 +95,6 @@ render::Camera framing(render::Camera camera, const frame::Frame& frame) {
   return camera;
 }
 
-render::Camera opening_camera(const scene::Scene& scene, const frame::Frame& first) {
-  const scene::Camera& saved = scene.direction.camera;
-  render::Camera camera = framing({.fov = static_cast<float>(saved.fov)}, first);
-  if (saved.target) shift(camera, glm::vec3(*saved.target) - camera.target);
-  if (saved.position) camera.eye = *saved.position;
-  return camera;
-}
-
 void CameraRig::update(Context& context) {
   const lab::Session& session = context.session();
   if (std::exchange(opening_, context.openings()) != context.openings()) {
@@ -116,12 +109,12 @@ void CameraRig::update(Context& context) {
   on_path_.reset();
 
   if (std::exchange(followed_, context.follow) != context.follow) last_place_.reset();
-  const frame::Body* body = context.frame().find(context.follow);
-  if (body == nullptr) {
+  const std::optional<glm::vec3> found = context.follow.empty() ? std::nullopt : record::locate(context.frame(0), context.follow);
+  if (!found) {
     context.centering = false;
     return;
   }
-  const glm::vec3 place = body->center_of_mass();
+  const glm::vec3 place = *found;
   shift(context.camera, place - last_place_.value_or(place));
   last_place_ = place;
   if (context.centering) {

@@ -22,8 +22,6 @@ void zoom(render::Camera& camera, const glm::vec3& center, float factor);
 /// `way` is to the right, up and forwards, in units of the distance to the target.
 void fly(render::Camera& camera, const glm::vec3& way);
 
-/// The scene's own camera.
-render::Camera opening_camera(const scene::Scene& scene, const frame::Frame& first);
 /// From the same side, at the distance that shows all that moves.
 render::Camera framing(render::Camera camera, const frame::Frame& frame);
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "impactlab/files/errors.hpp"
-#include "impactlab/ui/camera_control.hpp"
+#include "impactlab/record/framing.hpp"
 #include "impactlab/ui/measure_plot.hpp"
 
 namespace impactlab::ui {
@@ -75,11 +75,11 @@ void Context::adopt(std::unique_ptr<lab::Session> session, Source origin) {
   pace = {};
   refresh_frames();
 
-  camera = home = opening_camera(scene(), frame());
+  camera = home = record::opening_camera(scene(), frame());
   follow = scene().direction.camera.follow;
   centering = false;
   plots = opening_plots(scene(), frame());
-  const render::Overlays defaults;
+  const render::Overlays defaults = record::overlays_of(scene());
   for (const render::OverlaySwitch& overlay : render::overlay_switches) {
     overlays.*overlay.flag =
         preferences.flag("overlay." + std::string(overlay.key), defaults.*overlay.flag) ||

@@ -1,8 +1,8 @@
 #include "impactlab/ui/controls.hpp"
 
-#include <imgui_stdlib.h>
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "impactlab/ui/gui.hpp"

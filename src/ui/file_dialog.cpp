@@ -1,6 +1,5 @@
 #include "impactlab/ui/file_dialog.hpp"
 
-#include <imgui_stdlib.h>
 
 #include <algorithm>
 #include <cctype>

@@ -2,6 +2,7 @@
 
 #include <glm/vec2.hpp>
 #include <imgui.h>
+#include <imgui_stdlib.h>
 
 #include <map>
 #include <string>

@@ -1,7 +1,6 @@
 #include "impactlab/ui/number_field.hpp"
 
 #include <fmt/core.h>
-#include <imgui_stdlib.h>
 
 #include <algorithm>
 #include <charconv>

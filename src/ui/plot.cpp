@@ -231,31 +231,33 @@ class Painter {
   /// stretch is a line of its own, since ImGui's joins overshoot at sharp corners.
   void draw_curve(const Curve& curve, Color ink) const {
     const float width = std::max(1.5F, em(0.1F));
-    std::optional<glm::vec2> pen;
+    bool pen_down = false;
+    float column = 0;
     float top = 0;
     float bottom = 0;
-    glm::vec2 last{0};
+    float last = 0;
     const auto finish_column = [&] {
-      if (pen && bottom - top > 1) draw_line({pen->x, top}, {pen->x, bottom}, ink, width);
+      if (pen_down && bottom - top > 1) draw_line({column, top}, {column, bottom}, ink, width);
     };
     for (const glm::dvec2 value : visible(curve)) {
       if (!can_show(value)) {
         finish_column();
-        pen.reset();
+        pen_down = false;
         continue;
       }
       const glm::vec2 point = at(value);
       if (curve.markers) ImGui::GetWindowDrawList()->AddCircleFilled(im(point), em(0.2F), ink);
-      if (pen && point.x - pen->x < 1) {
+      if (pen_down && point.x - column < 1) {
         top = std::min(top, point.y);
         bottom = std::max(bottom, point.y);
       } else {
         finish_column();
-        if (pen) draw_line({pen->x, last.y}, point, ink, width);
-        pen = point;
+        if (pen_down) draw_line({column, last}, point, ink, width);
+        pen_down = true;
+        column = point.x;
         top = bottom = point.y;
       }
-      last = point;
+      last = point.y;
     }
     finish_column();
   }

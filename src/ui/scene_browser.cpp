@@ -1,6 +1,5 @@
 #include "impactlab/ui/scene_browser.hpp"
 
-#include <imgui_stdlib.h>
 
 #include <algorithm>
 #include <cctype>

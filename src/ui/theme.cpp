@@ -4,15 +4,13 @@
 
 #include <array>
 #include <cmath>
-#include <cstdlib>
 #include <filesystem>
-#include <string>
-#include <vector>
+
+#include "impactlab/record/font.hpp"
 
 namespace impactlab::ui {
 namespace {
 
-namespace fs = std::filesystem;
 
 constexpr float em_pixels = 15;
 
@@ -22,61 +20,31 @@ constexpr auto glyph_ranges =
                             0x2079, 0x2190, 0x2193, 0x2212, 0x2212, 0x221E, 0x221E, 0x2248, 0x2248,
                             0x2264, 0x2265, 0});
 
-struct Faces {
-  fs::path regular;
-  fs::path strong;
-};
+constexpr auto digits = std::to_array<ImWchar>({'0', '9', 0});
 
-std::vector<fs::path> font_folders() {
-  std::vector<fs::path> folders{"/usr/share/fonts", "/usr/local/share/fonts"};
-  if (const char* home = std::getenv("HOME")) {
-    folders.push_back(fs::path(home) / ".local/share/fonts");
-  }
-  return folders;
-}
-
-/// The first family that is installed; both paths are empty if there is none.
-Faces find_faces() {
-  static constexpr std::array<std::array<std::string_view, 2>, 4> families{{
-      {"Inter-Regular", "Inter-SemiBold"},
-      {"NotoSans-Regular", "NotoSans-Bold"},
-      {"LiberationSans-Regular", "LiberationSans-Bold"},
-      {"DejaVuSans", "DejaVuSans-Bold"},
-  }};
-  std::array<Faces, families.size()> found;
-  for (const fs::path& folder : font_folders()) {
-    std::error_code error;
-    for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
-         entry.increment(error)) {
-      const fs::path& path = entry->path();
-      if (path.extension() != ".otf" && path.extension() != ".ttf") continue;
-      std::error_code broken_link;
-      if (!entry->is_regular_file(broken_link)) continue;
-      for (std::size_t i = 0; i < families.size(); ++i) {
-        if (path.stem() == families[i][0]) found[i].regular = path;
-        if (path.stem() == families[i][1]) found[i].strong = path;
-      }
-    }
-  }
-  for (Faces& faces : found) {
-    if (faces.strong.empty()) faces.strong = faces.regular;
-    if (!faces.regular.empty()) return faces;
-  }
-  return {};
-}
-
-void add_font(const fs::path& file, float pixels) {
+void add_font(record::Weight weight, float pixels) {
   ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
+  const std::filesystem::path file = record::font_file(weight);
   ImFontConfig config;
   if (file.empty()) {
-    // ImGui's own font is wider for its height.
-    config.SizePixels = std::round(pixels * 13 / 16);
+    config.SizePixels = std::round(pixels * 13 / 16);  // ImGui's own font is wide for its height
     atlas.AddFontDefault(&config);
     return;
   }
+  pixels = std::round(pixels);
   config.OversampleH = 2;
   config.RasterizerMultiply = 1.1F;
-  atlas.AddFontFromFileTTF(file.c_str(), std::round(pixels), &config, glyph_ranges.data());
+#if IMGUI_VERSION_NUM < 19200
+  if (weight == record::Weight::regular) {
+    // Digits of one width keep a changing number still.
+    config.GlyphMinAdvanceX = config.GlyphMaxAdvanceX = pixels * 0.51F;
+    atlas.AddFontFromFileTTF(file.c_str(), pixels, &config, digits.data());
+    config.GlyphMinAdvanceX = 0;
+    config.GlyphMaxAdvanceX = ImFontConfig().GlyphMaxAdvanceX;
+    config.MergeMode = true;
+  }
+#endif
+  atlas.AddFontFromFileTTF(file.c_str(), pixels, &config, glyph_ranges.data());
 }
 
 void set_colors(ImGuiStyle& style) {
@@ -157,12 +125,11 @@ void apply_theme(float scale, float density) {
 #else
   static_cast<void>(density);  // Fonts are drawn at the framebuffer's density by themselves.
 #endif
-  const Faces faces = find_faces();
   // In the order of Font.
-  add_font(faces.regular, 16 * scale);
-  add_font(faces.strong, 16 * scale);
-  add_font(faces.regular, 13 * scale);
-  add_font(faces.strong, 20 * scale);
+  add_font(record::Weight::regular, 16 * scale);
+  add_font(record::Weight::bold, 16 * scale);
+  add_font(record::Weight::regular, 13 * scale);
+  add_font(record::Weight::bold, 20 * scale);
 }
 
 }  // namespace impactlab::ui

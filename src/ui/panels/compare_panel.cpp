@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <imgui_stdlib.h>
 
 #include <array>
 
