@@ -1,5 +1,9 @@
 #include "scene_options.hpp"
 
+#include <fmt/core.h>
+
+#include "impactlab/scene/meshes.hpp"
+
 namespace impactlab::app {
 
 void SceneOptions::add_to(Command& command, const Command::Argument& scene_argument) {
@@ -18,6 +22,14 @@ std::vector<scene::Override> SceneOptions::overrides() const {
   if (!seed.empty()) all.push_back({"seed", seed});
   for (const std::string& text : sets) all.push_back(scene::Override::parse(text));
   return all;
+}
+
+scene::Scene SceneOptions::load() const {
+  scene::Scene loaded = scene::load(scene, overrides());
+  for (const scene::Body& body : loaded.bodies) {
+    if (const auto hint = scene::unit_hint(body)) fmt::print(stderr, "hint: body.{}: {}\n", body.name, *hint);
+  }
+  return loaded;
 }
 
 }  // namespace impactlab::app

@@ -18,7 +18,8 @@ struct SceneOptions {
                                     "scene", "SCENE", "A built-in scene or a file", true});
 
   std::vector<scene::Override> overrides() const;
-  scene::Scene load() const { return scene::load(scene, overrides()); }
+  /// Hints about the scene go to standard error.
+  scene::Scene load() const;
 };
 
 }  // namespace impactlab::app

@@ -14,6 +14,7 @@ struct Gusts {
   std::uint64_t seed = 1;
 
   glm::dvec3 at(double time) const;
+  bool operator==(const Gusts&) const = default;
 };
 
 /// By default, still air of the standard atmosphere at sea level.
@@ -26,6 +27,7 @@ struct Air {
   glm::dvec3 wind_at(double time) const {
     return gusts.strength > 0 ? wind + gusts.at(time) : wind;
   }
+  bool operator==(const Air&) const = default;
 };
 
 }  // namespace impactlab::ballistics

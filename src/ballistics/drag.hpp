@@ -18,6 +18,7 @@ struct Drag {
 
   /// Deceleration over airspeed, in 1/s, for a projectile of `mass` kg.
   double rate(double airspeed, double mass, const Air& air) const;
+  bool operator==(const Drag&) const = default;
 };
 
 /// The drag coefficients of the two standard projectiles: flat-based, and long with a boat tail.

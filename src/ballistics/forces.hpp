@@ -23,6 +23,7 @@ struct Forces {
     const glm::dvec3 through_air = velocity - air.wind_at(time);
     return gravity - drag_rate(glm::length(through_air)) * through_air;
   }
+  bool operator==(const Forces&) const = default;
 };
 
 }  // namespace impactlab::ballistics

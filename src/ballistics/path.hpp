@@ -19,6 +19,7 @@ struct Gun {
   double time = 0;         ///< Of the shot; only gusts depend on it.
 
   Flight fire(const glm::dvec3& velocity) const { return {{position, velocity}, time}; }
+  bool operator==(const Gun&) const = default;
 };
 
 /// A point that moves steadily. `position` is where it is at the time of the shot.
@@ -27,6 +28,7 @@ struct Target {
   glm::dvec3 velocity{0};
 
   glm::dvec3 after(double seconds) const { return position + seconds * velocity; }
+  bool operator==(const Target&) const = default;
 };
 
 /// The positions at the shot and after each step, bit for bit those of the real flight, for

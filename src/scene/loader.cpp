@@ -4,6 +4,7 @@
 
 #include "impactlab/files/text.hpp"
 #include "impactlab/scene/catalog.hpp"
+#include "impactlab/scene/meshes.hpp"
 #include "impactlab/scene/reader.hpp"
 #include "impactlab/scene/validation.hpp"
 
@@ -12,7 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uintmax_t max_file_bytes = 64U << 20U;
 constexpr std::size_t max_extends_depth = 16;
 
 /// Builds one scene from a chain of files and overrides.
@@ -45,7 +45,9 @@ class Loader {
 
   Scene finish(const std::vector<Override>& overrides) && {
     for (const Override& change : overrides) read_override(change, scene_, origins_);
-    if (const auto problem = find_problem(scene_)) {
+    std::optional<Problem> problem = resolve_meshes(scene_, files_read_);
+    if (!problem) problem = find_problem(scene_);
+    if (problem) {
       throw files::InputError(origin_of(problem->key), problem->key + ": " + problem->cause);
     }
     return std::move(scene_);

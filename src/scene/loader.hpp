@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -8,6 +9,8 @@
 #include "impactlab/scene/scene.hpp"
 
 namespace impactlab::scene {
+
+inline constexpr std::uintmax_t max_file_bytes = 64U << 20U;
 
 /// A `--set KEY=VALUE`. The value is TOML or a bare word. Names in a key may be listed with commas,
 /// as in `body.left,right.mass`.

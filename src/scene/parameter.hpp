@@ -57,6 +57,7 @@ struct Parameter {
   std::span<const std::string_view> choices;
   bool is_path = false;   ///< Text that names a file, relative to the scene file that states it.
   bool is_shape = false;  ///< Stating it while it is unused is an error.
+  bool uniform = false;   ///< One number may stand for all of a vector's.
 
   // These follow from the type that the parameter is bound to.
   Kind kind = Kind::number;

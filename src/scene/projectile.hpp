@@ -2,8 +2,11 @@
 
 #include <glm/vec3.hpp>
 
+#include <cstdint>
 #include <optional>
 #include <string>
+
+#include "impactlab/ballistics/aim.hpp"
 
 namespace impactlab::scene {
 
@@ -11,17 +14,67 @@ struct Fields;
 struct Problem;
 struct Scene;
 
-/// A `[projectile.NAME]` table.
+/// An index into ballistics::methods().
+enum class Integrator : std::uint8_t {};
+
+Integrator default_integrator();
+
+struct Aim {
+  enum class Solver : std::uint8_t { matched, vacuum };
+  enum class Unreachable : std::uint8_t { refuse, fire };
+
+  std::optional<glm::dvec3> target;
+  glm::dvec3 target_velocity{0};
+  std::string body;
+  std::optional<double> speed;
+  ballistics::Arc arc = ballistics::Arc::low;
+  Solver solver = Solver::matched;
+  Unreachable unreachable = Unreachable::refuse;
+};
+
+/// A `[projectile.NAME]` table. Its `describe` function documents each member.
 struct Projectile {
+  enum class OnHit : std::uint8_t { stop, ricochet, pierce };
+
   std::string name;
   glm::dvec3 position{0};
+  std::optional<glm::dvec3> velocity;
+  std::optional<Aim> aim;
+  double mass = 0.01;
+  Integrator integrator = default_integrator();
+  ballistics::Drag drag;
+  bool compare = false;
+
+  bool at_start = true;
+  double interval = 0;
+  int count = 1;
+  double spread = 0;
+
+  OnHit on_hit = OnHit::stop;
+  double restitution = 0.5;
+  double friction = 0.2;
+  double ricochet_angle = 90;
+  double resistance = 1000;
+  bool triggers = true;
+
+  double radius = 0.02;
+  std::optional<glm::dvec3> color;
+
+  const ballistics::Method& method() const {
+    return ballistics::methods()[static_cast<std::size_t>(integrator)];
+  }
 };
 
 void describe(Projectile& projectile, Fields& fields);
 
-/// Adds the keys of `[world]` that only projectiles feel.
+/// The keys of `[world]` that only projectiles feel.
 struct Air {
   glm::dvec3 wind{0};
+  double density = ballistics::Air{}.density;
+  double speed_of_sound = ballistics::Air{}.speed_of_sound;
+  double gusts = 0;
+  double gust_period = ballistics::Gusts{}.period;
+  double projectile_floor = -30;
 };
 
 void describe(Air& air, Fields& fields);

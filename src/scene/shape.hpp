@@ -10,6 +10,7 @@
 
 #include "impactlab/geometry/mass.hpp"
 #include "impactlab/geometry/polyhedron.hpp"
+#include "impactlab/scene/mesh_source.hpp"
 
 namespace impactlab::scene {
 
@@ -41,6 +42,8 @@ struct Shape {
   std::vector<glm::dvec3> vertices;
   std::vector<glm::ivec3> triangles;
   std::vector<Part> parts;
+  MeshSource source;
+  MeshSource resolved;  ///< What `vertices`, `triangles` and `parts` were last made from.
 };
 
 struct Part {

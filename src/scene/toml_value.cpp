@@ -111,6 +111,10 @@ class ValueReader {
   Numbers vector(const toml::node& node) const {
     const toml::array* array = node.as_array();
     const auto width = static_cast<std::size_t>(parameter_.width);
+    if (parameter_.uniform && array == nullptr) {
+      Numbers same(width, number(node));
+      return same;
+    }
     if (array == nullptr || array->size() != width) {
       refuse(node, fmt::format("a list of {} numbers", width),
              array != nullptr && array->size() > width

@@ -6,6 +6,7 @@
 
 #include "impactlab/scene/fields.hpp"
 #include "impactlab/scene/key.hpp"
+#include "impactlab/scene/meshes.hpp"
 
 namespace impactlab::scene {
 namespace {
@@ -120,11 +121,11 @@ std::string write_over(Scene scene, Scene base, const std::string& preamble) {
 }  // namespace
 
 std::string write(const Scene& scene) {
-  return write_over(scene, {}, "");
+  return write_over(with_meshes_inline(scene), {}, "");
 }
 
-std::string write_changes(const Scene& scene, const Scene& base, const std::string& base_name) {
-  return write_over(scene, base, "extends = " + quoted(std::string_view(base_name)) + "\n");
+std::string write_changes(const Scene& scene, const Scene& base, const std::string& base_name, const std::filesystem::path& folder) {
+  return write_over(with_meshes_by_file(scene, folder), with_meshes_by_file(base, folder), "extends = " + quoted(std::string_view(base_name)) + "\n");
 }
 
 }  // namespace impactlab::scene

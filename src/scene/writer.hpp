@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 #include "impactlab/scene/scene.hpp"
@@ -10,6 +11,7 @@ namespace impactlab::scene {
 std::string write(const Scene& scene);
 
 /// A file that extends `base_name`, whose content is `base`, and states only what differs from it.
-std::string write_changes(const Scene& scene, const Scene& base, const std::string& base_name);
+/// Meshes keep their files, which it names as seen from `folder`.
+std::string write_changes(const Scene& scene, const Scene& base, const std::string& base_name, const std::filesystem::path& folder = {});
 
 }  // namespace impactlab::scene

@@ -1,0 +1,1 @@
+impactlab_tests(ballistics impactlab::ballistics impactlab::geometry)

@@ -1,0 +1,1 @@
+impactlab_tests(stepping impactlab::stepping PkgConfig::bullet)
