@@ -9,7 +9,7 @@
 namespace impactlab::app {
 namespace {
 
-struct Options {
+struct CheckOptions {
   SceneOptions scene;
   bool json = false;
 };
@@ -47,7 +47,7 @@ void print_text(const scene::Scene& scene, const std::vector<lab::Finding>& find
 }  // namespace
 
 void add_check(CommandLine& line) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<CheckOptions>();
   Command& command = line.add("check", "Says which pitfalls a scene will meet under its profile");
   options->scene.add_to(command);
   command.add(options->json, {"--json", "", "Prints the findings as JSON"}).on_run([options] {

@@ -8,12 +8,12 @@
 namespace impactlab::app {
 namespace {
 
-struct Options {
+struct ExportOptions {
   SceneOptions scene;
   std::string folder;
 };
 
-int run_export(const Options& options) {
+int run_export(const ExportOptions& options) {
   const std::vector<std::string> left_out =
       lab::export_project(options.scene.load(), options.folder);
   fmt::print(
@@ -28,7 +28,7 @@ int run_export(const Options& options) {
 }  // namespace
 
 void add_export(CommandLine& line) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ExportOptions>();
   Command& command = line.add("export", "Writes a CMake project that builds the scene in C++");
   options->scene.add_to(command);
   command.add(options->folder, {"-o,--output", "DIR", "The project's folder", true})

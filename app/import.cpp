@@ -9,12 +9,12 @@
 namespace impactlab::app {
 namespace {
 
-struct Options {
+struct ImportOptions {
   std::string file;
   std::string output;
 };
 
-int run_import(const Options& options) {
+int run_import(const ImportOptions& options) {
   std::error_code ignored;
   if (std::filesystem::equivalent(options.file, options.output, ignored)) {
     throw files::InputError({options.output},
@@ -32,7 +32,7 @@ int run_import(const Options& options) {
 }  // namespace
 
 void add_import(CommandLine& line) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ImportOptions>();
   line.add("import", "Turns a world saved with Bullet's serializer into a scene")
       .add(options->file, {"file", "FILE.bullet", "The saved world", true})
       .add(options->output, {"-o,--output", "FILE.toml", "The scene to write", true})

@@ -16,7 +16,7 @@ namespace {
 constexpr double default_fps = 60;
 constexpr double default_gif_fps = 25;
 
-struct Options {
+struct RecordOptions {
   SceneOptions scene;
   std::string output;
   std::string size;
@@ -67,7 +67,7 @@ std::string labelled_table(const std::vector<std::string>& arguments) {
 }
 
 /// The options about the picture are short for keys of `[video]`.
-std::vector<scene::Override> changes_of(const Options& options) {
+std::vector<scene::Override> changes_of(const RecordOptions& options) {
   std::vector<scene::Override> changes;
   if (options.plain) {
     changes = {{"video.title", "\"\""},
@@ -95,7 +95,7 @@ void add_overlays(const std::vector<std::string>& keys, scene::Scene& scene) {
   list->insert(list->end(), keys.begin(), keys.end());
 }
 
-record::Footage load_footage(const Options& options) {
+record::Footage load_footage(const RecordOptions& options) {
   const std::vector<scene::Override> changes = changes_of(options);
   const int threads = options.scene.threads.value_or(0);
   std::vector<lab::Variant> variants;
@@ -133,7 +133,7 @@ int record_with_progress(record::Footage footage, const record::Output& output,
   return result.whole ? exit_done : exit_failed;
 }
 
-int run_record(const Options& options) {
+int run_record(const RecordOptions& options) {
   const record::Format format = record::format_of(options.output);
   const bool gif = format == record::Format::gif;
   const glm::ivec2 asked = parse_size(!options.size.empty() ? options.size
@@ -165,7 +165,7 @@ int run_record(const Options& options) {
 }  // namespace
 
 void add_record(CommandLine& line) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<RecordOptions>();
   Command& command = line.add("record", "Renders a video or a picture, with no display");
   options->scene.add_to(command,
                         {"scene", "SCENE", "A built-in scene, a scene file or a replay", true});

@@ -9,7 +9,7 @@
 namespace impactlab::app {
 namespace {
 
-struct Options {
+struct ReplayOptions {
   std::string file;
   bool json = false;
   std::optional<int> threads;
@@ -28,7 +28,7 @@ void print_json(const lab::Replay& replay, const sim::Simulation& simulation,
   fmt::print("{}\n", json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
-int run_replay(const Options& options) {
+int run_replay(const ReplayOptions& options) {
   const lab::Replay replay(options.file);
   sim::Simulation simulation(replay.scene(), options.threads.value_or(0));
   const lab::Verification result = lab::verify(replay, simulation);
@@ -56,7 +56,7 @@ int run_replay(const Options& options) {
 }  // namespace
 
 void add_replay(CommandLine& line) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ReplayOptions>();
   line.add("replay", "Simulates a replay again and checks the hash of every step")
       .add(options->file, {"file", "FILE", "A replay", true})
       .add(options->json, {"--json", "", "Prints the result as JSON"})

@@ -27,7 +27,8 @@ std::vector<scene::Override> SceneOptions::overrides() const {
 scene::Scene SceneOptions::load() const {
   scene::Scene loaded = scene::load(scene, overrides());
   for (const scene::Body& body : loaded.bodies) {
-    if (const auto hint = scene::unit_hint(body)) fmt::print(stderr, "hint: body.{}: {}\n", body.name, *hint);
+    if (const auto hint = scene::unit_hint(body))
+      fmt::print(stderr, "hint: body.{}: {}\n", body.name, *hint);
   }
   return loaded;
 }

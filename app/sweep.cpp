@@ -10,7 +10,7 @@
 namespace impactlab::app {
 namespace {
 
-struct Options {
+struct SweepOptions {
   SceneOptions scene;
   std::vector<std::string> varied;
   std::vector<std::string> measures;
@@ -59,7 +59,7 @@ bool report_gaps(const lab::Sweep& sweep) {
   return whole;
 }
 
-int run_sweep(const Options& options) {
+int run_sweep(const SweepOptions& options) {
   lab::SweepPlan plan{.scene = options.scene.load(), .measures = options.measures};
   for (const std::string& text : options.varied) {
     plan.axes.push_back(lab::SweepAxis::parse(text, plan.scene));
@@ -83,7 +83,7 @@ int run_sweep(const Options& options) {
 }  // namespace
 
 void add_sweep(CommandLine& line) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<SweepOptions>();
   Command& command = line.add("sweep", "Runs a scene once for each combination of values");
   options->scene.add_to(command);
   command

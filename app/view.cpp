@@ -6,7 +6,7 @@
 namespace impactlab::app {
 namespace {
 
-struct Options {
+struct ViewOptions {
   SceneOptions scene;
   std::string compare;
   bool paused = false;
@@ -16,9 +16,10 @@ struct Options {
 }  // namespace
 
 void add_view(CommandLine& line) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ViewOptions>();
   Command& command = line.default_command();
-  options->scene.add_to(command, {"scene", "SCENE", "A built-in scene, a file or a replay to view"});
+  options->scene.add_to(command,
+                        {"scene", "SCENE", "A built-in scene, a file or a replay to view"});
   command.add(options->compare, {"--compare", "KEY=A,B,...", "Shows two to four variants at once"})
       .add(options->paused, {"--paused", "", "Opens at the first moment, without playing"})
       .add(options->state_file,

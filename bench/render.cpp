@@ -17,13 +17,16 @@ using namespace impactlab;
 constexpr int moments = 12;
 
 /// Draws moments spread over the whole run, so that fire, smoke and debris count for their share.
-void draw_frames(benchmark::State& state, const char* name, const std::vector<scene::Override>& changes, render::Quality quality) {
+void draw_frames(benchmark::State& state, const char* name,
+                 const std::vector<scene::Override>& changes, render::Quality quality) {
   const scene::Scene scene = scene::load(name, changes);
   record::Take take = record::Take::simulated("", scene, {}, 0);
-  render::View view{.camera = record::opening_camera(scene, take.advance_to(0)), .quality = quality};
+  render::View view{.camera = record::opening_camera(scene, take.advance_to(0)),
+                    .quality = quality};
   std::array<std::array<frame::Frame, 2>, moments> frames;
   for (int i = 0; i < moments; ++i) {
-    for (const int next : {0, 1}) frames.at(i).at(next) = take.advance_to(scene.duration * i / moments + next / 60.0);
+    for (const int next : {0, 1})
+      frames.at(i).at(next) = take.advance_to(scene.duration * i / moments + next / 60.0);
   }
 
   const render::OffscreenContext context;
@@ -51,7 +54,8 @@ void draw_frames(benchmark::State& state, const char* name, const std::vector<sc
 }
 
 void add(render::Quality quality, int splinters) {
-  const std::vector<scene::Override> changes{{"body.door.breakable.pieces", std::to_string(splinters)}};
+  const std::vector<scene::Override> changes{
+      {"body.door.breakable.pieces", std::to_string(splinters)}};
   const std::string name = fmt::format("door_{}/{}", splinters, render::preset(quality).name);
   benchmark::RegisterBenchmark(name.c_str(), draw_frames, "door_explosion", changes, quality)
       ->Iterations(moments)

@@ -11,6 +11,10 @@ function(impactlab_configure target)
             -Wnon-virtual-dtor -Woverloaded-virtual
             -Wno-missing-field-initializers # designated initializers leave defaults out on purpose
             $<$<BOOL:${IMPACTLAB_STRICT}>:-Werror>)
+  if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # GCC takes the source files that a unity build includes for headers.
+    target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
+  endif()
   if(IMPACTLAB_SANITIZE)
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
     # GCC's flow warnings misfire on instrumented code; the plain build keeps them.

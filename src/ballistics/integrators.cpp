@@ -36,7 +36,7 @@ void semi_implicit_euler(Flight& flight, const Forces& forces, double h) {
 /// Solves v' = v + h a(v'). Drag points against the airflow, so it cannot turn the airflow that
 /// gravity alone would give; that leaves one equation for the airspeed, with a bracketed root.
 void backward_euler(Flight& flight, const Forces& forces, double h) {
-  constexpr double precision = 1e-14;
+  constexpr double relative_error = 1e-14;
   auto& [x, v] = flight.state;
   const dvec3 wind = forces.air.wind_at(flight.time + h);
   const dvec3 unslowed = v + h * forces.gravity - wind;
@@ -48,7 +48,7 @@ void backward_euler(Flight& flight, const Forces& forces, double h) {
     return airspeed * (1 + h * rate) - most;
   };
   const double at_most = excess(most);
-  if (at_most > 0) detail::find_root(excess, {0, -most}, {most, at_most}, precision * most);
+  if (at_most > 0) detail::find_root(excess, {0, -most}, {most, at_most}, relative_error * most);
   v = wind + unslowed / (1 + h * rate);
   x += h * v;
 }

@@ -35,7 +35,8 @@ Study study(const Gun& gun, const glm::dvec3& velocity, const Target& target, do
   advance(truth, exact_method(), gun.forces, duration);
   for (int count = most_steps; count >= fewest_steps; count /= 2) {
     flight = gun.fire(velocity);
-    for (int done = 0; done < count; ++done) advance(flight, *gun.method, gun.forces, duration / count);
+    for (int done = 0; done < count; ++done)
+      advance(flight, *gun.method, gun.forces, duration / count);
     result.error_by_step.emplace_back(duration / count,
                                       glm::distance(flight.state.position, truth.state.position));
   }

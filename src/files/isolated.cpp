@@ -34,7 +34,8 @@ void limit(const Budget& budget) {
   }
 }
 
-[[noreturn]] void serve(int pipe, const std::function<std::string()>& parser, const Budget& budget) {
+[[noreturn]] void serve(int pipe, const std::function<std::string()>& parser,
+                        const Budget& budget) {
   close(STDOUT_FILENO);
   close(STDERR_FILENO);
   limit(budget);
@@ -49,7 +50,8 @@ void limit(const Budget& budget) {
     _exit(1);
   }
   trailer.size = bytes.size();
-  for (std::string_view left : {std::string_view(bytes), {reinterpret_cast<const char*>(&trailer), sizeof trailer}}) {
+  for (std::string_view left :
+       {std::string_view(bytes), {reinterpret_cast<const char*>(&trailer), sizeof trailer}}) {
     while (!left.empty()) {
       const ssize_t count = write(pipe, left.data(), left.size());
       if (count < 0 && errno != EINTR) _exit(1);
@@ -71,9 +73,11 @@ std::string drain(int pipe) {
 
 }  // namespace
 
-std::optional<std::string> run_isolated(const std::function<std::string()>& parser, const Budget& budget) {
+std::optional<std::string> run_isolated(const std::function<std::string()>& parser,
+                                        const Budget& budget) {
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
+  if (pipe2(ends.data(), O_CLOEXEC) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
   const pid_t child = fork();
   const int cause = errno;
   close(ends[child == 0 ? 0 : 1]);

@@ -21,7 +21,8 @@ std::vector<Watcher::Stamp> Watcher::look() const {
   stamps.reserve(paths_.size());
   std::error_code missing;  // which gives a stamp of its own
   for (const std::filesystem::path& path : paths_) {
-    stamps.push_back({std::filesystem::last_write_time(path, missing), std::filesystem::file_size(path, missing)});
+    stamps.push_back({std::filesystem::last_write_time(path, missing),
+                      std::filesystem::file_size(path, missing)});
   }
   return stamps;
 }

@@ -6,15 +6,15 @@
 
 namespace impactlab::files {
 
-/// Notices that files were saved, by their times and sizes. That also works where an editor replaces
-/// a file rather than writing to it, and on a network drive.
+/// Notices that files were saved, by their times and sizes. That also works where an editor
+/// replaces a file rather than writing to it, and on a network drive.
 class Watcher {
  public:
   /// Takes these files, which need not exist, as they are now.
   void watch(std::vector<std::filesystem::path> paths);
 
-  /// True once for each change, at the first call that finds the files as the call before left them,
-  /// so that one which is still being written is left alone.
+  /// True once for each change, at the first call that finds the files as the call before left
+  /// them, so that one which is still being written is left alone.
   bool poll();
 
  private:

@@ -20,7 +20,7 @@ namespace {
 using glm::dvec3;
 using Points = std::vector<dvec3>;
 
-constexpr double negligible = 0.002;  // of the volume of all hulls
+constexpr double negligible = 0.002;       // of the volume of all hulls
 constexpr double least_thickness = 0.004;  // of the mesh's size
 constexpr std::size_t sample_size = 400;
 constexpr int cuts_per_axis = 7;
@@ -32,7 +32,9 @@ struct Facet {
   dvec3 normal;
 
   dvec3 center() const { return (corners[0] + corners[1] + corners[2]) / 3.0; }
-  double area() const { return glm::length(glm::cross(corners[1] - corners[0], corners[2] - corners[0])) / 2; }
+  double area() const {
+    return glm::length(glm::cross(corners[1] - corners[0], corners[2] - corners[0])) / 2;
+  }
 };
 using Surface = std::vector<Facet>;
 
@@ -51,7 +53,8 @@ struct Box {
 Points corners_of(const Surface& surface) {
   Points points;
   points.reserve(3 * surface.size());
-  for (const Facet& facet : surface) points.insert(points.end(), facet.corners.begin(), facet.corners.end());
+  for (const Facet& facet : surface)
+    points.insert(points.end(), facet.corners.begin(), facet.corners.end());
   return points;
 }
 
@@ -70,7 +73,8 @@ Points extremes(const Points& points) {
       for (int z = -reach; z <= reach; ++z) {
         if (std::max({std::abs(x), std::abs(y), std::abs(z)}) < reach) continue;
         const dvec3 way = dvec3(x, y, z) / size;
-        const dvec3& best = *std::ranges::max_element(points, {}, [&](const dvec3& p) { return glm::dot(p, way); });
+        const dvec3& best =
+            *std::ranges::max_element(points, {}, [&](const dvec3& p) { return glm::dot(p, way); });
         if (std::ranges::find(found, best) == found.end()) found.push_back(best);
       }
     }
@@ -125,16 +129,18 @@ Halves cut(const Surface& surface, const Plane& plane, double tolerance) {
         const int next = (corner + 1) % 3;
         if (heights[corner] <= 0) kept[count++] = facet.corners[corner];
         if (heights[corner] * heights[next] >= 0) continue;
-        kept[count++] = glm::mix(facet.corners[corner], facet.corners[next], heights[corner] / (heights[corner] - heights[next]));
+        kept[count++] = glm::mix(facet.corners[corner], facet.corners[next],
+                                 heights[corner] / (heights[corner] - heights[next]));
       }
-      for (int last = 2; last < count; ++last) side.push_back({{kept[0], kept[last - 1], kept[last]}, facet.normal});
+      for (int last = 2; last < count; ++last)
+        side.push_back({{kept[0], kept[last - 1], kept[last]}, facet.normal});
       heights = -heights;
     }
   }
   return halves;
 }
 
-struct Piece {
+struct Chunk {
   Surface surface;
   Polyhedron hull;
   double volume = 0;
@@ -145,15 +151,16 @@ class Decomposer {
  public:
   explicit Decomposer(double size) : thickness_(least_thickness * size), tolerance_(1e-6 * size) {}
 
-  Piece make_piece(Surface surface) const {
-    Piece piece{std::move(surface)};
+  Chunk make_piece(Surface surface) const {
+    Chunk piece{std::move(surface)};
     Points points = corners_of(piece.surface);
     piece.hull = wrap(points);
     double area = 0;
     for (const Facet& facet : piece.surface) area += facet.area();
     if (volume_of(piece.hull) < area * thickness_ / 8) {
       for (const Facet& facet : piece.surface) {
-        for (const dvec3& corner : facet.corners) points.push_back(corner - thickness_ * facet.normal);
+        for (const dvec3& corner : facet.corners)
+          points.push_back(corner - thickness_ * facet.normal);
       }
       piece.hull = wrap(points);
     }
@@ -163,7 +170,7 @@ class Decomposer {
   }
 
   /// Nothing if no plane has some of the piece on each side.
-  std::optional<std::array<Piece, 2>> divide(const Piece& piece) const {
+  std::optional<std::array<Chunk, 2>> divide(const Chunk& piece) const {
     constexpr double for_balance = 0.04;
     constexpr double for_faces = 0.3;
     const Surface few = sample(piece.surface);
@@ -177,7 +184,8 @@ class Decomposer {
       const double behind = rough_volume(corners_of(halves.sides[0]));
       const double ahead = rough_volume(corners_of(halves.sides[1]));
       // The first cut through a ring or a cup gains nothing; faces and balance then decide.
-      const double cost = (behind + ahead + for_balance * std::abs(behind - ahead)) / piece.volume - for_faces * halves.area_in_plane / area;
+      const double cost = (behind + ahead + for_balance * std::abs(behind - ahead)) / piece.volume -
+                          for_faces * halves.area_in_plane / area;
       if (cost < least) {
         least = cost;
         best = plane;
@@ -185,24 +193,30 @@ class Decomposer {
     }
     if (!best) return std::nullopt;
     Halves halves = cut(piece.surface, *best, tolerance_);
-    return std::array{make_piece(std::move(halves.sides[0])), make_piece(std::move(halves.sides[1]))};
+    return std::array{make_piece(std::move(halves.sides[0])),
+                      make_piece(std::move(halves.sides[1]))};
   }
 
   /// Joins the pair that adds the least volume, while that is negligible or there are too many.
-  std::vector<Polyhedron> join(std::vector<Polyhedron> hulls, std::size_t most, double allowance) const {
+  std::vector<Polyhedron> join(std::vector<Polyhedron> hulls, std::size_t most,
+                               double allowance) const {
     std::map<std::pair<std::size_t, std::size_t>, double> costs;
     const auto price = [&](std::size_t index) {
       for (std::size_t other = 0; other < index; ++other) {
-        if (!hulls[other].faces.empty()) costs[{other, index}] = cost_of_joining(hulls[other], hulls[index]);
+        if (!hulls[other].faces.empty())
+          costs[{other, index}] = cost_of_joining(hulls[other], hulls[index]);
       }
     };
     for (std::size_t index = 0; index < hulls.size(); ++index) price(index);
     for (std::size_t left = hulls.size(); left > 1; --left) {
-      const auto [pair, cost] = *std::ranges::min_element(costs, {}, [](const auto& entry) { return entry.second; });
+      const auto [pair, cost] =
+          *std::ranges::min_element(costs, {}, [](const auto& entry) { return entry.second; });
       if (left <= most && cost > allowance) break;
       hulls.push_back(wrap(both(hulls[pair.first], hulls[pair.second])));
       hulls[pair.first] = hulls[pair.second] = {};
-      std::erase_if(costs, [&](const auto& entry) { return hulls[entry.first.first].faces.empty() || hulls[entry.first.second].faces.empty(); });
+      std::erase_if(costs, [&](const auto& entry) {
+        return hulls[entry.first.first].faces.empty() || hulls[entry.first.second].faces.empty();
+      });
       price(hulls.size() - 1);
     }
     std::erase_if(hulls, [](const Polyhedron& hull) { return hull.faces.empty(); });
@@ -212,7 +226,8 @@ class Decomposer {
  private:
   static Polyhedron wrap(const Points& points) {
     constexpr std::size_t few = 3000;
-    Polyhedron hull = convex_hull(points.size() > few ? extremes(points) : points).value_or(Polyhedron{});
+    Polyhedron hull =
+        convex_hull(points.size() > few ? extremes(points) : points).value_or(Polyhedron{});
     if (hull.vertices.size() <= most_corners) return hull;
     return convex_hull(extremes(hull.vertices)).value_or(hull);
   }
@@ -227,7 +242,8 @@ class Decomposer {
   double cost_of_joining(const Polyhedron& a, const Polyhedron& b) const {
     const Box first(a.vertices);
     const Box second(b.vertices);
-    const double gap = glm::length(glm::max(glm::max(first.low - second.high, second.low - first.high), 0.0));
+    const double gap =
+        glm::length(glm::max(glm::max(first.low - second.high, second.low - first.high), 0.0));
     if (gap > thickness_) return 1e30 * gap;
     return volume_of(convex_hull(both(a, b)).value_or(Polyhedron{})) - volume_of(a) - volume_of(b);
   }
@@ -241,8 +257,10 @@ class Decomposer {
       const dvec3 normal = glm::cross(skin.vertices[triangle.y] - a, skin.vertices[triangle.z] - a);
       if (!(glm::length(normal) > 0)) continue;
       // A sliver's normal is mostly rounding, so its plane is pushed out until it touches the hull.
-      Plane& plane = planes.emplace_back(Plane{glm::normalize(normal), -std::numeric_limits<double>::infinity()});
-      for (const dvec3& vertex : hull.vertices) plane.offset = std::max(plane.offset, glm::dot(plane.normal, vertex));
+      Plane& plane = planes.emplace_back(
+          Plane{glm::normalize(normal), -std::numeric_limits<double>::infinity()});
+      for (const dvec3& vertex : hull.vertices)
+        plane.offset = std::max(plane.offset, glm::dot(plane.normal, vertex));
     }
     double sum = 0;
     double area = 0;
@@ -250,7 +268,8 @@ class Decomposer {
       double gap = std::numeric_limits<double>::infinity();
       for (const Plane& plane : planes) {
         const double slant = glm::dot(plane.normal, facet.normal);
-        if (slant > 1e-3) gap = std::min(gap, (plane.offset - glm::dot(plane.normal, facet.center())) / slant);
+        if (slant > 1e-3)
+          gap = std::min(gap, (plane.offset - glm::dot(plane.normal, facet.center())) / slant);
       }
       sum += std::isfinite(gap) ? facet.area() * std::max(gap, 0.0) : 0;
       area += facet.area();
@@ -259,16 +278,21 @@ class Decomposer {
   }
 
   /// Even cuts across each axis, and the planes of the largest faces that lie within the hull.
-  std::vector<Plane> candidates(const Piece& piece, Surface few) const {
+  std::vector<Plane> candidates(const Chunk& piece, Surface few) const {
     std::vector<Plane> planes;
     std::ranges::stable_sort(few, std::greater{}, &Facet::area);
     for (const Facet& facet : few) {
       const Plane plane{facet.normal, glm::dot(facet.normal, facet.center())};
       const auto is_same = [&](const Plane& other) {
-        return glm::dot(other.normal, plane.normal) > 0.999 && std::abs(other.offset - plane.offset) < thickness_;
+        return glm::dot(other.normal, plane.normal) > 0.999 &&
+               std::abs(other.offset - plane.offset) < thickness_;
       };
-      const auto is_ahead = [&](const dvec3& point) { return glm::dot(plane.normal, point) > plane.offset + thickness_; };
-      if (std::ranges::any_of(piece.hull.vertices, is_ahead) && std::ranges::none_of(planes, is_same)) planes.push_back(plane);
+      const auto is_ahead = [&](const dvec3& point) {
+        return glm::dot(plane.normal, point) > plane.offset + thickness_;
+      };
+      if (std::ranges::any_of(piece.hull.vertices, is_ahead) &&
+          std::ranges::none_of(planes, is_same))
+        planes.push_back(plane);
       if (planes.size() == face_cuts) break;
     }
     const Box box(piece.hull.vertices);
@@ -276,7 +300,8 @@ class Decomposer {
       dvec3 normal{0};
       normal[axis] = 1;
       for (int place = 1; place <= cuts_per_axis; ++place) {
-        planes.push_back({normal, glm::mix(box.low[axis], box.high[axis], place / (cuts_per_axis + 1.0))});
+        planes.push_back(
+            {normal, glm::mix(box.low[axis], box.high[axis], place / (cuts_per_axis + 1.0))});
       }
     }
     return planes;
@@ -292,7 +317,8 @@ Surface surface_of(const TriangleMesh& mesh) {
   Surface surface;
   double volume = 0;
   for (const glm::ivec3& triangle : mesh.triangles) {
-    const std::array corners{mesh.vertices[triangle.x], mesh.vertices[triangle.y], mesh.vertices[triangle.z]};
+    const std::array corners{mesh.vertices[triangle.x], mesh.vertices[triangle.y],
+                             mesh.vertices[triangle.z]};
     const dvec3 normal = glm::cross(corners[1] - corners[0], corners[2] - corners[0]);
     if (!(glm::length(normal) > 0)) continue;
     volume += glm::dot(normal, corners[0] - (box.low + box.high) / 2.0);
@@ -313,14 +339,14 @@ std::vector<Polyhedron> convex_pieces(const TriangleMesh& mesh, int most_pieces)
   const Decomposer decomposer(glm::distance(box.low, box.high));
   const auto most = static_cast<std::size_t>(std::max(most_pieces, 1));
 
-  std::vector<Piece> pieces;
+  std::vector<Chunk> pieces;
   pieces.push_back(decomposer.make_piece(std::move(surface)));
   double allowance = 0;
   // Greedy cuts are not the best ones, so make more than are wanted and let the joining choose.
   for (std::size_t tries = 0; tries < 2 * most; ++tries) {
     allowance = 0;
-    for (const Piece& piece : pieces) allowance += negligible * piece.volume;
-    Piece& worst = *std::ranges::max_element(pieces, {}, &Piece::hollow);
+    for (const Chunk& piece : pieces) allowance += negligible * piece.volume;
+    Chunk& worst = *std::ranges::max_element(pieces, {}, &Chunk::hollow);
     if (worst.hollow <= 4 * allowance) break;
     if (auto halves = decomposer.divide(worst)) {
       worst = std::move((*halves)[0]);
@@ -331,7 +357,7 @@ std::vector<Polyhedron> convex_pieces(const TriangleMesh& mesh, int most_pieces)
   }
 
   std::vector<Polyhedron> hulls;
-  for (Piece& piece : pieces) {
+  for (Chunk& piece : pieces) {
     if (!piece.hull.faces.empty()) hulls.push_back(std::move(piece.hull));
   }
   return decomposer.join(std::move(hulls), most, allowance);

@@ -167,7 +167,7 @@ class Session {
   Clocks clocks_;
   std::optional<Work> work_;
   double time_ = 0;
-  double rested_ = 0;  ///< Wall time spent at the end of a loop.
+  double rested_ = 0;     ///< Wall time spent at the end of a loop.
   bool aligned_ = false;  ///< Whether the stepper's remainder matches the playhead.
   int steps_wanted_ = 0;  ///< Single steps that wait for a rebuild.
   bool replay_ = false;

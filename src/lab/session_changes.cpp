@@ -154,7 +154,8 @@ void Session::perform(const Edit& edit, const Overrides& changes, bool continues
     for (std::size_t i = 0; i < runs_.size(); ++i) {
       runs_.track(i).drop_after(now, overrules_it);
       runs_.track(i).add(now, sim::SetParameter{change.key, change.value});
-      if (paused && change.key.find(".motion.") != std::string::npos) runs_.track(i).add(now, sim::MoveNow{});
+      if (paused && change.key.find(".motion.") != std::string::npos)
+        runs_.track(i).add(now, sim::MoveNow{});
     }
   }
   take_style(*edit.after);

@@ -154,9 +154,8 @@ std::unique_ptr<Track> Track::branch(double time) {
 void Track::add(double time, const sim::Command& command) {
   const auto pending = script_.begin() + static_cast<std::ptrdiff_t>(player_->cursor);
   if (pending != script_.begin()) time = std::max(time, std::prev(pending)->time);
-  const auto place = std::partition_point(pending, script_.end(), [&](const auto& timed) {
-    return timed.time <= time + same_moment;
-  });
+  const auto place = std::partition_point(
+      pending, script_.end(), [&](const auto& timed) { return timed.time <= time + same_moment; });
   script_.insert(place, {timeline_.last().step, time, command});
   if (failure_.empty() && player_->apply_due(script_) && caught_up_) store();
 }

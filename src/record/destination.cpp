@@ -51,14 +51,16 @@ void publish(const fs::path& finished, const fs::path& path) {
 }
 
 fs::path partial_name(const fs::path& path) {
-  return unused_name(path.parent_path() / (path.stem().string() + ".partial" + path.extension().string()));
+  return unused_name(path.parent_path() /
+                     (path.stem().string() + ".partial" + path.extension().string()));
 }
 
 fs::path unused_name(const fs::path& path) {
   fs::path name = path;
   std::error_code ignored;
   for (int number = 2; fs::exists(name, ignored); ++number) {
-    name = path.parent_path() / fmt::format("{}-{}{}", path.stem().string(), number, path.extension().string());
+    name = path.parent_path() /
+           fmt::format("{}-{}{}", path.stem().string(), number, path.extension().string());
   }
   return name;
 }

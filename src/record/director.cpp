@@ -21,15 +21,21 @@ double monotone_slope(double before, double after) {
 
 double hermite(double from, double to, double from_slope, double to_slope, double t) {
   const double rise = to - from;
-  return from + t * (from_slope + t * (3 * rise - 2 * from_slope - to_slope + t * (from_slope + to_slope - 2 * rise)));
+  return from + t * (from_slope + t * (3 * rise - 2 * from_slope - to_slope +
+                                       t * (from_slope + to_slope - 2 * rise)));
 }
 
 }  // namespace
 
 Director::Values Director::values_of(const render::Camera& camera) {
   const glm::dvec3 back = -camera.forward();
-  return {camera.target.x, camera.target.y, camera.target.z, std::log(camera.distance()),
-          std::atan2(back.x, back.z), std::asin(std::clamp(back.y, -1.0, 1.0)), camera.fov};
+  return {camera.target.x,
+          camera.target.y,
+          camera.target.z,
+          std::log(camera.distance()),
+          std::atan2(back.x, back.z),
+          std::asin(std::clamp(back.y, -1.0, 1.0)),
+          camera.fov};
 }
 
 Director::Director(const scene::Direction& direction, const render::Camera& opening) {
@@ -79,7 +85,8 @@ void Director::see(const frame::Frame& frame) {
   }
 }
 
-Director::Values Director::values_at(std::size_t index, const frame::Frame& frame, double time) const {
+Director::Values Director::values_at(std::size_t index, const frame::Frame& frame,
+                                     double time) const {
   const Key& key = keys_[index];
   Values values = key.values;
   values[azimuth] += key.orbit * (time - key.time);
@@ -87,7 +94,8 @@ Director::Values Director::values_at(std::size_t index, const frame::Frame& fram
   if (const auto seen = subjects_.find(key.follow); seen != subjects_.end()) {
     const auto& [times, places, lag, actual] = seen->second;
     const double span = times[1] - times[0];
-    target = glm::mix(places[0], places[1], span > 0 ? std::min(1.0, (time - times[0]) / span) : 1.0);
+    target =
+        glm::mix(places[0], places[1], span > 0 ? std::min(1.0, (time - times[0]) / span) : 1.0);
   } else {
     target = locate(frame, key.follow);
   }
@@ -98,7 +106,9 @@ Director::Values Director::values_at(std::size_t index, const frame::Frame& fram
 render::Camera Director::camera(const frame::Frame& frame, double time) const {
   const auto next = std::ranges::upper_bound(keys_, frame.time, {}, &Key::time);
   const std::size_t index = std::max<std::size_t>(next - keys_.begin(), 1) - 1;
-  const auto joined_to_next = [&](std::size_t key) { return key + 1 < keys_.size() && !keys_[key + 1].cut; };
+  const auto joined_to_next = [&](std::size_t key) {
+    return key + 1 < keys_.size() && !keys_[key + 1].cut;
+  };
   const auto gap_after = [&](std::size_t key) { return keys_[key + 1].time - keys_[key].time; };
 
   Values values = values_at(index, frame, time);
@@ -119,7 +129,8 @@ render::Camera Director::camera(const frame::Frame& frame, double time) const {
   }
   const glm::dvec3 target{values[x], values[y], values[z]};
   const double level = std::cos(values[elevation]);
-  const glm::dvec3 back{level * std::sin(values[azimuth]), std::sin(values[elevation]), level * std::cos(values[azimuth])};
+  const glm::dvec3 back{level * std::sin(values[azimuth]), std::sin(values[elevation]),
+                        level * std::cos(values[azimuth])};
   return {target + back * std::exp(values[log_distance]), target, static_cast<float>(values[fov])};
 }
 

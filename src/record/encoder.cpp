@@ -7,7 +7,8 @@ constexpr std::size_t most_waiting = 6;
 
 }  // namespace
 
-Encoder::Encoder(std::unique_ptr<Sink> sink) : sink_(std::move(sink)), worker_([this] { work(); }) {}
+Encoder::Encoder(std::unique_ptr<Sink> sink)
+    : sink_(std::move(sink)), worker_([this] { work(); }) {}
 
 Encoder::~Encoder() {
   {

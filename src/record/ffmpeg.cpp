@@ -60,12 +60,15 @@ Ffmpeg::Ffmpeg(std::vector<std::string> arguments, std::string purpose, bool bac
   input_.reset(ends[0]);
   setsockopt(input_.get(), SOL_SOCKET, SO_SNDBUF, &input_buffer, sizeof input_buffer);
 
-  arguments.insert(arguments.begin(), {"ffmpeg", "-nostdin", "-loglevel", "error", "-xerror", "-y"});
+  arguments.insert(arguments.begin(),
+                   {"ffmpeg", "-nostdin", "-loglevel", "error", "-xerror", "-y"});
   const int error = spawn(arguments, far_end.get(), log_.get(), id_);
   if (error == ENOENT) {
-    throw std::runtime_error(fmt::format(
-        "cannot write {}: ffmpeg is not on the PATH. Install it (on Debian: apt install ffmpeg), or "
-        "record PNG files, which do not need it", purpose_));
+    throw std::runtime_error(
+        fmt::format("cannot write {}: ffmpeg is not on the PATH. Install it (on Debian: apt "
+                    "install ffmpeg), or "
+                    "record PNG files, which do not need it",
+                    purpose_));
   }
   if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start ffmpeg");
   if (background) setpriority(PRIO_PROCESS, id_, background_niceness);
@@ -110,12 +113,15 @@ std::string Ffmpeg::complaints() const {
 void Ffmpeg::fail(int status) const {
   const std::string said = complaints();
   if (said.find("No space left") != std::string::npos) {
-    throw std::runtime_error(fmt::format("cannot write {}: No space left on device; the disk is full", purpose_));
+    throw std::runtime_error(
+        fmt::format("cannot write {}: No space left on device; the disk is full", purpose_));
   }
-  const std::string fate = WIFSIGNALED(status) ? fmt::format("was stopped ({})", strsignal(WTERMSIG(status)))
-                           : status != 0       ? fmt::format("failed with status {}", WEXITSTATUS(status))
-                                               : "did not finish the file";
-  throw std::runtime_error(fmt::format("cannot write {}: ffmpeg {}{}{}", purpose_, fate, said.empty() ? "" : ":\n", said));
+  const std::string fate = WIFSIGNALED(status)
+                               ? fmt::format("was stopped ({})", strsignal(WTERMSIG(status)))
+                           : status != 0 ? fmt::format("failed with status {}", WEXITSTATUS(status))
+                                         : "did not finish the file";
+  throw std::runtime_error(fmt::format("cannot write {}: ffmpeg {}{}{}", purpose_, fate,
+                                       said.empty() ? "" : ":\n", said));
 }
 
 }  // namespace impactlab::record

@@ -40,7 +40,8 @@ std::filesystem::path font_file(Weight weight) {
       {"TTF/DejaVuSans.ttf", "TTF/DejaVuSans-Bold.ttf"},
   }};
   for (const auto& names : known) {
-    std::filesystem::path path = std::filesystem::path("/usr/share/fonts") / names.at(static_cast<std::size_t>(weight));
+    std::filesystem::path path =
+        std::filesystem::path("/usr/share/fonts") / names.at(static_cast<std::size_t>(weight));
     std::error_code ignored;
     if (std::filesystem::is_regular_file(path, ignored)) return path;
   }
@@ -63,10 +64,12 @@ const Font::Glyph& Font::glyph(int letter, float scale, int quarter) {
   if (!is_new) return glyph;
   const float shift = static_cast<float>(quarter) / 4;
   glm::ivec2 end{0};
-  stbtt_GetCodepointBitmapBoxSubpixel(info_.get(), letter, scale, scale, shift, 0, &glyph.offset.x, &glyph.offset.y, &end.x, &end.y);
+  stbtt_GetCodepointBitmapBoxSubpixel(info_.get(), letter, scale, scale, shift, 0, &glyph.offset.x,
+                                      &glyph.offset.y, &end.x, &end.y);
   glyph.size = end - glyph.offset;
   glyph.coverage.resize(static_cast<std::size_t>(glyph.size.x) * glyph.size.y);
-  stbtt_MakeCodepointBitmapSubpixel(info_.get(), glyph.coverage.data(), glyph.size.x, glyph.size.y, glyph.size.x, scale, scale, shift, 0, letter);
+  stbtt_MakeCodepointBitmapSubpixel(info_.get(), glyph.coverage.data(), glyph.size.x, glyph.size.y,
+                                    glyph.size.x, scale, scale, shift, 0, letter);
   return glyph;
 }
 
@@ -81,7 +84,8 @@ Font::Line Font::set(std::string_view text, float size) {
   while (!text.empty()) {
     const int letter = take_letter(text);
     const float room = advance(is_digit(letter) ? '0' : letter);
-    const auto quarters = static_cast<int>(std::lround(4 * (line.width + (room - advance(letter)) / 2)));
+    const auto quarters =
+        static_cast<int>(std::lround(4 * (line.width + (room - advance(letter)) / 2)));
     line.glyphs.push_back({&glyph(letter, scale, quarters & 3), quarters >> 2});
     line.width += room;
   }

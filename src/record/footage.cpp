@@ -8,14 +8,16 @@
 
 namespace impactlab::record {
 
-Take::Take(std::string label, scene::Scene scene, lab::Track::Script commands, std::function<Reel()> open)
+Take::Take(std::string label, scene::Scene scene, lab::Track::Script commands,
+           std::function<Reel()> open)
     : label_(std::move(label)),
       start_(std::move(scene)),
       commands_(std::move(commands)),
       open_(std::move(open)),
       scene_(start_) {
   for (const scene::Action& action : start_.actions) {
-    if (action.verb == scene::Action::Verb::set) changes_.push_back({action.at, {action.key, action.value.toml}});
+    if (action.verb == scene::Action::Verb::set)
+      changes_.push_back({action.at, {action.key, action.value.toml}});
   }
   for (const sim::TimedCommand& timed : commands_) {
     if (const auto* set = std::get_if<sim::SetParameter>(&timed.command)) {
@@ -26,7 +28,8 @@ Take::Take(std::string label, scene::Scene scene, lab::Track::Script commands, s
   std::ranges::reverse(changes_);
 }
 
-Take Take::simulated(std::string label, scene::Scene scene, lab::Track::Script commands, int threads) {
+Take Take::simulated(std::string label, scene::Scene scene, lab::Track::Script commands,
+                     int threads) {
   auto open = [scene, commands, threads]() -> Reel {
     const auto track = std::make_shared<lab::Track>(scene, commands, threads, 0);
     return [track, started = false]() mutable {
@@ -46,15 +49,20 @@ Take Take::replayed(const std::shared_ptr<const lab::Replay>& replay) {
           }};
 }
 
-Take Take::of_track(std::string label, const lab::Track& track, double from, double until, int threads) {
+Take Take::of_track(std::string label, const lab::Track& track, double from, double until,
+                    int threads) {
   const lab::Timeline& timeline = track.timeline();
   const auto frames = timeline.frames().first(timeline.index_at(until) + 1);
-  const bool lacking = track.end_time() < until - lab::same_moment ||
-                       std::ranges::any_of(frames, [&](const lab::FramePointer& frame) {
-                         return frame->time > from && track.needs_refill(frame->time - 10 * lab::same_moment);
-                       });
+  const bool lacking =
+      track.end_time() < until - lab::same_moment ||
+      std::ranges::any_of(
+          frames,
+          [&](const lab::FramePointer& frame) {
+            return frame->time > from && track.needs_refill(frame->time - 10 * lab::same_moment);
+          });
   if (lacking) return simulated(std::move(label), track.scene(), track.script(), threads);
-  const auto stored = std::make_shared<const std::vector<lab::FramePointer>>(frames.begin(), frames.end());
+  const auto stored =
+      std::make_shared<const std::vector<lab::FramePointer>>(frames.begin(), frames.end());
   return {std::move(label), track.scene(), track.script(), [stored]() -> Reel {
             return [stored, next = std::size_t{0}]() mutable {
               return next < stored->size() ? (*stored)[next++] : nullptr;
@@ -70,7 +78,8 @@ frame::Frame Take::advance_to(double time, const std::function<void(const frame:
     earlier_ = std::exchange(later_, std::move(next));
     if (see) see(*later_);
   }
-  for (; !changes_.empty() && changes_.back().time <= time + lab::same_moment; changes_.pop_back()) {
+  for (; !changes_.empty() && changes_.back().time <= time + lab::same_moment;
+       changes_.pop_back()) {
     try {
       scene::assign(scene_, changes_.back().change);
     } catch (const files::InputError&) {
@@ -78,14 +87,16 @@ frame::Frame Take::advance_to(double time, const std::function<void(const frame:
     }
   }
   if (!earlier_ || later_->time <= time + lab::same_moment) return *later_;
-  return frame::blend(*earlier_, *later_, (time - earlier_->time) / (later_->time - earlier_->time));
+  return frame::blend(*earlier_, *later_,
+                      (time - earlier_->time) / (later_->time - earlier_->time));
 }
 
-Footage footage_of(const scene::Scene& scene, const std::vector<lab::Variant>& variants, int threads,
-                   const lab::Track::Script& commands) {
+Footage footage_of(const scene::Scene& scene, const std::vector<lab::Variant>& variants,
+                   int threads, const lab::Track::Script& commands) {
   Footage footage{.scene = scene, .duration = scene.duration};
   for (const lab::Variant& variant : variants) {
-    footage.takes.push_back(Take::simulated(variant.label, scene::with(scene, variant.overrides), commands, threads));
+    footage.takes.push_back(
+        Take::simulated(variant.label, scene::with(scene, variant.overrides), commands, threads));
   }
   if (variants.empty()) footage.takes.push_back(Take::simulated("", scene, commands, threads));
   return footage;
@@ -94,11 +105,16 @@ Footage footage_of(const scene::Scene& scene, const std::vector<lab::Variant>& v
 Footage footage_of(const std::shared_ptr<const lab::Replay>& replay,
                    const std::vector<scene::Override>& changes,
                    const std::vector<lab::Variant>& variants, int threads) {
-  const auto any_key = [&](const auto& matches) { return std::ranges::any_of(changes, matches, &scene::Override::key); };
-  const scene::Scene scene = changes.empty() ? replay->scene() : scene::with(replay->scene(), changes);
+  const auto any_key = [&](const auto& matches) {
+    return std::ranges::any_of(changes, matches, &scene::Override::key);
+  };
+  const scene::Scene scene =
+      changes.empty() ? replay->scene() : scene::with(replay->scene(), changes);
   const bool cut = any_key([](const std::string& key) { return key == "duration"; });
-  const bool changed = any_key([](const std::string& key) { return key != "duration" && !scene::is_direction(key); });
-  const bool redirected = any_key([](const std::string& key) { return key.starts_with("camera") || key.starts_with("shot"); });
+  const bool changed = any_key(
+      [](const std::string& key) { return key != "duration" && !scene::is_direction(key); });
+  const bool redirected = any_key(
+      [](const std::string& key) { return key.starts_with("camera") || key.starts_with("shot"); });
   const double duration = cut ? scene.duration : replay->duration();
 
   Footage footage{.scene = scene};

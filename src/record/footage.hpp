@@ -16,11 +16,13 @@ namespace impactlab::record {
 class Take {
  public:
   /// Simulates a scene with these commands.
-  static Take simulated(std::string label, scene::Scene scene, lab::Track::Script commands, int threads);
+  static Take simulated(std::string label, scene::Scene scene, lab::Track::Script commands,
+                        int threads);
   static Take replayed(const std::shared_ptr<const lab::Replay>& replay);
   /// What the viewer has of a run from its start to `until`. It shares nothing that can change, so
   /// it may go to another thread. Where the stored frames have thinned out, it simulates again.
-  static Take of_track(std::string label, const lab::Track& track, double from, double until, int threads);
+  static Take of_track(std::string label, const lab::Track& track, double from, double until,
+                       int threads);
 
   const std::string& label() const { return label_; }
   /// With the live changes up to the last moment asked for.
@@ -37,7 +39,8 @@ class Take {
   /// Gives the next frame on each call, and nothing after the last.
   using Reel = std::function<lab::FramePointer()>;
 
-  Take(std::string label, scene::Scene scene, lab::Track::Script commands, std::function<Reel()> open);
+  Take(std::string label, scene::Scene scene, lab::Track::Script commands,
+       std::function<Reel()> open);
 
   struct Change {
     double time;

@@ -19,7 +19,8 @@ std::string with_unit(std::string number, std::string_view unit) {
 }
 
 std::string number_text(double value) {
-  if (value == std::round(value) || std::abs(value) >= 1000) return fmt::format("{:.0f}", value + 0.0);
+  if (value == std::round(value) || std::abs(value) >= 1000)
+    return fmt::format("{:.0f}", value + 0.0);
   const int decimals = std::abs(value) >= 100 ? 1 : std::abs(value) >= 1 ? 2 : 3;
   return fmt::format("{:.{}f}", std::abs(value) < 5e-4 ? 0.0 : value, decimals);
 }
@@ -29,11 +30,13 @@ std::string setting_text(const scene::Setting& setting) {
   if (const auto* words = std::get_if<std::string>(&setting.value)) return *words;
   if (std::holds_alternative<std::monostate>(setting.value)) return "auto";
   const auto* number = std::get_if<double>(&setting.value);
-  return with_unit(number != nullptr ? fmt::format("{:g}", *number) : scene::to_toml(setting.parameter, setting.value),
+  return with_unit(number != nullptr ? fmt::format("{:g}", *number)
+                                     : scene::to_toml(setting.parameter, setting.value),
                    setting.parameter.unit);
 }
 
-std::string value_text(const std::string& key, const scene::Scene& scene, const frame::Frame& frame) {
+std::string value_text(const std::string& key, const scene::Scene& scene,
+                       const frame::Frame& frame) {
   const std::vector<scene::Setting> found = scene::settings(scene, key);
   if (!found.empty()) return setting_text(found.front());
   try {
@@ -52,20 +55,25 @@ std::vector<Caption> read_captions(const scene::Labelled& captions, const scene:
   std::vector<Caption> read;
   for (const auto& [label, keys] : captions) {
     std::string& value = read.emplace_back(Caption{label}).value;
-    for (const std::string& key : keys) value.append(value.empty() ? "" : ", ").append(value_text(key, scene, frame));
+    for (const std::string& key : keys)
+      value.append(value.empty() ? "" : ", ").append(value_text(key, scene, frame));
   }
   return read;
 }
 
 std::string clock_text(double time, double speed) {
   const std::string reading = fmt::format("{:.3f} s", time);
-  return std::abs(speed - 1) < 0.005 ? reading : fmt::format("{:.{}f}×   {}", speed, speed < 0.01 ? 3 : 2, reading);
+  return std::abs(speed - 1) < 0.005
+             ? reading
+             : fmt::format("{:.{}f}×   {}", speed, speed < 0.01 ? 3 : 2, reading);
 }
 
-void draw_header(Painter& painter, const Box& band, float em, const std::string& title, const std::string& clock) {
+void draw_header(Painter& painter, const Box& band, float em, const std::string& title,
+                 const std::string& clock) {
   const float middle = (band.low.y + band.high.y) / 2;
   const auto plate = [&](float left, float width) {
-    painter.fill({{left, band.low.y}, {left + width + 1.6F * em, band.high.y}}, plate_color, 0.5F * em);
+    painter.fill({{left, band.low.y}, {left + width + 1.6F * em, band.high.y}}, plate_color,
+                 0.5F * em);
     return glm::vec2(left + 0.8F * em, middle);
   };
   float right = band.high.x;
@@ -99,7 +107,8 @@ void draw_legend(Painter& painter, const Box& view, float em, const std::string&
 
   const glm::vec2 corner = view.low + 0.8F * em;
   const auto rows = static_cast<float>(captions.size() + (label.empty() ? 0 : 1));
-  painter.fill({corner, corner + glm::vec2(width + 1.6F * em, rows * row + 0.7F * em)}, plate_color, 0.5F * em);
+  painter.fill({corner, corner + glm::vec2(width + 1.6F * em, rows * row + 0.7F * em)}, plate_color,
+               0.5F * em);
   glm::vec2 pen = corner + glm::vec2(0.8F * em, 0.35F * em + row / 2);
   if (!label.empty()) {
     painter.text(pen, painter.fitted(label, heading, room), heading);
@@ -114,22 +123,25 @@ void draw_legend(Painter& painter, const Box& view, float em, const std::string&
   }
 }
 
-void draw_projectile_labels(Painter& painter, const Box& view, float em, const render::Camera& camera,
-                            const frame::Frame& frame) {
+void draw_projectile_labels(Painter& painter, const Box& view, float em,
+                            const render::Camera& camera, const frame::Frame& frame) {
   std::vector<Box> taken;
   for (const frame::Projectile& projectile : frame.projectiles) {
     const frame::ProjectileInfo& info = *projectile.info;
     const std::optional<glm::vec2> pixel = camera.project(projectile.position, view.size());
-    if (info.label.empty() || !pixel || *pixel != glm::clamp(*pixel, glm::vec2(0), view.size())) continue;
+    if (info.label.empty() || !pixel || *pixel != glm::clamp(*pixel, glm::vec2(0), view.size()))
+      continue;
     const Type type{0.75F * em, {glm::mix(info.color, glm::vec3(1), 0.35F), 1}};
     const glm::vec2 size{painter.width_of(info.label, type) + 0.7F * em, 1.15F * em};
     glm::vec2 corner = view.low + *pixel + glm::vec2(0.6F * em, -size.y - 0.2F * em);
     corner.x = std::min(corner.x, view.high.x - size.x);
     const auto crowds = [&](const Box& other) {
-      return glm::all(glm::lessThan(corner, other.high)) && glm::all(glm::lessThan(other.low, corner + size));
+      return glm::all(glm::lessThan(corner, other.high)) &&
+             glm::all(glm::lessThan(other.low, corner + size));
     };
     const bool upwards = pixel->y > view.size().y / 2;
-    for (auto other = std::ranges::find_if(taken, crowds); other != taken.end(); other = std::ranges::find_if(taken, crowds)) {
+    for (auto other = std::ranges::find_if(taken, crowds); other != taken.end();
+         other = std::ranges::find_if(taken, crowds)) {
       corner.y = upwards ? other->low.y - size.y - 1 : other->high.y + 1;
     }
     painter.fill(taken.emplace_back(Box{corner, corner + size}), plate_color, 0.3F * em);

@@ -19,7 +19,8 @@ std::vector<Caption> read_captions(const scene::Labelled& captions, const scene:
                                    const frame::Frame& frame);
 
 /// A band across the picture with the title at its left and, if `clock`, the time at its right.
-void draw_header(Painter& painter, const Box& band, float em, const std::string& title, const std::string& clock);
+void draw_header(Painter& painter, const Box& band, float em, const std::string& title,
+                 const std::string& clock);
 std::string clock_text(double time, double speed);
 
 /// At the top left of a view: its label, if it has one, over its captions.
@@ -27,7 +28,7 @@ void draw_legend(Painter& painter, const Box& view, float em, const std::string&
                  const glm::vec4& color, const std::vector<Caption>& captions);
 
 /// Beside each projectile that has a label, moved apart where they crowd.
-void draw_projectile_labels(Painter& painter, const Box& view, float em, const render::Camera& camera,
-                            const frame::Frame& frame);
+void draw_projectile_labels(Painter& painter, const Box& view, float em,
+                            const render::Camera& camera, const frame::Frame& frame);
 
 }  // namespace impactlab::record

@@ -6,9 +6,12 @@
 namespace impactlab::record {
 
 LiveCapture::LiveCapture(const Output& output)
-    : output_(output), encoder_(std::make_unique<Encoder>(open_sink(output))), canvas_(output.size) {
+    : output_(output),
+      encoder_(std::make_unique<Encoder>(open_sink(output))),
+      canvas_(output.size) {
   glBindBuffer(GL_PIXEL_PACK_BUFFER, pixels_);
-  glBufferData(GL_PIXEL_PACK_BUFFER, GLsizeiptr{4} * output.size.x * output.size.y, nullptr, GL_STREAM_READ);
+  glBufferData(GL_PIXEL_PACK_BUFFER, GLsizeiptr{4} * output.size.x * output.size.y, nullptr,
+               GL_STREAM_READ);
   glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
   glBindFramebuffer(GL_FRAMEBUFFER, 0);
 }
@@ -20,7 +23,8 @@ void LiveCapture::deliver(std::int64_t until_frame) {
   glBindBuffer(GL_PIXEL_PACK_BUFFER, pixels_);
   if (const void* mapped = glMapBuffer(GL_PIXEL_PACK_BUFFER, GL_READ_ONLY)) {
     for (int y = 0; y < image.height; ++y) {
-      std::copy_n(static_cast<const std::uint8_t*>(mapped) + row * y, row, image.at(0, image.height - 1 - y));
+      std::copy_n(static_cast<const std::uint8_t*>(mapped) + row * y, row,
+                  image.at(0, image.height - 1 - y));
     }
     glUnmapBuffer(GL_PIXEL_PACK_BUFFER);
   }
@@ -49,11 +53,13 @@ void LiveCapture::grab(const render::Viewport& area, double seconds) {
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, source.framebuffer);
     glBindFramebuffer(GL_READ_FRAMEBUFFER, area.framebuffer);
     glClearBufferfv(GL_COLOR, 0, &black.r);
-    glBlitFramebuffer(area.x, area.y, area.x + size.x, area.y + size.y, low.x, low.y, low.x + fitted.x, low.y + fitted.y, GL_COLOR_BUFFER_BIT, GL_LINEAR);
+    glBlitFramebuffer(area.x, area.y, area.x + size.x, area.y + size.y, low.x, low.y,
+                      low.x + fitted.x, low.y + fitted.y, GL_COLOR_BUFFER_BIT, GL_LINEAR);
   }
   glBindFramebuffer(GL_READ_FRAMEBUFFER, source.framebuffer);
   glBindBuffer(GL_PIXEL_PACK_BUFFER, pixels_);
-  glReadPixels(source.x, source.y, output_.size.x, output_.size.y, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+  glReadPixels(source.x, source.y, output_.size.x, output_.size.y, GL_RGBA, GL_UNSIGNED_BYTE,
+               nullptr);
   glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
   glBindFramebuffer(GL_FRAMEBUFFER, area.framebuffer);
   holding_ = true;

@@ -15,7 +15,10 @@ constexpr glm::vec4 grid_color{1, 1, 1, 0.16F};
 std::vector<double> ticks(double low, double high, int most) {
   const double rough = (high - low) / most;
   const double power = std::pow(10, std::floor(std::log10(rough)));
-  const double step = power * (rough <= power ? 1 : rough <= 2 * power ? 2 : rough <= 5 * power ? 5 : 10);
+  const double step = power * (rough <= power       ? 1
+                               : rough <= 2 * power ? 2
+                               : rough <= 5 * power ? 5
+                                                    : 10);
   std::vector<double> values;
   for (int i = 0; i <= most; ++i) {
     const double value = (std::ceil(low / step) + i) * step;
@@ -31,9 +34,10 @@ LivePlot::LivePlot(std::string title, const std::vector<std::string>& paths,
     : title_(std::move(title)), from_(from), to_(std::max(to, from + 1e-3)) {
   for (const std::string& path : paths) {
     const frame::Measure measure(path);
-    const bool own_subject = !measure.subject().empty() && std::ranges::count_if(paths, [&](const std::string& other) {
-      return frame::Measure(other).subject() == measure.subject();
-    }) == 1;
+    const bool own_subject =
+        !measure.subject().empty() && std::ranges::count_if(paths, [&](const std::string& other) {
+                                        return frame::Measure(other).subject() == measure.subject();
+                                      }) == 1;
     const std::string name = own_subject ? measure.subject() : path.substr(path.find('.') + 1);
     for (std::size_t take = 0; take < take_labels.size(); ++take) {
       std::string label = take_labels[take];
@@ -41,14 +45,16 @@ LivePlot::LivePlot(std::string title, const std::vector<std::string>& paths,
       curves_.push_back({take, measure, label, series_color(curves_.size())});
     }
   }
-  if (!curves_.empty() && !curves_[0].measure.unit().empty()) title_ += fmt::format(" ({})", curves_[0].measure.unit());
+  if (!curves_.empty() && !curves_[0].measure.unit().empty())
+    title_ += fmt::format(" ({})", curves_[0].measure.unit());
 }
 
 void LivePlot::see(std::size_t take, const frame::Frame& frame) {
   if (frame.time < from_) return;
   const auto column = static_cast<int>((frame.time - from_) / (to_ - from_) * most_columns);
   for (Curve& curve : curves_) {
-    const std::optional<double> value = curve.take == take ? curve.measure.read(frame) : std::nullopt;
+    const std::optional<double> value =
+        curve.take == take ? curve.measure.read(frame) : std::nullopt;
     if (!value || !std::isfinite(*value)) continue;
     const glm::dvec2 point{frame.time, *value};
     auto& [lowest, highest] = curve.columns.try_emplace(column, point, point).first->second;
@@ -67,7 +73,9 @@ std::vector<glm::dvec2> LivePlot::Curve::points_until(double now) const {
         points.push_back(point);
         continue;
       }
-      if (!points.empty()) points.push_back(glm::mix(points.back(), point, (now - points.back().x) / (point.x - points.back().x)));
+      if (!points.empty())
+        points.push_back(
+            glm::mix(points.back(), point, (now - points.back().x) / (point.x - points.back().x)));
       return points;
     }
   }
@@ -94,7 +102,8 @@ void LivePlot::draw(Painter& painter, const Box& box, float em, double now) cons
   std::optional<glm::dvec2> range;
   for (const Curve& curve : curves_) {
     for (const glm::dvec2& point : lines.emplace_back(curve.points_until(std::min(now, to_)))) {
-      range = range ? glm::dvec2(std::min(range->x, point.y), std::max(range->y, point.y)) : glm::dvec2(point.y);
+      range = range ? glm::dvec2(std::min(range->x, point.y), std::max(range->y, point.y))
+                    : glm::dvec2(point.y);
     }
   }
   const glm::dvec2 seen = range.value_or(glm::dvec2(0));

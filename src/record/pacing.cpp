@@ -14,11 +14,16 @@ constexpr int marks_per_ease = 256;
 
 Cue cue_of(frame::EventType type) {
   switch (type) {
-    case frame::EventType::hit: return Cue::hit;
-    case frame::EventType::stick: return Cue::stick;
-    case frame::EventType::snap: return Cue::snap;
-    case frame::EventType::explode: return Cue::explode;
-    case frame::EventType::shatter: break;
+    case frame::EventType::hit:
+      return Cue::hit;
+    case frame::EventType::stick:
+      return Cue::stick;
+    case frame::EventType::snap:
+      return Cue::snap;
+    case frame::EventType::explode:
+      return Cue::explode;
+    case frame::EventType::shatter:
+      break;
   }
   return Cue::shatter;
 }
@@ -41,7 +46,8 @@ Pacing::Pacing(double from, double to, double fps, double speed, std::vector<sce
   for (const double time : times) {
     const Mark last = marks_.back();
     if (time <= last.simulated) continue;
-    marks_.push_back({time, last.video + (time - last.simulated) / speed_at((time + last.simulated) / 2)});
+    marks_.push_back(
+        {time, last.video + (time - last.simulated) / speed_at((time + last.simulated) / 2)});
   }
 }
 
@@ -54,7 +60,8 @@ double Pacing::time_of(std::int64_t frame) const {
   const auto next = std::ranges::upper_bound(marks_, video, {}, &Mark::video);
   if (next == marks_.end()) return marks_.back().simulated;
   const Mark& last = *std::prev(next);
-  return glm::mix(last.simulated, next->simulated, (video - last.video) / (next->video - last.video));
+  return glm::mix(last.simulated, next->simulated,
+                  (video - last.video) / (next->video - last.video));
 }
 
 // Speeds blend as logarithms, since the eye judges their ratios. A later ramp overrides an earlier.
@@ -70,10 +77,12 @@ double speed_at(double time, double speed, std::span<const scene::Ramp> ramps) {
   return speed;
 }
 
-std::vector<scene::Ramp> cued(std::span<const scene::Ramp> ramps, std::span<const frame::Event> events) {
+std::vector<scene::Ramp> cued(std::span<const scene::Ramp> ramps,
+                              std::span<const frame::Event> events) {
   std::vector<scene::Ramp> timed;
   for (const scene::Ramp& ramp : ramps) {
-    const auto event = std::ranges::find(events, ramp.from, [](const frame::Event& e) { return cue_of(e.type); });
+    const auto event =
+        std::ranges::find(events, ramp.from, [](const frame::Event& e) { return cue_of(e.type); });
     if (ramp.from == Cue::start) timed.push_back(ramp);
     if (event != events.end()) timed.emplace_back(ramp).at += event->time;
   }

@@ -10,7 +10,8 @@
 namespace impactlab::record {
 
 /// The ramps with their times counted from the start. One whose event has not come is left out.
-std::vector<scene::Ramp> cued(std::span<const scene::Ramp> ramps, std::span<const frame::Event> events);
+std::vector<scene::Ramp> cued(std::span<const scene::Ramp> ramps,
+                              std::span<const frame::Event> events);
 
 /// `speed` holds wherever none of the cued ramps does.
 double speed_at(double time, double speed, std::span<const scene::Ramp> ramps);

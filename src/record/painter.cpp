@@ -28,7 +28,12 @@ float distance_to_segment(glm::vec2 point, glm::vec2 from, glm::vec2 to) {
 }  // namespace
 
 glm::vec4 series_color(std::size_t index) {
-  constexpr std::array<glm::vec3, 6> colors{{{90, 169, 255}, {255, 180, 84}, {95, 211, 141}, {255, 107, 129}, {186, 148, 255}, {94, 222, 222}}};
+  constexpr std::array<glm::vec3, 6> colors{{{90, 169, 255},
+                                             {255, 180, 84},
+                                             {95, 211, 141},
+                                             {255, 107, 129},
+                                             {186, 148, 255},
+                                             {94, 222, 222}}};
   return {colors.at(index % colors.size()) / 255.0F, 1};
 }
 
@@ -38,7 +43,8 @@ void Painter::cover(int x, int y, const glm::vec4& color, float share) {
   std::uint8_t* pixel = image_->at(x, y);
   for (int channel = 0; channel < 3; ++channel) {
     const auto ink = static_cast<int>(color[channel] * 255);
-    pixel[channel] = static_cast<std::uint8_t>((pixel[channel] * (256 - opacity) + ink * opacity) >> 8);
+    pixel[channel] =
+        static_cast<std::uint8_t>((pixel[channel] * (256 - opacity) + ink * opacity) >> 8);
   }
 }
 
@@ -55,20 +61,24 @@ void Painter::path(std::span<const glm::vec2> points, float width, const glm::ve
   if (points.empty()) return;
   const float reach = width / 2 + 0.5F;
   Box whole{points[0], points[0]};
-  for (const glm::vec2 point : points) whole = {glm::min(whole.low, point), glm::max(whole.high, point)};
+  for (const glm::vec2 point : points)
+    whole = {glm::min(whole.low, point), glm::max(whole.high, point)};
   whole = {whole.low - reach, whole.high + reach};
 
   // Each pixel takes the nearest segment only, or short segments would pile up into a jagged line.
   const glm::ivec2 corner = glm::floor(whole.low);
   const glm::ivec2 size = glm::ivec2(glm::ceil(whole.high)) - corner;
   std::vector<float> shares(static_cast<std::size_t>(size.x) * size.y, 0);
-  const auto share = [&](int x, int y) -> float& { return shares[(y - corner.y) * size.x + x - corner.x]; };
+  const auto share = [&](int x, int y) -> float& {
+    return shares[(y - corner.y) * size.x + x - corner.x];
+  };
   for (std::size_t i = 0; i < points.size(); ++i) {
     const glm::vec2 from = points[i > 0 ? i - 1 : 0];
     const glm::vec2 to = points[i];
-    for_pixels(*image_, {glm::min(from, to) - reach, glm::max(from, to) + reach}, [&](int x, int y, glm::vec2 point) {
-      share(x, y) = std::max(share(x, y), reach - distance_to_segment(point, from, to));
-    });
+    for_pixels(*image_, {glm::min(from, to) - reach, glm::max(from, to) + reach},
+               [&](int x, int y, glm::vec2 point) {
+                 share(x, y) = std::max(share(x, y), reach - distance_to_segment(point, from, to));
+               });
   }
   for_pixels(*image_, whole, [&](int x, int y, glm::vec2) {
     if (share(x, y) > 0) cover(x, y, color, share(x, y));

@@ -19,7 +19,9 @@ struct Numbering {
   int digits = 5;
   std::string after = ".png";
 
-  std::string name(std::size_t index) const { return fmt::format("{}{:0{}}{}", before, index, digits, after); }
+  std::string name(std::size_t index) const {
+    return fmt::format("{}{:0{}}{}", before, index, digits, after);
+  }
 };
 
 /// A `%d` or `%04d` in the name places the number; otherwise it goes before the extension.
@@ -45,7 +47,8 @@ fs::path folder_of(const fs::path& path) {
   if (!names_a_folder(path)) return path.parent_path();
   std::error_code error;
   fs::create_directories(path, error);
-  if (error) throw std::runtime_error(fmt::format("cannot write {}: {}", path.string(), error.message()));
+  if (error)
+    throw std::runtime_error(fmt::format("cannot write {}: {}", path.string(), error.message()));
   return path;
 }
 
@@ -67,7 +70,8 @@ class PngSequence : public Sink {
       fs::create_directory(folder);
     }
     for (std::size_t index = 0; index < count_; ++index) {
-      publish(workspace_.path() / numbering_.name(index), writable_file(folder / numbering_.name(index)));
+      publish(workspace_.path() / numbering_.name(index),
+              writable_file(folder / numbering_.name(index)));
     }
     return folder / (numbering_.before + "*" + numbering_.after);
   }
@@ -87,12 +91,14 @@ std::unique_ptr<Sink> open_png_sequence(const fs::path& path) {
 
 std::string to_png(const render::Image& image) {
   std::vector<std::uint8_t> rgb(image.bytes.size() / 4 * 3);
-  for (std::size_t pixel = 0; 3 * pixel < rgb.size(); ++pixel) std::copy_n(&image.bytes[4 * pixel], 3, &rgb[3 * pixel]);
+  for (std::size_t pixel = 0; 3 * pixel < rgb.size(); ++pixel)
+    std::copy_n(&image.bytes[4 * pixel], 3, &rgb[3 * pixel]);
   std::string file;
   const auto append = [](void* target, void* bytes, int count) {
     static_cast<std::string*>(target)->append(static_cast<const char*>(bytes), count);
   };
-  if (stbi_write_png_to_func(append, &file, image.width, image.height, 3, rgb.data(), 0) == 0) throw std::bad_alloc();
+  if (stbi_write_png_to_func(append, &file, image.width, image.height, 3, rgb.data(), 0) == 0)
+    throw std::bad_alloc();
   return file;
 }
 

@@ -13,7 +13,7 @@
 namespace impactlab::record {
 namespace {
 
-constexpr double shutter_share = 0.5;  // of a frame, as in film
+constexpr double shutter_share = 0.5;      // of a frame, as in film
 constexpr double look_ahead_stride = 0.1;  // s
 
 double end_of(const Footage& footage) {
@@ -29,7 +29,8 @@ std::vector<scene::Ramp> timed_ramps(const Footage& footage) {
     time += look_ahead_stride;
     scout.advance_to(time, [&](const frame::Frame& frame) {
       for (const frame::Event& event : frame.events) {
-        if (std::ranges::count(firsts, event.type, &frame::Event::type) == 0) firsts.push_back(event);
+        if (std::ranges::count(firsts, event.type, &frame::Event::type) == 0)
+          firsts.push_back(event);
       }
     });
   }
@@ -42,12 +43,14 @@ Pacing pacing_of(const Footage& footage, double fps, std::optional<double> speed
   const double from = footage.scene.direction.video.from;
   const double to = end_of(footage);
   if (from > 0 && from >= to) {
-    throw files::InputError(fmt::format("the video starts at {:g} s, but the run ends at {:g} s", from, to));
+    throw files::InputError(
+        fmt::format("the video starts at {:g} s, but the run ends at {:g} s", from, to));
   }
   return speed ? Pacing(from, to, fps, *speed) : Pacing(from, to, fps, 1, timed_ramps(footage));
 }
 
-Result record_video(Footage footage, const Output& output, std::optional<double> speed, const Progress& progress) {
+Result record_video(Footage footage, const Output& output, std::optional<double> speed,
+                    const Progress& progress) {
   const Pacing pacing = pacing_of(footage, output.fps, speed);
   Encoder encoder(open_sink(output));
   const render::OffscreenContext context;
@@ -67,7 +70,8 @@ Result record_video(Footage footage, const Output& output, std::optional<double>
   return result;
 }
 
-void record_still(Footage footage, const std::filesystem::path& path, glm::ivec2 size, double time) {
+void record_still(Footage footage, const std::filesystem::path& path, glm::ivec2 size,
+                  double time) {
   files::OutputFile file(path);
   const render::OffscreenContext context;
   const double from = std::min(footage.scene.direction.video.from, time);

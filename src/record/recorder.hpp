@@ -28,7 +28,8 @@ Pacing pacing_of(const Footage& footage, double fps, std::optional<double> speed
 
 /// Renders and encodes a video, whose frames depend on simulated time alone. If it is stopped, what
 /// is done is kept under a name that says it is partial.
-Result record_video(Footage footage, const Output& output, std::optional<double> speed, const Progress& progress = {});
+Result record_video(Footage footage, const Output& output, std::optional<double> speed,
+                    const Progress& progress = {});
 
 /// Renders the moment `time` to one PNG file.
 void record_still(Footage footage, const std::filesystem::path& path, glm::ivec2 size, double time);

@@ -1,7 +1,8 @@
+#include <glm/gtc/constants.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numbers>
 #include <span>
 
 #include "impactlab/render/drawn_mesh.hpp"
@@ -10,7 +11,6 @@
 namespace impactlab::render {
 namespace {
 
-constexpr float pi = std::numbers::pi_v<float>;
 constexpr float fuse_top = 1.52F;
 
 // The values of `marks.y` in shaders/materials/grenade.glsl.
@@ -64,7 +64,7 @@ void add_segment(DrawnMesh& mesh, glm::vec2 from, glm::vec2 to) {
 void add_turned(DrawnMesh& mesh, glm::vec2 from, glm::vec2 to, float part) {
   const glm::vec2 normal = glm::normalize(glm::vec2(to.y - from.y, from.x - to.x));
   add_patch(mesh, 10, 1, [&](float u, float v) {
-    const glm::vec3 out = on_sphere(2 * pi * u, 0);
+    const glm::vec3 out = on_sphere(glm::two_pi<float>() * u, 0);
     const glm::vec2 point = glm::mix(from, to, v);
     const glm::vec3 up{0, 1, 0};
     return DrawnVertex{out * point.x + up * point.y, out * normal.x + up * normal.y, {0, part}};
@@ -106,8 +106,9 @@ void add_ring(DrawnMesh& mesh) {
   const glm::vec3 across = glm::normalize(glm::vec3(1, 0, 0.35F));
   const glm::vec3 axis = glm::normalize(glm::cross(across, glm::vec3(0, 1, -0.6F)));
   add_patch(mesh, 14, 4, [&](float u, float v) {
-    const glm::vec3 out = glm::angleAxis(2 * pi * u, axis) * across;
-    const glm::vec3 normal = std::cos(2 * pi * v) * out + std::sin(2 * pi * v) * axis;
+    const glm::vec3 out = glm::angleAxis(glm::two_pi<float>() * u, axis) * across;
+    const glm::vec3 normal =
+        std::cos(glm::two_pi<float>() * v) * out + std::sin(glm::two_pi<float>() * v) * axis;
     return DrawnVertex{centre + 0.33F * out + 0.04F * normal, normal, {0, steel}};
   });
 }
@@ -115,7 +116,7 @@ void add_ring(DrawnMesh& mesh) {
 DrawnMesh upright_grenade() {
   constexpr glm::ivec2 segments{10, 5};
   constexpr glm::vec2 start{0, -1.2F};
-  const glm::vec2 step = glm::vec2(2 * pi, 2.2F) / glm::vec2(segments);
+  const glm::vec2 step = glm::vec2(glm::two_pi<float>(), 2.2F) / glm::vec2(segments);
   DrawnMesh mesh;
   for (int row = 0; row < segments.y; ++row) {
     for (int column = 0; column < segments.x; ++column) {

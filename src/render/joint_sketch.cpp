@@ -1,5 +1,6 @@
+#include <glm/gtc/constants.hpp>
+
 #include <cmath>
-#include <numbers>
 
 #include "impactlab/render/annotations.hpp"
 #include "impactlab/render/palette.hpp"
@@ -7,7 +8,6 @@
 namespace impactlab::render {
 namespace {
 
-constexpr float pi = std::numbers::pi_v<float>;
 constexpr Pen limit_pen{{1, 0.85F, 0.3F, 0.95F}, 1.6F, true};
 constexpr Pen free_pen{{1, 1, 1, 0.55F}, 1.2F, true};
 constexpr Pen spoke_pen{{1, 0.85F, 0.3F, 0.35F}, 1, true};
@@ -22,7 +22,7 @@ void sketch_turning(const frame::Joint& joint, int axis, float radius, Sketch& s
   const glm::vec3 u = basis[(axis + 1) % 3];
   const glm::vec3 v = basis[(axis + 2) % 3];
   if (low > high) {
-    sketch.arc(centre, u, v, 0, 2 * pi, free_pen);
+    sketch.arc(centre, u, v, 0, glm::two_pi<float>(), free_pen);
     return;
   }
   sketch.arc(centre, u, v, low, high, limit_pen);
@@ -55,7 +55,7 @@ void sketch_sliding(const frame::Joint& joint, int axis, float size, Sketch& ske
 void sketch_cone(const frame::Joint& joint, float length, Sketch& sketch) {
   constexpr int sides = 32;
   const auto rim = [&](int i) {
-    const float around = 2 * pi * static_cast<float>(i) / sides;
+    const float around = glm::two_pi<float>() * static_cast<float>(i) / sides;
     const glm::vec3 swing =
         glm::abs(joint.angular_high) * glm::vec3(0, std::cos(around), std::sin(around));
     const float angle = glm::length(swing);

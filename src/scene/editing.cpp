@@ -29,10 +29,14 @@ struct Bounds {
   void add(const Shape& shape, const glm::dquat& rotation, const dvec3& position) {
     constexpr int segments = 16;
     if (shape.kind == ShapeKind::compound) {
-      for (const auto& [part, place] : shape.parts) add(part, rotation * place.quaternion(), position + rotation * place.position);
+      for (const auto& [part, place] : shape.parts)
+        add(part, rotation * place.quaternion(), position + rotation * place.position);
       return;
     }
-    const std::vector<dvec3> points = shape.kind == ShapeKind::mesh ? shape.vertices : polyhedron(shape, segments).value_or(geometry::Polyhedron{}).vertices;
+    const std::vector<dvec3> points =
+        shape.kind == ShapeKind::mesh
+            ? shape.vertices
+            : polyhedron(shape, segments).value_or(geometry::Polyhedron{}).vertices;
     for (const dvec3& point : points) {
       low = glm::min(low, position + rotation * point);
       high = glm::max(high, position + rotation * point);
@@ -49,7 +53,8 @@ Bounds bounds_of(const Body& body) {
 
 std::vector<Body>::iterator find(Scene& scene, std::string_view name) {
   const auto found = std::ranges::find(scene.bodies, name.substr(0, name.find('/')), &Body::name);
-  if (found == scene.bodies.end()) throw files::InputError(fmt::format("there is no body '{}'", name));
+  if (found == scene.bodies.end())
+    throw files::InputError(fmt::format("there is no body '{}'", name));
   return found;
 }
 
@@ -89,7 +94,8 @@ void stand_on(Body& body, const dvec3& floor) {
 
 Scene with_new_body(Scene scene, ShapeKind kind, double size, const dvec3& floor) {
   constexpr std::array names{"sphere", "box", "capsule", "cylinder", "rock"};
-  Body body{.name = unused_name(scene, names.at(static_cast<std::size_t>(kind))), .shape = {.kind = kind}};
+  Body body{.name = unused_name(scene, names.at(static_cast<std::size_t>(kind))),
+            .shape = {.kind = kind}};
   Shape& shape = body.shape;
   if (kind == ShapeKind::box) {
     shape.size = dvec3(size);
@@ -105,7 +111,9 @@ Scene with_new_body(Scene scene, ShapeKind kind, double size, const dvec3& floor
 }
 
 Scene with_new_mesh(Scene scene, const std::filesystem::path& file, const dvec3& floor) {
-  Body added{.name = unused_name(scene, file.stem().string()), .type = BodyType::fixed, .shape = {.kind = ShapeKind::mesh}};
+  Body added{.name = unused_name(scene, file.stem().string()),
+             .type = BodyType::fixed,
+             .shape = {.kind = ShapeKind::mesh}};
   added.shape.source.file = file.lexically_normal().string();
   scene.bodies.push_back(std::move(added));
   scene = with(std::move(scene), {});
@@ -122,7 +130,8 @@ Scene with_duplicate(Scene scene, std::string_view name) {
   copy.placed = true;
   const auto [low, high] = bounds_of(copy);
   double reach = 0;
-  for (const Instance& each : instances(copy, scene.seed)) reach = std::max(reach, std::abs(each.position.x - copy.placement.position.x));
+  for (const Instance& each : instances(copy, scene.seed))
+    reach = std::max(reach, std::abs(each.position.x - copy.placement.position.x));
   const dvec3 offset(spacing * (high.x - low.x) + 2 * reach, 0, 0);
   copy.placement.position = tidy(copy.placement.position + offset);
   if (copy.pivot) copy.pivot = tidy(*copy.pivot + offset);
@@ -144,7 +153,8 @@ dvec3 to_degrees(const glm::dquat& orientation) {
   const double about_y = std::atan2(-axes[0].z, level);
   // A quarter turn about Y lines X up with Z, and one angle then does for both.
   if (level < 1e-7) return glm::degrees(dvec3(std::atan2(-axes[2].y, axes[1].y), about_y, 0));
-  const dvec3 angles = glm::degrees(dvec3(std::atan2(axes[1].z, axes[2].z), about_y, std::atan2(axes[0].y, axes[0].x)));
+  const dvec3 angles = glm::degrees(
+      dvec3(std::atan2(axes[1].z, axes[2].z), about_y, std::atan2(axes[0].y, axes[0].x)));
   // The other solution reads better for a body that is only turned far about Y.
   const auto opposite = [](double angle) { return angle > 0 ? angle - 180 : angle + 180; };
   if (std::abs(angles.x) + std::abs(angles.z) <= 180) return angles;

@@ -26,7 +26,8 @@ Scene with_new_mesh(Scene scene, const std::filesystem::path& file, const glm::d
 /// Adds a copy of a body beside it, along X.
 Scene with_duplicate(Scene scene, std::string_view name);
 
-/// Takes a body and its copies out. If the scene still refers to it, it stays with `placed = false`.
+/// Takes a body and its copies out. If the scene still refers to it, it stays with `placed =
+/// false`.
 Scene without_body(Scene scene, std::string_view name);
 
 /// The middle of the underside of a body's box.

@@ -11,8 +11,8 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::array type_names{"fixed"sv,  "point"sv,      "hinge"sv,
-                                "slider"sv, "cone_twist"sv, "six_dof"sv};
+constexpr std::array joint_type_names{"fixed"sv,  "point"sv,      "hinge"sv,
+                                      "slider"sv, "cone_twist"sv, "six_dof"sv};
 
 bool has_limits(JointType type) {
   return type == JointType::hinge || type == JointType::slider || type == JointType::cone_twist;
@@ -72,7 +72,8 @@ void describe(Spring& spring, Fields& fields) {
 void describe(Joint& joint, Fields& fields) {
   const bool six_dof = joint.type == JointType::six_dof;
   const bool slides = joint.type == JointType::slider;
-  fields.add(joint.type, {.key = "type", .help = "What it leaves free.", .choices = type_names});
+  fields.add(joint.type,
+             {.key = "type", .help = "What it leaves free.", .choices = joint_type_names});
   fields.add(joint.a, {.key = "a", .help = "The first body."});
   fields.add(joint.b, {.key = "b", .help = "The second body; without one, the world."});
   fields.add(joint.anchor,

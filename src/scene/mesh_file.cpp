@@ -1,12 +1,12 @@
 #include "impactlab/scene/mesh_file.hpp"
 
+#include <assimp/Importer.hpp>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
-#include <assimp/Importer.hpp>
 #include <cstring>
 #include <fstream>
 #include <unordered_map>
@@ -21,7 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-
 std::string extension_of(const fs::path& path) {
   return files::lowercase(path.extension().string());
 }
@@ -32,9 +31,12 @@ class Collector {
   explicit Collector(const aiScene& scene) : scene_(scene) {}
 
   void add(const aiNode& node, const aiMatrix4x4t<double>& parent) {
-    const aiMatrix4x4t<double> transform = parent * static_cast<aiMatrix4x4t<double>>(node.mTransformation);
-    for (unsigned index = 0; index < node.mNumMeshes; ++index) add(*scene_.mMeshes[node.mMeshes[index]], transform);
-    for (unsigned index = 0; index < node.mNumChildren; ++index) add(*node.mChildren[index], transform);
+    const aiMatrix4x4t<double> transform =
+        parent * static_cast<aiMatrix4x4t<double>>(node.mTransformation);
+    for (unsigned index = 0; index < node.mNumMeshes; ++index)
+      add(*scene_.mMeshes[node.mMeshes[index]], transform);
+    for (unsigned index = 0; index < node.mNumChildren; ++index)
+      add(*node.mChildren[index], transform);
   }
 
   geometry::TriangleMesh mesh;
@@ -54,14 +56,18 @@ class Collector {
       glm::ivec3 triangle;
       for (int corner = 0; corner < 3; ++corner) {
         const unsigned index = face.mIndices[corner];
-        if (index >= part.mNumVertices) throw std::runtime_error("a face names a vertex that is not there");
-        if (welded[index] < 0) welded[index] = weld(transform * static_cast<aiVector3t<double>>(part.mVertices[index]));
+        if (index >= part.mNumVertices)
+          throw std::runtime_error("a face names a vertex that is not there");
+        if (welded[index] < 0)
+          welded[index] = weld(transform * static_cast<aiVector3t<double>>(part.mVertices[index]));
         triangle[corner] = welded[index];
       }
-      if (triangle.x == triangle.y || triangle.y == triangle.z || triangle.z == triangle.x) continue;
+      if (triangle.x == triangle.y || triangle.y == triangle.z || triangle.z == triangle.x)
+        continue;
       if (mirrored) std::swap(triangle.y, triangle.z);
       if (mesh.triangles.size() == max_triangles) {
-        throw std::runtime_error(fmt::format("it has more triangles than the limit of {}", max_triangles));
+        throw std::runtime_error(
+            fmt::format("it has more triangles than the limit of {}", max_triangles));
       }
       mesh.triangles.push_back(triangle);
     }
@@ -69,8 +75,10 @@ class Collector {
 
   int weld(const aiVector3t<double>& vertex) {
     const glm::dvec3 point = glm::dvec3(vertex.x, vertex.y, vertex.z) + 0.0;  // -0 becomes 0
-    if (!std::isfinite(point.x + point.y + point.z)) throw std::runtime_error("a vertex is not a finite number");
-    const auto [entry, is_new] = indices_.try_emplace(point, static_cast<int>(mesh.vertices.size()));
+    if (!std::isfinite(point.x + point.y + point.z))
+      throw std::runtime_error("a vertex is not a finite number");
+    const auto [entry, is_new] =
+        indices_.try_emplace(point, static_cast<int>(mesh.vertices.size()));
     if (is_new) mesh.vertices.push_back(point);
     return entry->second;
   }
@@ -101,7 +109,8 @@ MeshFile import(const fs::path& path) {
     scene = importer.ReadFile(path.string(), steps);
   }
   if (scene == nullptr || scene->mRootNode == nullptr) {
-    throw std::runtime_error(fmt::format("it cannot be read as a mesh: {}", importer.GetErrorString()));
+    throw std::runtime_error(
+        fmt::format("it cannot be read as a mesh: {}", importer.GetErrorString()));
   }
   Collector collector(*scene);
   collector.add(*scene->mRootNode, {});
@@ -133,7 +142,9 @@ MeshFile unpack(std::string_view bytes) {
   };
   Header header{};
   take(&header, sizeof header);
-  MeshFile file{{std::vector<glm::dvec3>(header.vertices), std::vector<glm::ivec3>(header.triangles)}, static_cast<UpAxis>(header.up)};
+  MeshFile file{
+      {std::vector<glm::dvec3>(header.vertices), std::vector<glm::ivec3>(header.triangles)},
+      static_cast<UpAxis>(header.up)};
   take(file.mesh.vertices.data(), std::span(file.mesh.vertices).size_bytes());
   take(file.mesh.triangles.data(), std::span(file.mesh.triangles).size_bytes());
   return file;
@@ -150,16 +161,19 @@ MeshFile read_mesh(const fs::path& path) {
   std::error_code error;
   const std::uintmax_t size = fs::file_size(path, error);
   if (error) throw files::InputError(where, "it cannot be read: " + error.message());
-  if (!is_mesh_file(path)) throw files::InputError(where, "a mesh file ends in .obj, .gltf, .glb, .fbx, .stl or .ply");
+  if (!is_mesh_file(path))
+    throw files::InputError(where, "a mesh file ends in .obj, .gltf, .glb, .fbx, .stl or .ply");
   if (size > max_mesh_bytes) {
-    throw files::InputError(where, fmt::format("it is larger than the limit of {} MiB", max_mesh_bytes >> 20U));
+    throw files::InputError(
+        where, fmt::format("it is larger than the limit of {} MiB", max_mesh_bytes >> 20U));
   }
   // Assimp can crash, hang or exhaust memory on a damaged file, and one that an editor is still
   // writing is just that. The data of a .gltf may lie in other files, so its size says little.
   const std::uintmax_t megabytes = (extension_of(path) == ".gltf" ? 100 : 0) + (size >> 20U);
   const files::Budget budget{.cpu_seconds = 2 + megabytes / 2, .megabytes = 1024 + 40 * megabytes};
   try {
-    const std::optional<std::string> bytes = files::run_isolated([&] { return pack(import(path)); }, budget);
+    const std::optional<std::string> bytes =
+        files::run_isolated([&] { return pack(import(path)); }, budget);
     if (bytes) return unpack(*bytes);
   } catch (const files::InputError& fault) {
     throw files::InputError(where, fault.what());

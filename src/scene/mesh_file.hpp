@@ -2,8 +2,8 @@
 
 #include <array>
 #include <cstdint>
-#include <string_view>
 #include <filesystem>
+#include <string_view>
 
 #include "impactlab/geometry/mesh.hpp"
 
@@ -11,7 +11,8 @@ namespace impactlab::scene {
 
 enum class UpAxis : std::uint8_t { x, y, z };
 
-inline constexpr std::array<std::string_view, 6> mesh_extensions{".obj", ".gltf", ".glb", ".fbx", ".stl", ".ply"};
+inline constexpr std::array<std::string_view, 6> mesh_extensions{".obj", ".gltf", ".glb",
+                                                                 ".fbx", ".stl",  ".ply"};
 inline constexpr std::uintmax_t max_mesh_bytes = std::uintmax_t{1} << 30U;
 
 struct MeshFile {

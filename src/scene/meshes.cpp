@@ -27,7 +27,8 @@ dvec3 upright(const dvec3& point, UpAxis up) {
 
 bool has_valid_indices(const Shape& shape) {
   return std::ranges::all_of(shape.triangles, [&](const glm::ivec3& triangle) {
-    return static_cast<std::size_t>(std::max({triangle.x, triangle.y, triangle.z})) < shape.vertices.size();
+    return static_cast<std::size_t>(std::max({triangle.x, triangle.y, triangle.z})) <
+           shape.vertices.size();
   });
 }
 
@@ -60,7 +61,9 @@ class Resolver {
     }
     triangles_ += shape.source.file.empty() ? 0 : shape.triangles.size();
     if (triangles_ > max_triangles) {
-      return Problem{"file", fmt::format("the scene's mesh files have more triangles than the limit of {}", max_triangles)};
+      return Problem{"file",
+                     fmt::format("the scene's mesh files have more triangles than the limit of {}",
+                                 max_triangles)};
     }
     for (std::size_t index = 0; index < shape.parts.size(); ++index) {
       if (auto problem = resolve(shape.parts[index].shape)) {
@@ -82,7 +85,8 @@ class Resolver {
     const double volume_scale = source.scale.x * source.scale.y * source.scale.z;
     if (volume_scale == 0) return Problem{"scale", "it cannot be 0"};
     strip(shape);
-    if (source.decompose && !shape.parts.empty()) return Problem{"decompose", "give either decompose or parts"};
+    if (source.decompose && !shape.parts.empty())
+      return Problem{"decompose", "give either decompose or parts"};
     UpAxis up = source.up.value_or(UpAxis::y);
     if (!source.file.empty()) {
       try {
@@ -101,9 +105,11 @@ class Resolver {
       for (dvec3& point : points) point = upright(point, up) * source.scale + 0.0;
     };
     if (source.decompose) {
-      for (std::vector<dvec3>& points : cached_pieces({shape.vertices, shape.triangles}, source.decompose->pieces)) {
+      for (std::vector<dvec3>& points :
+           cached_pieces({shape.vertices, shape.triangles}, source.decompose->pieces)) {
         place(points);
-        if (geometry::convex_hull(points)) shape.parts.push_back({{.kind = ShapeKind::hull, .points = std::move(points)}});
+        if (geometry::convex_hull(points))
+          shape.parts.push_back({{.kind = ShapeKind::hull, .points = std::move(points)}});
       }
     }
     place(shape.vertices);
@@ -113,8 +119,11 @@ class Resolver {
     // Vertices that the scene states have now taken these in.
     if (source.file.empty()) source = {.decompose = source.decompose};
     shape.resolved = source;
-    if (std::ranges::any_of(shape.vertices, [](const dvec3& point) { return glm::length(point) > farthest_vertex; })) {
-      return Problem{"scale", "the mesh reaches over 1,000 km from its origin; give a smaller scale"};
+    if (std::ranges::any_of(shape.vertices, [](const dvec3& point) {
+          return glm::length(point) > farthest_vertex;
+        })) {
+      return Problem{"scale",
+                     "the mesh reaches over 1,000 km from its origin; give a smaller scale"};
     }
     return std::nullopt;
   }
@@ -133,7 +142,8 @@ std::optional<std::string> unit_hint(const Shape& shape, bool moves) {
       if (auto hint = unit_hint(part.shape, moves)) return hint;
     }
   }
-  if (shape.source.file.empty() || shape.source.scale != dvec3(1) || shape.vertices.empty()) return std::nullopt;
+  if (shape.source.file.empty() || shape.source.scale != dvec3(1) || shape.vertices.empty())
+    return std::nullopt;
   dvec3 low = shape.vertices.front();
   dvec3 high = low;
   for (const dvec3& vertex : shape.vertices) {
@@ -142,7 +152,8 @@ std::optional<std::string> unit_hint(const Shape& shape, bool moves) {
   }
   const dvec3 size = high - low;
   const double longest = std::max({size.x, size.y, size.z});
-  if (moves ? longest <= largest_prop : longest <= widest_level && size.y <= tallest_level) return std::nullopt;
+  if (moves ? longest <= largest_prop : longest <= widest_level && size.y <= tallest_level)
+    return std::nullopt;
   return fmt::format("{} is {:.4g} m across; if it is in centimetres, set scale = 0.01",
                      fs::path(shape.source.file).filename().string(), longest);
 }

@@ -9,8 +9,9 @@
 
 namespace impactlab::scene {
 
-/// Gives each mesh the vertices, triangles and parts that its keys call for, unless it has them. The
-/// problem's key is relative to the top level. `files_read` receives the files, even on failure.
+/// Gives each mesh the vertices, triangles and parts that its keys call for, unless it has them.
+/// The problem's key is relative to the top level. `files_read` receives the files, even on
+/// failure.
 std::optional<Problem> resolve_meshes(Scene& scene, std::vector<std::filesystem::path>* files_read);
 
 /// The scene with each mesh as plain vertices, triangles and parts, so that it needs no other file.

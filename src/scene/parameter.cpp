@@ -58,7 +58,8 @@ std::string to_toml(const Parameter& parameter, const Value& value) {
     return parameter.kind == Kind::literal ? *text : quoted(std::string_view(*text));
   }
   if (const auto* numbers = std::get_if<Numbers>(&value)) {
-    if (parameter.uniform && std::ranges::count(*numbers, numbers->front()) == parameter.width) return number_text(numbers->front());
+    if (parameter.uniform && std::ranges::count(*numbers, numbers->front()) == parameter.width)
+      return number_text(numbers->front());
     const bool nested = parameter.kind == Kind::rows && parameter.width > 1;
     return nested ? rows_text(*numbers, parameter.width) : array_text(*numbers);
   }

@@ -41,6 +41,8 @@ struct Range {
   double high = 0;
 };
 
+inline constexpr Range any_place{-1e6, 1e6};
+
 /// The one declaration of a setting. The file reader and writer, `--set`, the widget, its tooltip
 /// and the reference page all follow from it. The views refer to static text.
 struct Parameter {

@@ -37,7 +37,8 @@ fs::path cache_folder() {
   const char* cache = std::getenv("XDG_CACHE_HOME");
   if (cache != nullptr && *cache == '/') return fs::path(cache) / "impactlab" / "pieces";
   const char* home = std::getenv("HOME");
-  return home != nullptr && *home == '/' ? fs::path(home) / ".cache" / "impactlab" / "pieces" : fs::path();
+  return home != nullptr && *home == '/' ? fs::path(home) / ".cache" / "impactlab" / "pieces"
+                                         : fs::path();
 }
 
 std::optional<Pieces> fetch(const fs::path& path, std::uint64_t key) {
@@ -48,7 +49,8 @@ std::optional<Pieces> fetch(const fs::path& path, std::uint64_t key) {
   std::vector<Corner> corners(size / sizeof(Corner));
   std::ifstream file(path, std::ios::binary);
   file.read(reinterpret_cast<char*>(&checksum), sizeof checksum);
-  file.read(reinterpret_cast<char*>(corners.data()), static_cast<std::streamsize>(std::span(corners).size_bytes()));
+  file.read(reinterpret_cast<char*>(corners.data()),
+            static_cast<std::streamsize>(std::span(corners).size_bytes()));
   if (!file || checksum != digest(corners, key)) return std::nullopt;
   Pieces pieces;
   for (const Corner& corner : corners) {
@@ -83,10 +85,12 @@ Pieces cached_pieces(const geometry::TriangleMesh& mesh, int most_pieces) {
   const std::uint64_t key = digest(mesh.triangles, digest(mesh.vertices, most_pieces));
   const fs::path folder = cache_folder();
   const fs::path path = folder / fmt::format("{}-{:016x}", cache_version, key);
-  if (std::optional<Pieces> known = folder.empty() ? std::nullopt : fetch(path, key)) return std::move(*known);
+  if (std::optional<Pieces> known = folder.empty() ? std::nullopt : fetch(path, key))
+    return std::move(*known);
 
   Pieces pieces;
-  for (geometry::Polyhedron& piece : geometry::convex_pieces(mesh, most_pieces)) pieces.push_back(std::move(piece.vertices));
+  for (geometry::Polyhedron& piece : geometry::convex_pieces(mesh, most_pieces))
+    pieces.push_back(std::move(piece.vertices));
   if (!folder.empty()) store(path, key, pieces);
   return pieces;
 }

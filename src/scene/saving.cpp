@@ -20,8 +20,9 @@ namespace fs = std::filesystem;
 
 /// The first line of a saved file. Its checksum of the rest shows any later edit.
 std::string stamp(std::string_view rest) {
-  return fmt::format("# Saved by Impact Lab ({:08x}). Once edited, this file is never saved over.\n",
-                     XXH32(rest.data(), rest.size(), 0));
+  return fmt::format(
+      "# Saved by Impact Lab ({:08x}). Once edited, this file is never saved over.\n",
+      XXH32(rest.data(), rest.size(), 0));
 }
 
 std::optional<std::string> saved_text(const fs::path& path) {
@@ -43,11 +44,13 @@ std::string original_of(std::string_view text, const fs::path& folder) {
   std::size_t at = text.find(opening);
   if (at == std::string_view::npos) return {};
   std::string name;
-  for (at += opening.size(); at + 1 < text.size() && text[at] != '"'; ++at) name += text[text[at] == '\\' ? ++at : at];
+  for (at += opening.size(); at + 1 < text.size() && text[at] != '"'; ++at)
+    name += text[text[at] == '\\' ? ++at : at];
   return builtin_text(name) ? name : fs::absolute(folder / name).lexically_normal().string();
 }
 
-std::string extending(const Scene& scene, const std::string& base_name, const Scene& base, const fs::path& folder) {
+std::string extending(const Scene& scene, const std::string& base_name, const Scene& base,
+                      const fs::path& folder) {
   std::string name = base_name;
   if (!builtin_text(name)) {
     name = path_from(folder, name);
@@ -62,7 +65,9 @@ void refuse_cycle(const std::string& original, const fs::path& path) {
   if (!fs::exists(path, ignored)) return;
   std::vector<fs::path> chain;
   load(original, {}, &chain);
-  if (std::ranges::none_of(chain, [&](const fs::path& link) { return fs::equivalent(link, path, ignored); })) return;
+  if (std::ranges::none_of(
+          chain, [&](const fs::path& link) { return fs::equivalent(link, path, ignored); }))
+    return;
   throw files::InputError({path.string()}, "this scene extends it; choose another name");
 }
 
@@ -72,13 +77,18 @@ bool is_saved_file(const fs::path& path) {
   return saved_text(path).has_value();
 }
 
-void save(const Scene& scene, const std::string& source, const Scene& as_loaded, const fs::path& path) {
+void save(const Scene& scene, const std::string& source, const Scene& as_loaded,
+          const fs::path& path) {
   std::error_code ignored;
   if (fs::exists(path, ignored) && !is_saved_file(path)) {
-    throw files::InputError({path.string()}, "it was written or edited by hand, so it is not saved over; choose another name");
+    throw files::InputError(
+        {path.string()},
+        "it was written or edited by hand, so it is not saved over; choose another name");
   }
-  const std::optional<std::string> earlier = builtin_text(source) ? std::nullopt : saved_text(source);
-  const std::string original = earlier ? original_of(*earlier, fs::path(source).parent_path()) : source;
+  const std::optional<std::string> earlier =
+      builtin_text(source) ? std::nullopt : saved_text(source);
+  const std::string original =
+      earlier ? original_of(*earlier, fs::path(source).parent_path()) : source;
   std::string text;
   if (original.empty()) {
     text = write(scene);

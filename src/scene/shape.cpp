@@ -16,7 +16,6 @@ constexpr std::array shape_names{"sphere"sv, "box"sv,  "capsule"sv, "cylinder"sv
 constexpr std::array axis_names{"x"sv, "y"sv, "z"sv};
 
 constexpr Range any_length{1e-4, 1e5};
-constexpr Range any_place{-1e6, 1e6};
 
 geometry::MassProperties mass_of_parts(const std::vector<Part>& parts) {
   std::vector<geometry::MassProperties> solids;
@@ -29,7 +28,8 @@ geometry::MassProperties mass_of_parts(const std::vector<Part>& parts) {
 }
 
 std::optional<Problem> check_mesh(const Shape& mesh, bool needs_volume) {
-  if (mesh.triangles.empty()) return Problem{"shape", "a mesh needs a file, or vertices and triangles"};
+  if (mesh.triangles.empty())
+    return Problem{"shape", "a mesh needs a file, or vertices and triangles"};
   if (mesh.triangles.size() > max_triangles) {
     return Problem{"triangles", fmt::format("there are {}, more than the limit of {}",
                                             mesh.triangles.size(), max_triangles)};
@@ -41,7 +41,8 @@ std::optional<Problem> check_mesh(const Shape& mesh, bool needs_volume) {
                                             highest, mesh.vertices.size())};
   }
   if (needs_volume && mesh.parts.empty() && !geometry::convex_hull(mesh.vertices)) {
-    return Problem{mesh.source.file.empty() ? "vertices" : "file", "the mesh is flat, so it has no volume to give a moving body"};
+    return Problem{mesh.source.file.empty() ? "vertices" : "file",
+                   "the mesh is flat, so it has no volume to give a moving body"};
   }
   return std::nullopt;
 }
@@ -59,18 +60,53 @@ void describe_mesh(Shape& shape, Fields& fields) {
   MeshSource& source = shape.source;
   const bool is_mesh = shape.kind == ShapeKind::mesh;
   const bool is_inline = is_mesh && source.file.empty();
-  fields.add(source.file, {.key = "file", .help = "A mesh's OBJ, glTF, GLB, FBX, STL or PLY file, relative to the scene file.", .used = is_mesh, .is_path = true, .is_shape = true});
-  fields.add(source.scale, {.key = "scale", .help = "Multiplies a mesh, by one number or by one for each axis: 0.01 for centimetres.", .range = {-1e6, 1e6}, .slider = {0, 2}, .used = is_mesh, .is_shape = true, .uniform = true});
-  fields.add(source.up, {.key = "up", .help = "The axis that points up in a mesh's file; by default Y, or the one that an FBX file declares.", .used = is_mesh, .choices = axis_names, .is_shape = true});
-  fields.add(shape.vertices, {.key = "vertices", .unit = "m", .help = "The corners of a mesh that has no `file`.", .range = any_place, .used = is_inline, .is_shape = true});
-  fields.add(shape.triangles, {.key = "triangles", .help = "Three indices into `vertices` each, from 0, anticlockwise from outside.", .range = {0, 1e9}, .used = is_inline, .is_shape = true});
-  fields.table(source.decompose, "decompose", "A moving mesh collides as convex pieces that keep its hollows, rather than as its hull.").used = is_mesh;
+  fields.add(source.file,
+             {.key = "file",
+              .help = "A mesh's OBJ, glTF, GLB, FBX, STL or PLY file, relative to the scene file.",
+              .used = is_mesh,
+              .is_path = true,
+              .is_shape = true});
+  fields.add(
+      source.scale,
+      {.key = "scale",
+       .help = "Multiplies a mesh, by one number or by one for each axis: 0.01 for centimetres.",
+       .range = {-1e6, 1e6},
+       .slider = {0, 2},
+       .used = is_mesh,
+       .is_shape = true,
+       .uniform = true});
+  fields.add(source.up, {.key = "up",
+                         .help = "The axis that points up in a mesh's file; by default Y, or the "
+                                 "one that an FBX file declares.",
+                         .used = is_mesh,
+                         .choices = axis_names,
+                         .is_shape = true});
+  fields.add(shape.vertices, {.key = "vertices",
+                              .unit = "m",
+                              .help = "The corners of a mesh that has no `file`.",
+                              .range = any_place,
+                              .used = is_inline,
+                              .is_shape = true});
+  fields.add(shape.triangles,
+             {.key = "triangles",
+              .help = "Three indices into `vertices` each, from 0, anticlockwise from outside.",
+              .range = {0, 1e9},
+              .used = is_inline,
+              .is_shape = true});
+  fields
+      .table(
+          source.decompose, "decompose",
+          "A moving mesh collides as convex pieces that keep its hollows, rather than as its hull.")
+      .used = is_mesh;
 }
 
 }  // namespace
 
 static void describe(Decomposition& decomposition, Fields& fields) {
-  fields.add(decomposition.pieces, {.key = "pieces", .help = "The most that there may be.", .range = {1, 128}, .slider = {2, 64}});
+  fields.add(decomposition.pieces, {.key = "pieces",
+                                    .help = "The most that there may be.",
+                                    .range = {1, 128},
+                                    .slider = {2, 64}});
 }
 
 glm::dquat from_degrees(const glm::dvec3& angles) {

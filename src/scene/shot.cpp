@@ -31,16 +31,17 @@ ballistics::Target point_target(const Aim& aim, double time) {
 
 ballistics::Solution solve(const Aim& aim, const ballistics::Gun& gun,
                            const ballistics::Target& target) {
-  const auto solver = aim.solver == Aim::Solver::vacuum ? ballistics::aim_in_vacuum : ballistics::aim;
+  const auto solver =
+      aim.solver == Aim::Solver::vacuum ? ballistics::aim_in_vacuum : ballistics::aim;
   return solver(gun, aim.speed.value_or(default_launch_speed), target, aim.arc);
 }
 
 std::string out_of_reach(const Aim& aim, const ballistics::Solution& shot) {
-  return fmt::format("the target is out of reach at {} m/s: {}",
-                     aim.speed.value_or(default_launch_speed),
-                     shot.greatest_range > 0
-                         ? fmt::format("the greatest range at its height is {:.2f} m", shot.greatest_range)
-                         : "no shot gets that high, so the greatest range at its height is 0 m");
+  return fmt::format(
+      "the target is out of reach at {} m/s: {}", aim.speed.value_or(default_launch_speed),
+      shot.greatest_range > 0
+          ? fmt::format("the greatest range at its height is {:.2f} m", shot.greatest_range)
+          : "no shot gets that high, so the greatest range at its height is 0 m");
 }
 
 }  // namespace impactlab::scene

@@ -12,6 +12,7 @@ std::string write(const Scene& scene);
 
 /// A file that extends `base_name`, whose content is `base`, and states only what differs from it.
 /// Meshes keep their files, which it names as seen from `folder`.
-std::string write_changes(const Scene& scene, const Scene& base, const std::string& base_name, const std::filesystem::path& folder = {});
+std::string write_changes(const Scene& scene, const Scene& base, const std::string& base_name,
+                          const std::filesystem::path& folder = {});
 
 }  // namespace impactlab::scene

@@ -55,7 +55,8 @@ class Projectiles : public Behaviour {
       const auto kind = shot->projectile.empty() ? plain_kind() : find_kind(shot->projectile);
       const double length = glm::length(shot->direction);
       if (!kind || !(length > 0) || !std::isfinite(length + glm::length(shot->origin))) return;
-      launch(*kind, {shot->origin, shot->direction * (launch_speed(rules(*kind)) / length)}, {}, false);
+      launch(*kind, {shot->origin, shot->direction * (launch_speed(rules(*kind)) / length)}, {},
+             false);
     } else if (std::holds_alternative<SetParameter>(command)) {
       follow_changes();
     }
@@ -86,14 +87,16 @@ class Projectiles : public Behaviour {
       --flying_;
       if (round.expiry != never) expire_at(round, now + lingering);
     }
-    std::ranges::stable_sort(std::span(world_.events).subspan(first_event), {}, &frame::Event::time);
+    std::ranges::stable_sort(std::span(world_.events).subspan(first_event), {},
+                             &frame::Event::time);
   }
 
   void report(frame::Frame& frame) const override {
     frame.projectiles.reserve(rounds_.size());
     for (const Round& round : rounds_) {
       const ballistics::State& state = round.flight.state;
-      frame.projectiles.push_back({round.id, round.info, state.position, state.velocity, round.state});
+      frame.projectiles.push_back(
+          {round.id, round.info, state.position, state.velocity, round.state});
     }
   }
 
@@ -107,7 +110,9 @@ class Projectiles : public Behaviour {
 
  private:
   /// The shoot tool's bullet comes after the scene's own kinds.
-  std::uint32_t plain_kind() const { return static_cast<std::uint32_t>(world_.scene.projectiles.size()); }
+  std::uint32_t plain_kind() const {
+    return static_cast<std::uint32_t>(world_.scene.projectiles.size());
+  }
   const scene::Projectile& rules(std::uint32_t kind) const {
     return kind < plain_kind() ? world_.scene.projectiles[kind] : plain_;
   }
@@ -122,7 +127,8 @@ class Projectiles : public Behaviour {
   void plan_courses() {
     for (std::uint32_t kind = 0; kind <= plain_kind(); ++kind) {
       const scene::Projectile& table = rules(kind);
-      courses_.push_back({&table, forces_on(table, world_.scene), &table.method(), kind == plain_kind() ? plain_knock : 0});
+      courses_.push_back({&table, forces_on(table, world_.scene), &table.method(),
+                          kind == plain_kind() ? plain_knock : 0});
     }
   }
 
@@ -146,7 +152,8 @@ class Projectiles : public Behaviour {
     const Entity* entity = world_.find(aim.body);
     if (entity == nullptr) return std::nullopt;
     const btRigidBody& body = *entity->body;
-    return ballistics::Target{to_glm(body.getCenterOfMassPosition()), to_glm(body.getLinearVelocity())};
+    return ballistics::Target{to_glm(body.getCenterOfMassPosition()),
+                              to_glm(body.getLinearVelocity())};
   }
 
   void fire(std::uint32_t kind, bool is_first) {
@@ -164,7 +171,9 @@ class Projectiles : public Behaviour {
     launch(kind, state, mark, is_first);
   }
 
-  static std::shared_ptr<const frame::ProjectileInfo> dress(frame::ProjectileInfo info, const scene::Projectile& table, bool labelled) {
+  static std::shared_ptr<const frame::ProjectileInfo> dress(frame::ProjectileInfo info,
+                                                            const scene::Projectile& table,
+                                                            bool labelled) {
     const Rival& own = rivals()[static_cast<std::size_t>(table.integrator)];
     info.label = labelled ? own.method->label : "";
     info.color = table.color && !labelled ? glm::vec3(*table.color) : own.color;
@@ -172,16 +181,19 @@ class Projectiles : public Behaviour {
     return std::make_shared<const frame::ProjectileInfo>(std::move(info));
   }
 
-  void launch(std::uint32_t kind, const ballistics::State& aimed, const std::optional<glm::vec3>& mark, bool is_first) {
+  void launch(std::uint32_t kind, const ballistics::State& aimed,
+              const std::optional<glm::vec3>& mark, bool is_first) {
     const scene::Projectile& table = rules(kind);
     const double now = world_.clock.time();
     for (int index = 0; index < table.count; ++index) {
       const bool leads = index == 0;
-      const std::string name = leads && is_first ? table.name : table.name + "/" + std::to_string(copies_[table.name]++);
+      const std::string name =
+          leads && is_first ? table.name : table.name + "/" + std::to_string(copies_[table.name]++);
       const dvec3 velocity = scattered(aimed.velocity, glm::radians(table.spread), random_);
       Round round{.flight = {{aimed.position, velocity}, now}, .expiry = never, .kind = kind};
       if (!is_first) expire_at(round, now + ballistics::longest_flight);
-      round.info = dress({.name = name, .target = leads ? mark : std::nullopt}, table, leads && table.compare);
+      round.info = dress({.name = name, .target = leads ? mark : std::nullopt}, table,
+                         leads && table.compare);
       add(round);
       if (leads && table.compare) add_rivals(round, table);
     }
@@ -193,8 +205,9 @@ class Projectiles : public Behaviour {
       if (method == &table.method()) continue;
       Round copy = leader;
       copy.rival = method;
-      copy.info = std::make_shared<const frame::ProjectileInfo>(frame::ProjectileInfo{
-          leader.info->name + "/" + std::string(method->name), std::string(method->label), color, leader.info->radius});
+      copy.info = std::make_shared<const frame::ProjectileInfo>(
+          frame::ProjectileInfo{leader.info->name + "/" + std::string(method->name),
+                                std::string(method->label), color, leader.info->radius});
       add(copy);
     }
   }
@@ -208,14 +221,18 @@ class Projectiles : public Behaviour {
   void check_bounds(Round& round) const {
     constexpr double farthest = 1e30;  // m; frames hold some of their numbers in single precision
     ballistics::State& state = round.flight.state;
-    if (!(glm::dot(state.position, state.position) + glm::dot(state.velocity, state.velocity) < farthest * farthest)) {
+    if (!(glm::dot(state.position, state.position) + glm::dot(state.velocity, state.velocity) <
+          farthest * farthest)) {
       if (round.rival == nullptr) {
-        throw std::runtime_error("projectile '" + round.info->name + "' is no longer finite: its drag is too strong for its integrator at this step rate; try backward_euler");
+        throw std::runtime_error("projectile '" + round.info->name +
+                                 "' is no longer finite: its drag is too strong for its integrator "
+                                 "at this step rate; try backward_euler");
       }
       state = {};
       round.state = ProjectileState::dropped;
     }
-    if (round.state == ProjectileState::flying && state.position.y < world_.scene.world.air.projectile_floor) {
+    if (round.state == ProjectileState::flying &&
+        state.position.y < world_.scene.world.air.projectile_floor) {
       round.state = ProjectileState::dropped;
     }
   }

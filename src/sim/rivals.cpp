@@ -28,7 +28,8 @@ void rigid_body_step(ballistics::Flight& flight, const ballistics::Forces& force
   velocity = to_glm(body.getLinearVelocity());
 }
 
-constexpr ballistics::Method rigid_body{"rigid_body", "Bullet rigid body", 1, false, rigid_body_step};
+constexpr ballistics::Method rigid_body{"rigid_body", "Bullet rigid body", 1, false,
+                                        rigid_body_step};
 
 std::vector<Rival> list_rivals() {
   const std::array<glm::vec3, 8> colors{{{1.00F, 0.36F, 0.33F},

@@ -14,8 +14,8 @@ struct Rival {
   glm::vec3 color{1};  ///< sRGB.
 };
 
-/// Each of ballistics::methods() in order, then a rigid body as stock Bullet moves it, with the drag
-/// applied as a force before each step, and last the exact path.
+/// Each of ballistics::methods() in order, then a rigid body as stock Bullet moves it, with the
+/// drag applied as a force before each step, and last the exact path.
 std::span<const Rival> rivals();
 
 }  // namespace impactlab::sim

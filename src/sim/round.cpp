@@ -12,8 +12,8 @@ namespace {
 
 using ballistics::State;
 
-constexpr int most_hits = 64;            // in one step; a round that is wedged stops
-constexpr double heaviest_knock = 50;    // kg
+constexpr int most_hits = 64;          // in one step; a round that is wedged stops
+constexpr double heaviest_knock = 50;  // kg
 
 /// The flight from some phase of the step to its end, as it would be with nothing in the way.
 struct Stretch {
@@ -27,8 +27,8 @@ struct Stretch {
   State at(double phase) const { return within_step(start, end, method, duration, share(phase)); }
 };
 
-/// Casts along the chord. A hit is then cast again by way of the curve's point at that moment, which
-/// takes the chord's error out of it; should that way be clear, the first hit stands.
+/// Casts along the chord. A hit is then cast again by way of the curve's point at that moment,
+/// which takes the chord's error out of it; should that way be clear, the first hit stands.
 std::optional<Strike> find_strike(const Stretch& stretch, const SweptBodies& bodies) {
   const glm::dvec3& from = stretch.start.position;
   const glm::dvec3& to = stretch.end.position;
@@ -48,7 +48,7 @@ double mass_in_hit(const Course& course, const Strike& strike, const glm::dvec3&
 }
 
 Response hit(Round& round, const Course& course, const Strike& strike, const glm::dvec3& velocity,
-         std::vector<frame::Event>& events) {
+             std::vector<frame::Event>& events) {
   Entity& entity = *strike.entity;
   State& state = round.flight.state;
   if (strike.back_face && round.pierced == entity.id) {
@@ -59,12 +59,17 @@ Response hit(Round& round, const Course& course, const Strike& strike, const glm
   const scene::Projectile& rules = *course.rules;
   const Response response = respond(rules, mass_in_hit(course, strike, velocity), velocity, strike);
   state = {strike.point + response.shift, response.velocity};
-  const bool entered_mesh = rules.on_hit == scene::Projectile::OnHit::pierce && strike.thickness == 0 && !strike.back_face;
+  const bool entered_mesh = rules.on_hit == scene::Projectile::OnHit::pierce &&
+                            strike.thickness == 0 && !strike.back_face;
   if (entered_mesh) round.pierced = entity.id;
   if (round.rival == nullptr) {
     deliver(rules, strike, response.impulse);
-    events.push_back({.time = round.flight.time, .type = frame::EventType::hit, .a = round.info->name,
-                      .b = entity.name(), .point = strike.point, .normal = strike.normal});
+    events.push_back({.time = round.flight.time,
+                      .type = frame::EventType::hit,
+                      .a = round.info->name,
+                      .b = entity.name(),
+                      .point = strike.point,
+                      .normal = strike.normal});
   }
   return response;
 }
@@ -92,7 +97,8 @@ void fly(Round& round, const Course& course, const SweptBodies& bodies, double l
     if (response.stops) break;
     if (response.waits) {
       const btTransform& body = strike->entity->body->getWorldTransform();
-      flight.state.position = to_glm(body * to_bullet(strike->local_point - clearance * strike->local_heading));
+      flight.state.position =
+          to_glm(body * to_bullet(strike->local_point - clearance * strike->local_heading));
       flight.time = start_time + length;
     }
     if (response.waits || phase >= 1) return;

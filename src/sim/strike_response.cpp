@@ -15,8 +15,8 @@ namespace {
 using glm::dvec3;
 using OnHit = scene::Projectile::OnHit;
 
-constexpr double least_closing = 0.2;   // m/s; a ricochet needs this much speed into the surface
-constexpr double sheet_thickness = 0.01; // m; of a mesh that has no far side
+constexpr double least_closing = 0.2;     // m/s; a ricochet needs this much speed into the surface
+constexpr double sheet_thickness = 0.01;  // m; of a mesh that has no far side
 
 /// The point of the body that was struck, from its centre of mass, as the body now lies.
 btVector3 lever_of(const Strike& strike) {
@@ -27,8 +27,8 @@ btVector3 lever_of(const Strike& strike) {
 struct Collision {
   double mass;
   dvec3 velocity;
-  dvec3 approach;     ///< The projectile's velocity relative to that point.
-  glm::dmat3 yield;   ///< How much an impulse between the two takes off `approach`.
+  dvec3 approach;    ///< The projectile's velocity relative to that point.
+  glm::dmat3 yield;  ///< How much an impulse between the two takes off `approach`.
 
   Collision(double projectile_mass, const dvec3& projectile_velocity, const Strike& strike)
       : mass(projectile_mass), velocity(projectile_velocity), yield(1 / mass) {
@@ -58,7 +58,8 @@ Response ricochet(const scene::Projectile& rules, const Collision& collision, co
   const double angle = std::asin(std::clamp(closing / glm::length(collision.approach), -1.0, 1.0));
   if (glm::degrees(angle) > rules.ricochet_angle + 1e-9) return collision.stop();
 
-  const double push = (1 + rules.restitution) * std::max(closing, 0.0) * collision.mass_along(normal);
+  const double push =
+      (1 + rules.restitution) * std::max(closing, 0.0) * collision.mass_along(normal);
   dvec3 impulse = -push * normal;
   const dvec3 after = collision.approach - collision.yield * impulse;
   const dvec3 slide = after - glm::dot(after, normal) * normal;
@@ -101,7 +102,8 @@ Response pierce(const scene::Projectile& rules, const Collision& collision, cons
 
 }  // namespace
 
-Response respond(const scene::Projectile& rules, double mass, const dvec3& velocity, const Strike& strike) {
+Response respond(const scene::Projectile& rules, double mass, const dvec3& velocity,
+                 const Strike& strike) {
   const Collision collision(mass, velocity, strike);
   if (rules.on_hit == OnHit::ricochet) return ricochet(rules, collision, strike.normal);
   if (rules.on_hit == OnHit::pierce) return pierce(rules, collision, strike);
@@ -117,9 +119,12 @@ void deliver(const scene::Projectile& rules, const Strike& strike, const dvec3& 
   if (!rules.triggers) return;
   const double intensity = glm::length(impulse) / (std::numbers::pi * rules.radius * rules.radius);
   const scene::Body& source = *entity.source;
-  if (entity.info->explosive && intensity >= source.explosive->trigger) entity.wants_to_explode = true;
-  if (entity.info->breakable && intensity >= source.breakable->toughness && !entity.wants_to_shatter_at) {
-    entity.wants_to_shatter_at = to_glm(entity.body->getWorldTransform() * to_bullet(strike.local_point));
+  if (entity.info->explosive && intensity >= source.explosive->trigger)
+    entity.wants_to_explode = true;
+  if (entity.info->breakable && intensity >= source.breakable->toughness &&
+      !entity.wants_to_shatter_at) {
+    entity.wants_to_shatter_at =
+        to_glm(entity.body->getWorldTransform() * to_bullet(strike.local_point));
   }
 }
 

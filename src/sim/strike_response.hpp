@@ -16,8 +16,8 @@ struct Response {
   glm::dvec3 impulse{0};  ///< On the body, N s.
   glm::dvec3 shift{0};    ///< From the point of the hit to where it stops or flies on.
   bool stops = false;
-  /// It follows a body that it has knocked away. That body only starts to move with the next step, so
-  /// the projectile must wait for that too, or it would hit it again.
+  /// It follows a body that it has knocked away. That body only starts to move with the next step,
+  /// so the projectile must wait for that too, or it would hit it again.
   bool waits = false;
 };
 
@@ -25,7 +25,8 @@ struct Response {
 Response respond(const scene::Projectile& rules, double mass, const glm::dvec3& velocity,
                  const Strike& strike);
 
-/// Gives the body its impulse, wakes it, and asks it to explode or shatter if the hit is hard enough.
+/// Gives the body its impulse, wakes it, and asks it to explode or shatter if the hit is hard
+/// enough.
 void deliver(const scene::Projectile& rules, const Strike& strike, const glm::dvec3& impulse);
 
 }  // namespace impactlab::sim

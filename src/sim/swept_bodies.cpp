@@ -14,10 +14,10 @@ namespace {
 
 using glm::dvec3;
 
-constexpr double padding = 1e-3;         // m; covers the rounding of Bullet's boxes
-constexpr double chord_error = 5e-5;     // m; how far a path may stray in a turning frame
+constexpr double padding = 1e-3;      // m; covers the rounding of Bullet's boxes
+constexpr double chord_error = 5e-5;  // m; how far a path may stray in a turning frame
 constexpr double most_chords = 256;
-constexpr std::size_t few_casts = 16;    // not worth sorting the obstacles for
+constexpr std::size_t few_casts = 16;  // not worth sorting the obstacles for
 
 glm::dmat3 axes_of(const btTransform& transform) {
   const btMatrix3x3& basis = transform.getBasis();
@@ -37,7 +37,9 @@ dvec3 turn_between(const glm::dmat3& from, const glm::dmat3& to) {
 class Probe {
  public:
   explicit Probe(const Leg& leg)
-      : middle_((leg.from + leg.to) / 2.0), half_((leg.to - leg.from) / 2.0), extent_(glm::abs(half_)) {}
+      : middle_((leg.from + leg.to) / 2.0),
+        half_((leg.to - leg.from) / 2.0),
+        extent_(glm::abs(half_)) {}
 
   /// By separating axes, which needs no division.
   bool meets(const dvec3& low, const dvec3& high) const {
@@ -68,8 +70,12 @@ glm::dmat3 SweptBodies::Obstacle::axes_at(double phase) const {
 void SweptBodies::Obstacle::cast(const Leg& leg, std::optional<Strike>& best) const {
   const dvec3 start = leg.from - (origin + leg.first_phase * move);
   const dvec3 path = leg.to - (origin + leg.last_phase * move) - start;
-  const auto phase_at = [&](double share) { return glm::mix(leg.first_phase, leg.last_phase, share); };
-  const auto local_at = [&](double share) { return (start + share * path) * axes_at(phase_at(share)); };
+  const auto phase_at = [&](double share) {
+    return glm::mix(leg.first_phase, leg.last_phase, share);
+  };
+  const auto local_at = [&](double share) {
+    return (start + share * path) * axes_at(phase_at(share));
+  };
 
   // In a turning frame the path is a curve. Follow the part of it that is within reach by chords.
   double first = 0;
@@ -84,12 +90,15 @@ void SweptBodies::Obstacle::cast(const Leg& leg, std::optional<Strike>& best) co
       if (first >= last) return;
     }
     const double stray = (last - first) * (last - first) * angle * (length / 4 + reach * angle / 8);
-    chords = static_cast<int>(std::clamp(std::ceil(std::sqrt(stray / chord_error)), 1.0, most_chords));
+    chords =
+        static_cast<int>(std::clamp(std::ceil(std::sqrt(stray / chord_error)), 1.0, most_chords));
   }
 
   dvec3 from = local_at(first);
   for (int chord = 0; chord < chords; ++chord) {
-    const auto share_at = [&](double fraction) { return glm::mix(first, last, (chord + fraction) / chords); };
+    const auto share_at = [&](double fraction) {
+      return glm::mix(first, last, (chord + fraction) / chords);
+    };
     const dvec3 to = local_at(share_at(1));
     if (const auto hit = robust::cast_ray(*entity->body->getCollisionShape(), from, to)) {
       const double phase = phase_at(share_at(hit->fraction));
@@ -97,8 +106,14 @@ void SweptBodies::Obstacle::cast(const Leg& leg, std::optional<Strike>& best) co
       const glm::dmat3 turned = axes_at(phase);
       const dvec3 local = glm::mix(from, to, hit->fraction);
       const double length = glm::distance(from, to);
-      best = {entity, phase, origin + phase * move + turned * local, turned * hit->normal, local,
-              (to - from) / length, (hit->exit - hit->fraction) * length, hit->back_face};
+      best = {entity,
+              phase,
+              origin + phase * move + turned * local,
+              turned * hit->normal,
+              local,
+              (to - from) / length,
+              (hit->exit - hit->fraction) * length,
+              hit->back_face};
       return;
     }
     from = to;
@@ -120,16 +135,19 @@ SweptBodies::Obstacle SweptBodies::sweep(Entity& entity) {
 
   const double swing = std::min(glm::length(turn), 2.0) * reach + padding + 1e-6 * glm::length(end);
   const dvec3 back = origin - end;
-  const Box box{to_glm(low) + glm::min(back, 0.0) - swing, to_glm(high) + glm::max(back, 0.0) + swing};
+  const Box box{to_glm(low) + glm::min(back, 0.0) - swing,
+                to_glm(high) + glm::max(back, 0.0) + swing};
   return {box, &entity, origin, end - origin, axes, turn, reach};
 }
 
 void SweptBodies::gather(const World& world, std::size_t casts) {
   obstacles_.clear();
   nodes_.clear();
-  for (const std::unique_ptr<Entity>& entity : world.entities()) obstacles_.push_back(sweep(*entity));
+  for (const std::unique_ptr<Entity>& entity : world.entities())
+    obstacles_.push_back(sweep(*entity));
   if (obstacles_.empty()) return;
-  build(0, static_cast<std::uint32_t>(obstacles_.size()), casts <= few_casts ? obstacles_.size() : 2);
+  build(0, static_cast<std::uint32_t>(obstacles_.size()),
+        casts <= few_casts ? obstacles_.size() : 2);
 }
 
 void SweptBodies::build(std::uint32_t first, std::uint32_t last, std::size_t leaf_size) {

@@ -1,4 +1,4 @@
 impactlab_module(
   ui
   PUBLIC impactlab::lab impactlab::record impactlab::render
-  PRIVATE glfw PkgConfig::imgui nlohmann_json::nlohmann_json)
+  PRIVATE glfw dear_imgui nlohmann_json::nlohmann_json)

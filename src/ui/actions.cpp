@@ -32,7 +32,8 @@ void step(Context& context, bool forwards) {
 }
 
 void change_speed(Context& context, bool faster) {
-  static constexpr std::array speeds{least_speed, 0.02, 0.05, 0.1, 0.25, 0.5, 1.0, 2.0, greatest_speed};
+  static constexpr std::array speeds{least_speed, 0.02, 0.05, 0.1,           0.25,
+                                     0.5,         1.0,  2.0,  greatest_speed};
   context.later([&context, faster] {
     const double now = context.scene().stepping.speed;
     const auto* next = faster ? std::upper_bound(speeds.begin(), speeds.end() - 1, now)

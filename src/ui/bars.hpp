@@ -41,7 +41,8 @@ void draw_transport_bar(Context& context, const Rect& area);
 /// What floats over the view: the tool's options, progress and notices.
 void draw_cards(Context& context, const Rect& view, Tool* tool);
 
-/// Runs what a panel draws. An exception becomes a notice, and what it left open in ImGui is closed.
+/// Runs what a panel draws. An exception becomes a notice, and what it left open in ImGui is
+/// closed.
 void guarded(Context& context, const std::function<void()>& draw);
 
 }  // namespace impactlab::ui

@@ -109,7 +109,8 @@ void CameraRig::update(Context& context) {
   on_path_.reset();
 
   if (std::exchange(followed_, context.follow) != context.follow) last_place_.reset();
-  const std::optional<glm::vec3> found = context.follow.empty() ? std::nullopt : record::locate(context.frame(0), context.follow);
+  const std::optional<glm::vec3> found =
+      context.follow.empty() ? std::nullopt : record::locate(context.frame(0), context.follow);
   if (!found) {
     context.centering = false;
     return;

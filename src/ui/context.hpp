@@ -14,8 +14,8 @@
 #include "impactlab/render/view.hpp"
 #include "impactlab/scene/settings.hpp"
 #include "impactlab/ui/picking.hpp"
-#include "impactlab/ui/series.hpp"
 #include "impactlab/ui/preferences.hpp"
+#include "impactlab/ui/series.hpp"
 
 namespace impactlab::ui {
 
@@ -111,8 +111,8 @@ class Context {
   std::string tool;       ///< The title of the tool in hand.
 
   render::Camera camera;
-  render::Camera home;  ///< The scene's own.
-  std::string follow;  ///< The body that the camera keeps its place beside.
+  render::Camera home;     ///< The scene's own.
+  std::string follow;      ///< The body that the camera keeps its place beside.
   bool centering = false;  ///< The camera glides until that body is in the middle.
   render::Quality quality = render::Quality::low;
   render::Overlays overlays;

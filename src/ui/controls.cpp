@@ -1,6 +1,5 @@
 #include "impactlab/ui/controls.hpp"
 
-
 #include <algorithm>
 #include <cmath>
 #include <vector>
@@ -62,8 +61,8 @@ std::optional<std::size_t> combo(std::string_view name, std::string_view shown,
   if (!ImGui::IsPopupOpen("options")) return std::nullopt;
 
   for (const std::string_view option : options) width = std::max(width, text_width(option) + em(3));
-  const float height = std::min(
-      static_cast<float>(options.size()) * ImGui::GetFrameHeight() + em(0.6F), em(20));
+  const float height =
+      std::min(static_cast<float>(options.size()) * ImGui::GetFrameHeight() + em(0.6F), em(20));
   const bool upwards = box.high.y + height > ImGui::GetIO().DisplaySize.y;
   ImGui::SetNextWindowPos({box.low.x, upwards ? box.low.y - height : box.high.y});
   ImGui::SetNextWindowSize({std::min(width, em(30)), height});
@@ -150,8 +149,8 @@ bool text_field(std::string_view label, std::string& value, std::string_view hin
 bool slider(std::string_view label, double& value, const SliderRange& range,
             std::string_view help) {
   const float width = row_label(label, help, colors::muted);
-  const NumberEdit edit = number_field(
-      label, value, {range, range.low, std::max(range.low, range.high), {}, width});
+  const NumberEdit edit =
+      number_field(label, value, {range, range.low, std::max(range.low, range.high), {}, width});
   tooltip(help);
   if (edit.changed) value = edit.value;
   return edit.changed;

@@ -1,6 +1,5 @@
 #include "impactlab/ui/file_dialog.hpp"
 
-
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
@@ -150,7 +149,9 @@ std::optional<fs::path> FileDialog::draw() {
     ImGui::SameLine(buttons);
     if (button("Cancel", {}, Emphasis::normal, width)) ImGui::CloseCurrentPopup();
     ImGui::SameLine();
-    const char* verb = purpose_ == Purpose::open ? "Open" : to_replace_.empty() ? "Save" : "Replace";
+    const char* verb = purpose_ == Purpose::open ? "Open"
+                       : to_replace_.empty()     ? "Save"
+                                                 : "Replace";
     confirmed |= button(verb, {}, Emphasis::primary, width);
     if (confirmed) path = confirm();
     if (path) ImGui::CloseCurrentPopup();

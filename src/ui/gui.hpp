@@ -52,7 +52,7 @@ struct GuiState {
 
   Editing number;
   Editing words;
-  bool probing = false;                 ///< Whether `controls` is filled, for the state file.
+  bool probing = false;                  ///< Whether `controls` is filled, for the state file.
   std::map<std::string, Rect> controls;  ///< Those on show in this frame.
 };
 

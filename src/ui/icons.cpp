@@ -37,7 +37,9 @@ class Quill {
   void box(glm::vec2 low, glm::vec2 high) {
     stroke({low, {high.x, low.y}, high, {low.x, high.y}}, true);
   }
-  void block(glm::vec2 low, glm::vec2 high) { solid({low, {high.x, low.y}, high, {low.x, high.y}}); }
+  void block(glm::vec2 low, glm::vec2 high) {
+    solid({low, {high.x, low.y}, high, {low.x, high.y}});
+  }
   void disc(glm::vec2 middle, float radius) {
     list_.AddCircleFilled(at(middle), radius * unit_, color_, 16);
   }
@@ -60,7 +62,9 @@ class Quill {
   }
 
  private:
-  ImVec2 at(glm::vec2 point) const { return im(center_ + glm::vec2(flip_ * point.x, point.y) * unit_); }
+  ImVec2 at(glm::vec2 point) const {
+    return im(center_ + glm::vec2(flip_ * point.x, point.y) * unit_);
+  }
   float width() const { return 1.7F * unit_; }
   void finish(bool closed) {
     list_.PathStroke(color_, closed ? ImDrawFlags_Closed : ImDrawFlags_None, width());

@@ -19,11 +19,20 @@ const glm::vec2 nowhere(std::numeric_limits<float>::lowest());
 /// Letters are named as the keyboard's layout has them, and digits by their place.
 std::string key_name(int key, int scancode) {
   static constexpr auto named = std::to_array<std::pair<int, std::string_view>>({
-      {GLFW_KEY_SPACE, "Space"},   {GLFW_KEY_ESCAPE, "Esc"},   {GLFW_KEY_TAB, "Tab"},
-      {GLFW_KEY_ENTER, "Enter"},   {GLFW_KEY_DELETE, "Delete"}, {GLFW_KEY_BACKSPACE, "Backspace"},
-      {GLFW_KEY_HOME, "Home"},     {GLFW_KEY_END, "End"},      {GLFW_KEY_LEFT, "Left"},
-      {GLFW_KEY_RIGHT, "Right"},   {GLFW_KEY_UP, "Up"},        {GLFW_KEY_DOWN, "Down"},
-      {GLFW_KEY_KP_SUBTRACT, "-"}, {GLFW_KEY_KP_ADD, "="},
+      {GLFW_KEY_SPACE, "Space"},
+      {GLFW_KEY_ESCAPE, "Esc"},
+      {GLFW_KEY_TAB, "Tab"},
+      {GLFW_KEY_ENTER, "Enter"},
+      {GLFW_KEY_DELETE, "Delete"},
+      {GLFW_KEY_BACKSPACE, "Backspace"},
+      {GLFW_KEY_HOME, "Home"},
+      {GLFW_KEY_END, "End"},
+      {GLFW_KEY_LEFT, "Left"},
+      {GLFW_KEY_RIGHT, "Right"},
+      {GLFW_KEY_UP, "Up"},
+      {GLFW_KEY_DOWN, "Down"},
+      {GLFW_KEY_KP_SUBTRACT, "-"},
+      {GLFW_KEY_KP_ADD, "="},
   });
   for (const auto& [code, name] : named) {
     if (code == key) return std::string(name);
@@ -58,7 +67,8 @@ Input::Input(GLFWwindow* window) : window_(window), mouse_(nowhere) {
   glfwSetMouseButtonCallback(window, [](GLFWwindow* at, int button, int action, int) {
     if (button < 3) post(at, Button{button, action == GLFW_PRESS});
   });
-  glfwSetScrollCallback(window, [](GLFWwindow* at, double x, double y) { post(at, Wheel{{x, y}}); });
+  glfwSetScrollCallback(window,
+                        [](GLFWwindow* at, double x, double y) { post(at, Wheel{{x, y}}); });
   glfwSetKeyCallback(window, [](GLFWwindow* at, int key, int scancode, int action, int modifiers) {
     if (key != GLFW_KEY_UNKNOWN) post(at, Key{key, scancode, action, modifiers});
   });

@@ -18,7 +18,8 @@ std::string curve_name(const std::string& path, const std::vector<std::string>& 
   const bool subjects_differ = std::ranges::any_of(
       paths, [&](const std::string& other) { return frame::Measure(other).subject() != subject; });
   if (subjects_differ && !subject.empty()) return subject;
-  std::string quantity = path.substr(path.find('.') + 1 + (subject.empty() ? 0 : subject.size() + 1));
+  std::string quantity =
+      path.substr(path.find('.') + 1 + (subject.empty() ? 0 : subject.size() + 1));
   if (const std::size_t dot = quantity.find('.'); dot != std::string::npos) {
     quantity = quantity.substr(0, dot) + " " + "xyzw"[quantity.back() - '0'];
   }
@@ -66,7 +67,8 @@ PlotResponse draw_measures(Context& context, const PlotChoice& choice, glm::vec2
     for (std::size_t v = 0; v < session.runs().size(); ++v) {
       Color color = series_color(p);
       if (!session.variants().empty()) {
-        const float paleness = 0.7F * static_cast<float>(p) / static_cast<float>(choice.paths.size());
+        const float paleness =
+            0.7F * static_cast<float>(p) / static_cast<float>(choice.paths.size());
         color = to_color(glm::mix(to_srgb(variant_color(session, v)), glm::vec3(1), paleness));
       }
       plot.curves.push_back({joined(session.runs().variant(v).label, name),
@@ -123,8 +125,8 @@ std::vector<PlotChoice> opening_plots(const scene::Scene& scene, const frame::Fr
     if (plotted || plots.size() == 3) continue;
     const std::string subject = frame::Measure(expectation.measure).subject();
     const std::string quantity = curve_name(expectation.measure, {2, expectation.measure});
-    plots.push_back({humanized(quantity) + (subject.empty() ? "" : " of " + subject),
-                     {expectation.measure}});
+    plots.push_back(
+        {humanized(quantity) + (subject.empty() ? "" : " of " + subject), {expectation.measure}});
   }
   if (!plots.empty()) return plots;
 

@@ -85,7 +85,8 @@ void paint(const Rect& box, double value, const NumberField& field, bool shows_p
   std::string words = field.slider.whole ? fmt::format("{:.0f} {}", value, field.slider.unit)
                                          : format_number(value, field.slider.unit);
   if (shows_placeholder) words = field.placeholder;
-  draw_text(box, 0.5F, fitted(words, box.width()), shows_placeholder ? colors::muted : colors::text);
+  draw_text(box, 0.5F, fitted(words, box.width()),
+            shows_placeholder ? colors::muted : colors::text);
   if (hot) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
 }
 

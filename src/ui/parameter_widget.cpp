@@ -50,7 +50,8 @@ class SettingRow {
     const IdScope scope(setting_.key);
     if (context_.session().is_compared(setting_.key)) {
       row_label(label_, parameter_.help, colors::muted);
-      if (button("compared", "The comparison sets this", Emphasis::quiet)) context_.page = "Compare";
+      if (button("compared", "The comparison sets this", Emphasis::quiet))
+        context_.page = "Compare";
       return;
     }
     ImGui::BeginGroup();
@@ -183,7 +184,8 @@ class SettingRow {
     if (parameter_.optional) options.insert(options.begin(), automatic);
     const std::string shown = written(setting_, setting_.value);
     const std::optional<std::size_t> chosen = combo(setting_.key, shown, options, start_row());
-    if (chosen && options[*chosen] != shown) context_.set(setting_.key, std::string(options[*chosen]));
+    if (chosen && options[*chosen] != shown)
+      context_.set(setting_.key, std::string(options[*chosen]));
   }
 
   void draw_words() {
@@ -200,7 +202,8 @@ class SettingRow {
         plain ? std::get<std::string>(setting_.value) : written(setting_, setting_.value);
     const std::optional<std::string> typed = settled_text(setting_.key, shown, width);
     if (!typed || *typed == shown) return;
-    const bool is_text = parameter_.kind == Kind::text && !(parameter_.optional && *typed == automatic);
+    const bool is_text =
+        parameter_.kind == Kind::text && !(parameter_.optional && *typed == automatic);
     context_.set(setting_.key, is_text ? scene::quoted(*typed) : *typed);
   }
 
@@ -299,7 +302,8 @@ void draw_settings(Context& context, std::string_view key, std::string_view labe
   for (const Setting& setting : settings) {
     if (!setting.parameter.used) continue;
     const std::string_view full = setting.key;
-    const std::string_view parent = full.size() > key.size() ? full.substr(0, full.rfind('.')) : key;
+    const std::string_view parent =
+        full.size() > key.size() ? full.substr(0, full.rfind('.')) : key;
     // The keys of a table within the table are set in, below its switch or else its name.
     const bool nested = parent.size() > key.size();
     if (nested && parent != table && parent != last_key) {

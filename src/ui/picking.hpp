@@ -16,7 +16,8 @@ struct Hit {
 };
 
 /// The nearest drawn surface along a ray, within `reach` metres.
-std::optional<Hit> pick(const frame::Frame& frame, const render::CameraRay& ray, float reach = std::numeric_limits<float>::infinity());
+std::optional<Hit> pick(const frame::Frame& frame, const render::CameraRay& ray,
+                        float reach = std::numeric_limits<float>::infinity());
 std::optional<Hit> pick(const frame::Body& body, const render::CameraRay& ray, float reach);
 
 /// The same, but a moving body that the ray misses by less than `slack` radians wins over scenery,

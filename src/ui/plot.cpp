@@ -215,7 +215,8 @@ class Painter {
   }
   Color color(std::size_t index) const {
     const Curve& curve = plot_.curves[index];
-    return with_alpha(curve.color != 0 ? curve.color : series_color(index), curve.faint ? 110 : 255);
+    return with_alpha(curve.color != 0 ? curve.color : series_color(index),
+                      curve.faint ? 110 : 255);
   }
   std::span<const glm::dvec2> visible(const Curve& curve) const {
     const std::size_t first = first_from(curve.points, x_.low);

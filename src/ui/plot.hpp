@@ -27,7 +27,7 @@ struct Curve {
   std::span<const glm::dvec2> points;
   Color color = 0;  ///< 0 takes the next of the series.
   bool markers = false;
-  bool faint = false;  ///< For a reference or an earlier run.
+  bool faint = false;     ///< For a reference or an earlier run.
   bool unlisted = false;  ///< Left out of the legend.
 };
 

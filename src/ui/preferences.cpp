@@ -83,7 +83,9 @@ std::string Preferences::text(const std::string& key, std::string_view fallback)
 
 std::size_t frame_budget(const Preferences& preferences) {
   constexpr double megabyte = 1 << 20;
-  return static_cast<std::size_t>(megabyte * preferences.number(frame_memory_key, lab::default_frame_budget / megabyte, least_frame_memory, most_frame_memory));
+  return static_cast<std::size_t>(
+      megabyte * preferences.number(frame_memory_key, lab::default_frame_budget / megabyte,
+                                    least_frame_memory, most_frame_memory));
 }
 
 }  // namespace impactlab::ui

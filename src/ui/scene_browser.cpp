@@ -1,6 +1,5 @@
 #include "impactlab/ui/scene_browser.hpp"
 
-
 #include <algorithm>
 #include <cctype>
 #include <cmath>
@@ -58,8 +57,8 @@ bool SceneBrowser::draw_entry(const Entry& entry, bool current, float width) {
   }
   const UseFont font(Font::small);
   const std::string summary = clamped(entry.description, room, 3);
-  ImGui::GetWindowDrawList()->AddText(nullptr, 0, im(corner + glm::vec2(0, em(1.3F))), colors::muted,
-                                      summary.c_str(), nullptr, room);
+  ImGui::GetWindowDrawList()->AddText(nullptr, 0, im(corner + glm::vec2(0, em(1.3F))),
+                                      colors::muted, summary.c_str(), nullptr, room);
   draw_text({corner.x, box.high.y - em(1.35F)}, fitted(entry.name, room), colors::faint);
   if (summary != entry.description) tooltip(entry.description);
   return pressed;

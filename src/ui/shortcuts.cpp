@@ -63,7 +63,9 @@ std::vector<Shortcut> general_shortcuts(std::span<Tool* const> tools, Requests& 
        [](Context& context) { context.later([&context] { context.session().set_speed(1); }); }},
       {"C", "Compare the profiles, or stop comparing", toggle_comparison},
       {"G", "Clear the ghost of the earlier run",
-       [](Context& context) { context.later([&context] { context.session().forget_previous(); }); }},
+       [](Context& context) {
+         context.later([&context] { context.session().forget_previous(); });
+       }},
       {"F", "Follow the selected body", toggle_follow},
       {"H", "The scene's own camera", [](Context& context) { context.camera = context.home; }},
       {"Esc", "Select nothing", [](Context& context) { context.selection = {}; }},

@@ -56,7 +56,8 @@ void draw_chip(glm::vec2 corner, std::string_view words, Color dot, float room) 
   const std::string shown = fitted(words, room - em(2.2F));
   const Rect box{corner, corner + glm::vec2(text_width(shown) + em(2.1F), em(1.6F))};
   fill(box, with_alpha(colors::bar, 215), em(0.8F));
-  ImGui::GetWindowDrawList()->AddCircleFilled({corner.x + em(0.8F), box.center().y}, em(0.28F), dot);
+  ImGui::GetWindowDrawList()->AddCircleFilled({corner.x + em(0.8F), box.center().y}, em(0.28F),
+                                              dot);
   draw_text({corner + glm::vec2(em(1.4F), 0), box.high}, 0, shown, colors::text);
 }
 
@@ -76,7 +77,8 @@ void draw_world_labels(std::span<const Label> labels, const render::Camera& came
              corner.y < other.high.y && other.low.y < corner.y + size.y;
     };
     constexpr int most_moves = 8;
-    for (int i = 0; i < most_moves && std::ranges::any_of(taken, covers); ++i) corner.y += size.y + 1;
+    for (int i = 0; i < most_moves && std::ranges::any_of(taken, covers); ++i)
+      corner.y += size.y + 1;
     const Rect& box = taken.emplace_back(Rect{corner, corner + size});
     fill(box, with_alpha(colors::bar, 170), em(0.25F));
     draw_text(box, 0.5F, label.text, to_color(label.color));
@@ -97,7 +99,8 @@ std::vector<Rect> split(const Rect& area, std::size_t count, float gap) {
     const std::size_t line = i / columns;
     const glm::vec2 cell(i % columns, line);
     const glm::vec2 low = glm::round(area.low + cell * pitch);
-    views.push_back({low, glm::max(glm::round(area.low + (cell + 1.0F) * pitch - gap), low + 1.0F)});
+    views.push_back(
+        {low, glm::max(glm::round(area.low + (cell + 1.0F) * pitch - gap), low + 1.0F)});
   }
   return views;
 }
@@ -197,8 +200,8 @@ void Stage::draw_labels(Context& context) const {
     const float drop = context.overlaid ? static_cast<float>(i) * em(1.85F) : 0;
     const bool failed = !session.track(i).failure().empty();
     draw_chip(view.low + inset + glm::vec2(0, drop),
-              session.variants()[i].label + (failed ? " (stopped)" : ""),
-              variant_color(session, i), view.width() - inset.x);
+              session.variants()[i].label + (failed ? " (stopped)" : ""), variant_color(session, i),
+              view.width() - inset.x);
   }
   if (session.previous() != nullptr) {
     draw_chip(area_.low + inset, "Ghost: the earlier run", to_color(render::Ghost{}.tint),
@@ -230,16 +233,17 @@ void Stage::render(Context& context) {
     const frame::Frame& frame = context.frame(i);
     const render::Viewport viewport = viewport_of(views_[i], context.framebuffer_size);
     if (viewport.width < 1 || viewport.height < 1) continue;
-    render::View view{.frame = &frame,
-                      .camera = camera_for(context, views_[i]),
-                      .quality = context.quality,
-                      .overlays = context.overlays,
-                      .trails = trails_of(session.track(i)),
-                      .sketch = &context.sketch,
-                      .selected = id_in(frame, context.selection.body),
-                      .hovered = id_in(frame, hovered != nullptr ? hovered->info->name : ""),
-                      .pen_scale = em() / 15 * static_cast<float>(viewport.width) / views_[i].width(),
-                      .slot = static_cast<int>(i)};
+    render::View view{
+        .frame = &frame,
+        .camera = camera_for(context, views_[i]),
+        .quality = context.quality,
+        .overlays = context.overlays,
+        .trails = trails_of(session.track(i)),
+        .sketch = &context.sketch,
+        .selected = id_in(frame, context.selection.body),
+        .hovered = id_in(frame, hovered != nullptr ? hovered->info->name : ""),
+        .pen_scale = em() / 15 * static_cast<float>(viewport.width) / views_[i].width(),
+        .slot = static_cast<int>(i)};
     for (std::size_t other = views_.size(); other < session.runs().size(); ++other) {
       view.ghosts.push_back({&context.frame(other), trails_of(session.track(other)),
                              to_srgb(variant_color(session, other))});

@@ -13,8 +13,8 @@ float labelled_width(std::string_view label) {
   return text_width(label) + em(2.5F);
 }
 
-bool labelled_button(Icon icon, std::string_view label, std::string_view name, std::string_view help,
-                     bool lit) {
+bool labelled_button(Icon icon, std::string_view label, std::string_view name,
+                     std::string_view help, bool lit) {
   const bool pressed = hot_area(name, {labelled_width(label), ImGui::GetFrameHeight()});
   const Rect box = item_rect();
   if (lit || ImGui::IsItemHovered()) {

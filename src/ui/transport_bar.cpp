@@ -20,13 +20,15 @@ Color color_of(frame::EventType type) {
 }
 
 std::string describe(const frame::Event& event) {
-  return fmt::format("{}: {}{}", frame::name(event.type), event.joint.empty() ? event.a : event.joint,
+  return fmt::format("{}: {}{}", frame::name(event.type),
+                     event.joint.empty() ? event.a : event.joint,
                      event.b.empty() || !event.joint.empty() ? "" : ", " + event.b);
 }
 
 /// Empty for the commands that are too frequent to mark.
 std::string describe(const sim::Command& command) {
-  if (const auto* set = std::get_if<sim::SetParameter>(&command)) return set->key + " = " + set->value;
+  if (const auto* set = std::get_if<sim::SetParameter>(&command))
+    return set->key + " = " + set->value;
   if (const auto* toss = std::get_if<sim::Throw>(&command)) return "throw: " + toss->body;
   if (const auto* grab = std::get_if<sim::Grab>(&command)) return "drag: " + grab->body;
   if (const auto* push = std::get_if<sim::Push>(&command)) return "push: " + push->body;
@@ -61,7 +63,8 @@ class Scrubber {
     band(session_.end_time(), with_alpha(colors::accent, 80));
     band(session_.time(), colors::accent);
     draw_marks();
-    ImGui::GetWindowDrawList()->AddCircleFilled({x_of(session_.time()), y_}, em(0.42F), colors::text);
+    ImGui::GetWindowDrawList()->AddCircleFilled({x_of(session_.time()), y_}, em(0.42F),
+                                                colors::text);
 
     if (!ImGui::IsItemHovered() && !ImGui::IsItemActive()) return;
     const double pointed = std::clamp((mouse_ - left_) / width_ * span_, 0.0, span_);
@@ -137,7 +140,8 @@ class Scrubber {
 
 void draw_buttons(Context& context) {
   const lab::Session& session = context.session();
-  if (icon_button(Icon::restart, "Restart", "Restart, keeping the parameters (R)")) restart(context);
+  if (icon_button(Icon::restart, "Restart", "Restart, keeping the parameters (R)"))
+    restart(context);
   ImGui::SameLine(0, 0);
   if (icon_button(Icon::step_back, "Step back", "One step back (,)")) step(context, false);
   ImGui::SameLine(0, em(0.2F));
@@ -180,11 +184,12 @@ void draw_transport_bar(Context& context, const Rect& area) {
     Scrubber(context, item_rect()).draw();
 
     ImGui::SetCursorPos({right, top});
-    const NumberEdit speed =
-        number_field("Speed", context.scene().stepping.speed,
-                     {{least_speed, greatest_speed, "×", true}, least_speed, greatest_speed, {}, speed_width});
+    const NumberEdit speed = number_field(
+        "Speed", context.scene().stepping.speed,
+        {{least_speed, greatest_speed, "×", true}, least_speed, greatest_speed, {}, speed_width});
     tooltip("Speed of play (- and =, and 0 for real time). It leaves the physics unchanged.");
-    if (speed.changed) context.later([&context, speed] { context.session().set_speed(speed.value); });
+    if (speed.changed)
+      context.later([&context, speed] { context.session().set_speed(speed.value); });
     ImGui::SameLine();
     const bool loop = context.session().loop;
     if (icon_button(Icon::loop, "Loop", "Play the scene's duration again and again", loop)) {

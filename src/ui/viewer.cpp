@@ -244,7 +244,8 @@ void run_viewer(const ViewerOptions& options) {
   try {
     preferences.read(settings_file);
   } catch (const files::InputError& error) {
-    settings_problem = std::string(error.what()) + ". It stays as it is, and no settings are saved.";
+    settings_problem =
+        std::string(error.what()) + ". It stays as it is, and no settings are saved.";
     settings_file.clear();
   }
 

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
-
 #include <nlohmann/json.hpp>
+
 #include <sstream>
 
 #include "support/process.hpp"
@@ -40,7 +40,9 @@ TEST(List, NamesScenesThatAllRunTwiceAlike) {
 
 TEST(Run, ReportsWhatTheManualPromises) {
   const ScratchFolder folder;
-  const json result = run_json({folder.write("ball.toml", "[body.ball]\nshape = 'sphere'\nradius = 0.5\nmass = 10"), "--duration", "1"});
+  const json result =
+      run_json({folder.write("ball.toml", "[body.ball]\nshape = 'sphere'\nradius = 0.5\nmass = 10"),
+                "--duration", "1"});
   EXPECT_EQ(result["profile"], "robust");
   EXPECT_EQ(result["time"], 1.0);
   EXPECT_EQ(result["steps"], 60);
@@ -50,7 +52,8 @@ TEST(Run, ReportsWhatTheManualPromises) {
   EXPECT_NEAR(ball["inertia"][0], 1, 1e-6);
   EXPECT_EQ(ball["orientation"], json({0, 0, 0, 1}));
   EXPECT_EQ(ball["asleep"], false);
-  for (const char* key : {"joints", "projectiles", "metrics"}) EXPECT_TRUE(result.at(key).is_object()) << key;
+  for (const char* key : {"joints", "projectiles", "metrics"})
+    EXPECT_TRUE(result.at(key).is_object()) << key;
   EXPECT_TRUE(result.at("events").is_array());
 }
 
@@ -58,14 +61,17 @@ TEST(Run, HasOneHashAtEveryFrameRate) {
   for (const char* profile : {"stock", "robust"}) {
     const json plain = run_json({"grenade_bounce", "--profile", profile});
     for (const char* rate : {"3", "59.94", "1000"}) {
-      EXPECT_EQ(run_json({"grenade_bounce", "--profile", profile, "--frame-rate", rate, "--set", "stepping.jitter=0.5"})["hash"], plain["hash"]);
+      EXPECT_EQ(run_json({"grenade_bounce", "--profile", profile, "--frame-rate", rate, "--set",
+                          "stepping.jitter=0.5"})["hash"],
+                plain["hash"]);
     }
   }
 }
 
 TEST(Run, TheFrameTimeAsTheStepGivesAnotherResultThatStillReplays) {
   const ScratchFolder folder;
-  const Arguments scene{"stepping", "--duration", "2", "--set", "stepping.policy=frame_time", "--save-replay", folder / "r"};
+  const Arguments scene{"stepping",      "--duration", "2", "--set", "stepping.policy=frame_time",
+                        "--save-replay", folder / "r"};
   const auto at = [&](const char* rate) {
     Arguments arguments = scene;
     arguments.insert(arguments.end(), {"--frame-rate", rate});
@@ -74,13 +80,16 @@ TEST(Run, TheFrameTimeAsTheStepGivesAnotherResultThatStillReplays) {
   const json at_sixty = at("60");
   const json at_fifty = at("50");
   EXPECT_NE(at_sixty, at_fifty);
-  EXPECT_EQ(json::parse(run_impactlab({"replay", folder / "r", "--json"}).output)["hash"], at_fifty);
+  EXPECT_EQ(json::parse(run_impactlab({"replay", folder / "r", "--json"}).output)["hash"],
+            at_fifty);
 }
 
 TEST(Run, TheTraceHasEveryStepAndEndsOnTheBitsOfTheReport) {
   const ScratchFolder folder;
-  const std::string scene = folder.write("s.toml", "extends = '_yard'\n[body.'say \"hi\"']\nposition = [0.1, 3, 0]");
-  const json body = run_json({scene, "--duration", "0.5", "--trace", folder / "t.csv"})["bodies"]["say \"hi\""];
+  const std::string scene =
+      folder.write("s.toml", "extends = '_yard'\n[body.'say \"hi\"']\nposition = [0.1, 3, 0]");
+  const json body =
+      run_json({scene, "--duration", "0.5", "--trace", folder / "t.csv"})["bodies"]["say \"hi\""];
   const std::vector<std::string> rows = split(read_file(folder / "t.csv"), '\n');
   ASSERT_EQ(rows.size(), 1U + 31U);
   EXPECT_THAT(rows[0], StartsWith("time,name,x,y,z,vx,vy,vz"));
@@ -94,7 +103,8 @@ TEST(Run, TheManualsFirstSceneBlowsUpItsPillar) {
   const std::string page = read_file(source_folder() / "docs/scenes.md");
   const std::size_t start = page.find("```toml\n") + 8;
   const ScratchFolder folder;
-  const std::string scene = folder.write("pillar.toml", page.substr(start, page.find("```", start) - start));
+  const std::string scene =
+      folder.write("pillar.toml", page.substr(start, page.find("```", start) - start));
   for (const char* profile : {"stock", "recipe", "robust"}) {
     const json result = run_json({scene, "--profile", profile, "--duration", "2"});
     EXPECT_EQ(result["metrics"]["splinters"], 120) << profile;

@@ -17,7 +17,8 @@ using glm::dvec3;
 constexpr double g = 9.81;
 
 double miss(const Gun& gun, const Solution& shot, const Target& target) {
-  return closest_approach(predict(gun, shot.velocity, shot.flight_time + 0.1), gun.step, target).distance;
+  return closest_approach(predict(gun, shot.velocity, shot.flight_time + 0.1), gun.step, target)
+      .distance;
 }
 
 double elevation(const Solution& shot) {
@@ -37,7 +38,8 @@ TEST(Aim, BothArcsMatchTheSchoolFormulaInAVacuum) {
 TEST(Aim, ByTheVacuumFormulaForwardEulerOvershootsAndBackwardEulerFallsShort) {
   const auto range_by = [](const char* name) {
     const Gun gun{.method = &method(name)};
-    const std::vector<dvec3> path = predict(gun, aim_in_vacuum(gun, 30, {{60, 0, 0}}, Arc::low).velocity, 10, -1e-9);
+    const std::vector<dvec3> path =
+        predict(gun, aim_in_vacuum(gun, 30, {{60, 0, 0}}, Arc::low).velocity, 10, -1e-9);
     const dvec3& above = path[path.size() - 2];
     return above.x + (path.back().x - above.x) * above.y / (above.y - path.back().y);
   };
@@ -52,13 +54,20 @@ TEST(Aim, HitsAnyReachableTargetWithEveryMethodInAnyAir) {
   for (int trial = 0; trial < test::trials(240, 4000); ++trial) {
     const auto model = static_cast<DragModel>(trial % 5);
     const double speed = model >= DragModel::g1 ? random.uniform(200, 950) : random.uniform(8, 90);
-    Gun gun{10.0 * random.in_cube(), {}, &methods()[trial % methods().size()], 1 / random.uniform(30, 240), random.uniform(0, 9)};
-    gun.forces.air = {.wind = 8.0 * random.in_ball(), .gusts = {.strength = trial % 3 == 0 ? 4.0 : 0.0}};
-    gun.forces.drag = {model, random.uniform(0.05, 1), 0.47, random.uniform(0.005, 0.04), random.uniform(0.1, 0.5)};
+    Gun gun{10.0 * random.in_cube(),
+            {},
+            &methods()[trial % methods().size()],
+            1 / random.uniform(30, 240),
+            random.uniform(0, 9)};
+    gun.forces.air = {.wind = 8.0 * random.in_ball(),
+                      .gusts = {.strength = trial % 3 == 0 ? 4.0 : 0.0}};
+    gun.forces.drag = {model, random.uniform(0.05, 1), 0.47, random.uniform(0.005, 0.04),
+                       random.uniform(0.1, 0.5)};
     const double duration = random.uniform(0.1, 5);
     const std::vector<dvec3> path = predict(gun, speed * random.direction(), duration);
     const dvec3 drift = trial % 7 < 3 ? 6.0 * random.in_ball() : dvec3(0);
-    const Target target{path.back() - drift * (static_cast<double>(path.size() - 1) * gun.step), drift};
+    const Target target{path.back() - drift * (static_cast<double>(path.size() - 1) * gun.step),
+                        drift};
 
     SCOPED_TRACE(trial);
     const Solution low = aim(gun, speed, target, Arc::low);
@@ -74,7 +83,8 @@ TEST(Aim, HitsAnyReachableTargetWithEveryMethodInAnyAir) {
 }
 
 TEST(Aim, NeedsNoLevelBearingAndNoGravity) {
-  for (const dvec3& point : {dvec3(0, 20, 0), dvec3(0, -20, 0), dvec3(0, 0, 0), dvec3(0.001, 0, 0)}) {
+  for (const dvec3& point :
+       {dvec3(0, 20, 0), dvec3(0, -20, 0), dvec3(0, 0, 0), dvec3(0.001, 0, 0)}) {
     for (const Arc arc : {Arc::low, Arc::high}) {
       for (const auto solver : {aim, aim_in_vacuum}) {
         const Solution shot = solver({}, 30, {point}, arc);
@@ -85,7 +95,9 @@ TEST(Aim, NeedsNoLevelBearingAndNoGravity) {
   }
   const Gun weightless{.forces = {.gravity = dvec3(0)}};
   for (const auto solver : {aim, aim_in_vacuum}) {
-    EXPECT_LT(glm::distance(solver(weightless, 10, {{30, 40, 0}}, Arc::high).velocity, dvec3(6, 8, 0)), 1e-6);
+    EXPECT_LT(
+        glm::distance(solver(weightless, 10, {{30, 40, 0}}, Arc::high).velocity, dvec3(6, 8, 0)),
+        1e-6);
   }
   const Gun sideways{.forces = {.gravity = {5, 0, 5}}};
   EXPECT_LT(miss(sideways, aim(sideways, 30, {{3, 40, 0}}, Arc::high), {{3, 40, 0}}), 1e-3);
@@ -96,11 +108,15 @@ TEST(Aim, LeadsAMovingTargetInAVacuum) {
   const Gun gun{.forces = {.drag = {.model = DragModel::linear}}};
   const Solution shot = aim_in_vacuum(gun, 35, target, Arc::high);
   const double time = shot.flight_time;
-  EXPECT_LT(glm::distance(shot.velocity * time + gun.forces.gravity * time * time / 2.0, target.after(time)), 1e-4);
+  EXPECT_LT(glm::distance(shot.velocity * time + gun.forces.gravity * time * time / 2.0,
+                          target.after(time)),
+            1e-4);
 }
 
 TEST(Aim, ARifleLobAtAHighStepRateStillHits) {
-  const Gun gun{.forces = {.air = {.wind = {0, 0, 5}}, .drag = {.model = DragModel::g7}}, .method = &method("forward_euler"), .step = 0.001};
+  const Gun gun{.forces = {.air = {.wind = {0, 0, 5}}, .drag = {.model = DragModel::g7}},
+                .method = &method("forward_euler"),
+                .step = 0.001};
   const Target target{{700, 0, 0}};
   const Solution shot = aim(gun, 900, target, Arc::high);
   EXPECT_GT(shot.flight_time, 40);
@@ -122,7 +138,9 @@ TEST(Aim, ReportsTheGreatestRangeInAVacuum) {
 
 TEST(Aim, TheGreatestRangeIsTheLimitOfReachUnderDrag) {
   for (const Method& how : methods()) {
-    const Gun gun{.forces = {.air = {.wind = {-4, 0, 0}}, .drag = {.model = DragModel::quadratic, .diameter = 0.02}}, .method = &how};
+    const Gun gun{.forces = {.air = {.wind = {-4, 0, 0}},
+                             .drag = {.model = DragModel::quadratic, .diameter = 0.02}},
+                  .method = &how};
     const double range = aim(gun, 60, {{5000, 2, 0}}, Arc::low).greatest_range;
     for (const Arc arc : {Arc::low, Arc::high}) {
       EXPECT_TRUE(aim(gun, 60, {{range - 0.01, 2, 0}}, arc).reachable) << how.name;
@@ -144,7 +162,8 @@ TEST(Study, GivesForwardEulersKnownErrors) {
   EXPECT_EQ(result.evaluations, 128);
   ASSERT_EQ(result.error_by_time.size(), 128);
   ASSERT_EQ(result.error_by_step.size(), 11);
-  for (const glm::dvec2& point : result.error_by_time) EXPECT_NEAR(point.y, g * gun.step * point.x / 2, 1e-9);
+  for (const glm::dvec2& point : result.error_by_time)
+    EXPECT_NEAR(point.y, g * gun.step * point.x / 2, 1e-9);
   for (const glm::dvec2& point : result.error_by_step) EXPECT_NEAR(point.y, g * point.x, 1e-9);
 }
 

@@ -58,11 +58,14 @@ TEST(Drag, Rk4At60HzMatchesAnotherSolversTrajectories) {
   const double step = 1.0 / 60;
   for (const Reference& expected : references) {
     const bool is_g1 = expected.model == g1;
-    const Forces forces{{0, -9.80665, 0}, {.wind = {0, 0, expected.crosswind}}, {.model = expected.model, .bc = is_g1 ? 0.25 : 0.15}};
+    const Forces forces{{0, -9.80665, 0},
+                        {.wind = {0, 0, expected.crosswind}},
+                        {.model = expected.model, .bc = is_g1 ? 0.25 : 0.15}};
     Flight flight{{{0, 0, 0}, {is_g1 ? 950 : 900, 0, 0}}};
     // The last steps close in on the range.
     while (std::abs(expected.range - flight.state.position.x) > 1e-6) {
-      advance(flight, rk4, forces, std::min(step, (expected.range - flight.state.position.x) / flight.state.velocity.x));
+      advance(flight, rk4, forces,
+              std::min(step, (expected.range - flight.state.position.x) / flight.state.velocity.x));
     }
     SCOPED_TRACE(expected.time);
     EXPECT_NEAR(flight.time, expected.time, 5e-4 * expected.time);

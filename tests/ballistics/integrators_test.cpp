@@ -11,19 +11,23 @@ namespace {
 using glm::dvec3;
 
 const State launch{{1, 2, 3}, {30, 20, -5}};
-const Forces linear{.air = {.wind = {-3, 0, 4}}, .drag = {.model = DragModel::linear, .k = 0.8}};
-const Forces stone{.air = {.wind = {-3, 0, 4}}, .drag = {.model = DragModel::quadratic, .cd = 0.5, .diameter = 0.1}, .mass = 0.1};
+const Forces thick_air{.air = {.wind = {-3, 0, 4}}, .drag = {.model = DragModel::linear, .k = 0.8}};
+const Forces stone{.air = {.wind = {-3, 0, 4}},
+                   .drag = {.model = DragModel::quadratic, .cd = 0.5, .diameter = 0.1},
+                   .mass = 0.1};
 
-Flight fly(const Method& how, const Forces& forces, double duration, int steps, State start = launch) {
+Flight fly(const Method& how, const Forces& forces, double duration, int steps,
+           State start = launch) {
   Flight flight{start};
   for (int step = 0; step < steps; ++step) advance(flight, how, forces, duration / steps);
   return flight;
 }
 
 dvec3 under_linear_drag(double time) {
-  const double k = linear.drag.k;
-  const dvec3 terminal = linear.air.wind + linear.gravity / k;
-  return launch.position + terminal * time + (launch.velocity - terminal) * (1 - std::exp(-k * time)) / k;
+  const double k = thick_air.drag.k;
+  const dvec3 terminal = thick_air.air.wind + thick_air.gravity / k;
+  return launch.position + terminal * time +
+         (launch.velocity - terminal) * (1 - std::exp(-k * time)) / k;
 }
 
 TEST(Integrators, EulerMethodsHaveTheirExactErrorsInAVacuum) {
@@ -34,14 +38,17 @@ TEST(Integrators, EulerMethodsHaveTheirExactErrorsInAVacuum) {
   for (const Method& how : methods()) {
     const double sign = how.order > 1 ? 0 : how.name == "forward_euler" ? -1 : 1;
     const dvec3 expected = truth + sign * vacuum.gravity * (time / steps) * time / 2.0;
-    EXPECT_LT(glm::distance(fly(how, vacuum, time, steps).state.position, expected), 1e-11) << how.name;
+    EXPECT_LT(glm::distance(fly(how, vacuum, time, steps).state.position, expected), 1e-11)
+        << how.name;
   }
 }
 
 TEST(Integrators, ConvergeAtTheirOrderUnderLinearDrag) {
   for (const Method& how : methods()) {
     if (how.adaptive) continue;
-    const auto error = [&](int steps) { return glm::distance(fly(how, linear, 2, steps).state.position, under_linear_drag(2)); };
+    const auto error = [&](int steps) {
+      return glm::distance(fly(how, thick_air, 2, steps).state.position, under_linear_drag(2));
+    };
     EXPECT_NEAR(std::log2(error(120) / error(240)), how.order, 0.05) << how.name;
   }
 }
@@ -53,7 +60,9 @@ TEST(Integrators, ConvergeAtTheirOrderUnderQuadraticDragAndGusts) {
     for (const Method& how : methods()) {
       if (how.adaptive) continue;
       const auto end = [&](int steps) { return fly(how, forces, 2, steps).state.position; };
-      EXPECT_NEAR(std::log2(glm::distance(end(200), end(400)) / glm::distance(end(400), end(800))), how.order, 0.1) << how.name;
+      EXPECT_NEAR(std::log2(glm::distance(end(200), end(400)) / glm::distance(end(400), end(800))),
+                  how.order, 0.1)
+          << how.name;
     }
   }
 }
@@ -66,11 +75,14 @@ TEST(Integrators, AFallUnderQuadraticDragFollowsItsClosedForm) {
   EXPECT_NEAR(-fly(method("rk4"), still, 5, 300, {}).state.position.y, distance, 1e-7);
   EXPECT_NEAR(-fly(method("dormand_prince"), still, 5, 1, {}).state.position.y, distance, 1e-7);
   EXPECT_NEAR(-fly(exact_method(), still, 5, 1, {}).state.position.y, distance, 1e-10);
-  EXPECT_LT(glm::distance(fly(exact_method(), linear, 3, 7).state.position, under_linear_drag(3)), 1e-12);
+  EXPECT_LT(
+      glm::distance(fly(exact_method(), thick_air, 3, 7).state.position, under_linear_drag(3)),
+      1e-12);
 }
 
 TEST(Integrators, BackwardEulerSolvesItsEquationHoweverStiffTheDrag) {
-  for (const DragModel model : {DragModel::linear, DragModel::quadratic, DragModel::g1, DragModel::g7}) {
+  for (const DragModel model :
+       {DragModel::linear, DragModel::quadratic, DragModel::g1, DragModel::g7}) {
     const Forces forces{.air = {.wind = {2, 0, 1}}, .drag = {model, 5000, 1, 1, 0.001}};
     for (const double speed : {0.0, 3.0, 345.0, 900.0}) {
       const State start{{}, {speed, 0, 0}};
@@ -85,10 +97,10 @@ TEST(Integrators, BackwardEulerSolvesItsEquationHoweverStiffTheDrag) {
 
 TEST(Integrators, DormandPrinceDividesAStepOnlyAsFarAsItMust) {
   const Method& adaptive = method("dormand_prince");
-  const Flight one_step = fly(adaptive, linear, 3, 1);
+  const Flight one_step = fly(adaptive, thick_air, 3, 1);
   EXPECT_LT(glm::distance(one_step.state.position, under_linear_drag(3)), 1e-7);
   EXPECT_GT(one_step.evaluations, 50);
-  EXPECT_EQ(fly(adaptive, linear, 1, 100).evaluations, 601);
+  EXPECT_EQ(fly(adaptive, thick_air, 1, 100).evaluations, 601);
 }
 
 TEST(Integrators, CountTheirEvaluations) {
@@ -117,8 +129,8 @@ TEST(Integrators, KeepTheirOrderWhenTheStepVaries) {
     const auto error = [&](int pairs) {
       Flight flight{launch};
       for (int pair = 0; pair < pairs; ++pair) {
-        advance(flight, method(name), linear, 0.6 / pairs);
-        advance(flight, method(name), linear, 1.4 / pairs);
+        advance(flight, method(name), thick_air, 0.6 / pairs);
+        advance(flight, method(name), thick_air, 1.4 / pairs);
       }
       return glm::distance(flight.state.position, under_linear_drag(2));
     };

@@ -15,19 +15,26 @@ using testing::ThrowsMessage;
 
 TEST(Text, EveryEncodingThatNotepadOffersReadsAlike) {
   const std::string plain = "a\xc3\xa9\n\xf0\x9f\x92\xa3";
-  EXPECT_EQ(decode_text("\xef\xbb\xbf" "a\xc3\xa9\r\n\xf0\x9f\x92\xa3"), plain);
-  EXPECT_EQ(decode_text("\xff\xfe" "a\0\xe9\0\r\0\n\0\x3d\xd8\xa3\xdc"s), plain);
+  EXPECT_EQ(decode_text("\xef\xbb\xbf"
+                        "a\xc3\xa9\r\n\xf0\x9f\x92\xa3"),
+            plain);
+  EXPECT_EQ(decode_text("\xff\xfe"
+                        "a\0\xe9\0\r\0\n\0\x3d\xd8\xa3\xdc"s),
+            plain);
   EXPECT_EQ(decode_text("\xfe\xff\0a\0\xe9\0\n\xd8\x3d\xdc\xa3"s), plain);
   EXPECT_EQ(decode_text("a\0\xe9\0\n\0\x3d\xd8\xa3\xdc"s), plain);
 }
 
 TEST(Text, AFileThatCannotBeReadIsNamedWithTheCause) {
   const test::ScratchFolder folder;
-  EXPECT_THAT([&] { read_text(folder / "absent", 100); }, ThrowsMessage<InputError>(HasSubstr("absent: No such file")));
-  EXPECT_THAT([&] { read_text(folder.path(), 100); }, ThrowsMessage<InputError>(HasSubstr("Is a directory")));
+  EXPECT_THAT([&] { read_text(folder / "absent", 100); },
+              ThrowsMessage<InputError>(HasSubstr("absent: No such file")));
+  EXPECT_THAT([&] { read_text(folder.path(), 100); },
+              ThrowsMessage<InputError>(HasSubstr("Is a directory")));
   const std::string large = folder.write("large", "");
   std::filesystem::resize_file(large, 1U << 21U);
-  EXPECT_THAT([&] { read_text(large, 1U << 20U); }, ThrowsMessage<InputError>(HasSubstr("limit of 1 MB")));
+  EXPECT_THAT([&] { read_text(large, 1U << 20U); },
+              ThrowsMessage<InputError>(HasSubstr("limit of 1 MB")));
 }
 
 TEST(Text, TheNearestWordForgivesSlips) {
@@ -60,8 +67,10 @@ TEST(OutputFile, ReplacesAFileOnlyWithAWholeOne) {
 
 TEST(OutputFile, FailuresNameThePathAndTheCause) {
   const test::ScratchFolder folder;
-  EXPECT_THAT([&] { write_file(folder / "no/out.csv", ""); }, ThrowsMessage<std::runtime_error>(HasSubstr("no/out.csv: No such file")));
-  EXPECT_THAT([] { write_file("/dev/full", "x"); }, ThrowsMessage<std::runtime_error>(HasSubstr("No space left")));
+  EXPECT_THAT([&] { write_file(folder / "no/out.csv", ""); },
+              ThrowsMessage<std::runtime_error>(HasSubstr("no/out.csv: No such file")));
+  EXPECT_THAT([] { write_file("/dev/full", "x"); },
+              ThrowsMessage<std::runtime_error>(HasSubstr("No space left")));
 }
 
 }  // namespace

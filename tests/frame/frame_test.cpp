@@ -8,7 +8,8 @@ namespace impactlab::frame {
 namespace {
 
 Frame frame_with(double time, const Pose& pose) {
-  static const auto info = std::make_shared<const BodyInfo>(BodyInfo{.name = "bar", .center_of_mass = {1, 0, 0}});
+  static const auto info =
+      std::make_shared<const BodyInfo>(BodyInfo{.name = "bar", .center_of_mass = {1, 0, 0}});
   return {.time = time, .bodies = {{.id = 3, .info = info, .pose = pose, .velocity = {3, 4, 0}}}};
 }
 
@@ -35,7 +36,8 @@ TEST(Measure, SaysWhyAPathLeadsNowhere) {
                                     {"metrics.energy.0", "no components"},
                                     {"body.bar.speed", "must start with"}}) {
     const std::string text = path;
-    EXPECT_THAT([&] { return Measure(text); }, testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr(cause)));
+    EXPECT_THAT([&] { return Measure(text); },
+                testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr(cause)));
   }
 }
 

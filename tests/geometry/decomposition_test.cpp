@@ -25,7 +25,8 @@ bool covers(const std::vector<Polyhedron>& pieces, const dvec3& point) {
     const TriangleMesh skin = triangulate(piece);
     return std::ranges::all_of(skin.triangles, [&](const glm::ivec3& triangle) {
       const dvec3& a = skin.vertices[triangle.x];
-      return glm::dot(glm::cross(skin.vertices[triangle.y] - a, skin.vertices[triangle.z] - a), point - a) < 1e-12;
+      return glm::dot(glm::cross(skin.vertices[triangle.y] - a, skin.vertices[triangle.z] - a),
+                      point - a) < 1e-12;
     });
   });
 }
@@ -33,7 +34,9 @@ bool covers(const std::vector<Polyhedron>& pieces, const dvec3& point) {
 /// The outer faces of the unit cubes, within a block of `size`, that `filled` picks.
 template <class Filled>
 TriangleMesh blocks(int size, Filled filled) {
-  const auto has = [&](const glm::ivec3& c) { return std::min({c.x, c.y, c.z}) >= 0 && std::max({c.x, c.y, c.z}) < size && filled(c); };
+  const auto has = [&](const glm::ivec3& c) {
+    return std::min({c.x, c.y, c.z}) >= 0 && std::max({c.x, c.y, c.z}) < size && filled(c);
+  };
   const TriangleMesh cube = triangulate(box_polyhedron(dvec3(1)));
   TriangleMesh mesh;
   for (int index = 0; index < size * size * size; ++index) {
@@ -44,7 +47,8 @@ TriangleMesh blocks(int size, Filled filled) {
       const dvec3 out = glm::cross(cube.vertices[triangle.y] - a, cube.vertices[triangle.z] - a);
       if (has(cell + glm::ivec3(glm::round(out)))) continue;
       mesh.triangles.push_back(glm::ivec3(0, 1, 2) + static_cast<int>(mesh.vertices.size()));
-      for (int corner = 0; corner < 3; ++corner) mesh.vertices.push_back(dvec3(cell) + cube.vertices[triangle[corner]]);
+      for (int corner = 0; corner < 3; ++corner)
+        mesh.vertices.push_back(dvec3(cell) + cube.vertices[triangle[corner]]);
     }
   }
   return mesh;
@@ -58,7 +62,8 @@ TEST(ConvexPieces, AConvexMeshStaysWhole) {
 }
 
 TEST(ConvexPieces, AnAngleBecomesTwoBarsHoweverItIsTurnedOrWound) {
-  TriangleMesh angle = blocks(6, [](const glm::ivec3& c) { return c.z == 0 && (c.x == 0 || c.y == 0); });
+  TriangleMesh angle =
+      blocks(6, [](const glm::ivec3& c) { return c.z == 0 && (c.x == 0 || c.y == 0); });
   for (int form = 0; form < 20; ++form) {
     const std::vector<Polyhedron> pieces = convex_pieces(angle, 16);
     EXPECT_EQ(pieces.size(), 2) << form;
@@ -88,7 +93,8 @@ TEST(ConvexPieces, ARingKeepsItsHoleWithinTheLimitOfPieces) {
   TriangleMesh ring;
   for (int i = 0; i < around; ++i) {
     for (int j = 0; j < across; ++j) {
-      ring.vertices.push_back(on_ring(2 * std::numbers::pi * i / around, 2 * std::numbers::pi * j / across, 0.25));
+      ring.vertices.push_back(
+          on_ring(2 * std::numbers::pi * i / around, 2 * std::numbers::pi * j / across, 0.25));
       const auto at = [](int a, int b) { return a % around * across + b % across; };
       ring.triangles.emplace_back(at(i, j), at(i, j + 1), at(i + 1, j + 1));
       ring.triangles.emplace_back(at(i, j), at(i + 1, j + 1), at(i + 1, j));
@@ -105,10 +111,12 @@ TEST(ConvexPieces, ARingKeepsItsHoleWithinTheLimitOfPieces) {
 }
 
 TEST(ConvexPieces, SeparatePartsStayApartAndASheetGainsThickness) {
-  const TriangleMesh pair = blocks(5, [](const glm::ivec3& c) { return c == glm::ivec3(0) || c == glm::ivec3(4, 2, 0); });
+  const TriangleMesh pair =
+      blocks(5, [](const glm::ivec3& c) { return c == glm::ivec3(0) || c == glm::ivec3(4, 2, 0); });
   EXPECT_NEAR(volume(convex_pieces(pair, 8)), 2, 1e-6);
   EXPECT_EQ(convex_pieces(pair, 1).size(), 1);
-  const std::vector<Polyhedron> sheet = convex_pieces({{{0, 0, 0}, {1, 0, 0}, {0, 0, 1}}, {{0, 1, 2}}}, 8);
+  const std::vector<Polyhedron> sheet =
+      convex_pieces({{{0, 0, 0}, {1, 0, 0}, {0, 0, 1}}, {{0, 1, 2}}}, 8);
   ASSERT_EQ(sheet.size(), 1);
   EXPECT_GT(volume(sheet), 0);
   EXPECT_LT(volume(sheet), 0.005);

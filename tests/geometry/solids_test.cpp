@@ -11,8 +11,10 @@ namespace {
 void expect_alike(const MassProperties& actual, const MassProperties& expected, double share) {
   EXPECT_NEAR(actual.volume, expected.volume, share * expected.volume);
   EXPECT_LT(glm::distance(actual.center, expected.center), share * std::cbrt(expected.volume));
-  const double scale = std::max({expected.inertia[0][0], expected.inertia[1][1], expected.inertia[2][2]});
-  for (int column = 0; column < 3; ++column) EXPECT_LT(glm::distance(actual.inertia[column], expected.inertia[column]), share * scale);
+  const double scale =
+      std::max({expected.inertia[0][0], expected.inertia[1][1], expected.inertia[2][2]});
+  for (int column = 0; column < 3; ++column)
+    EXPECT_LT(glm::distance(actual.inertia[column], expected.inertia[column]), share * scale);
 }
 
 Polyhedron random_hull(Random& random) {
@@ -48,14 +50,16 @@ TEST(Mass, PrincipalAxesUndoAnyTurn) {
   Random random(1);
   const MassProperties box = box_mass({1, 2, 3});
   for (int trial = 0; trial < 100; ++trial) {
-    const MassProperties turned = transformed(box, glm::angleAxis(random.uniform(0, 6), random.direction()), {0, 0, 0});
+    const MassProperties turned =
+        transformed(box, glm::angleAxis(random.uniform(0, 6), random.direction()), {0, 0, 0});
     const PrincipalAxes axes = principal_axes(turned.inertia);
     const MassProperties back = transformed(turned, glm::conjugate(axes.rotation), {0, 0, 0});
     for (int axis = 0; axis < 3; ++axis) {
       EXPECT_NEAR(back.inertia[axis][axis], axes.moments[axis], 1e-9);
       EXPECT_NEAR(back.inertia[axis][(axis + 1) % 3], 0, 1e-9);
     }
-    EXPECT_NEAR(std::min({axes.moments.x, axes.moments.y, axes.moments.z}), 6 * (1 + 4) / 12.0, 1e-9);
+    EXPECT_NEAR(std::min({axes.moments.x, axes.moments.y, axes.moments.z}), 6 * (1 + 4) / 12.0,
+                1e-9);
   }
 }
 
@@ -81,7 +85,8 @@ TEST(Hull, PointsInAnyPlaneAreFlat) {
 }
 
 TEST(Split, APlaneThroughCornersHalvesACube) {
-  const auto [behind, in_front] = split(box_polyhedron({1, 1, 1}), {glm::normalize(glm::dvec3(1, 1, 0)), 0});
+  const auto [behind, in_front] =
+      split(box_polyhedron({1, 1, 1}), {glm::normalize(glm::dvec3(1, 1, 0)), 0});
   EXPECT_NEAR(mesh_mass(triangulate(behind)).volume, 0.5, 1e-12);
   EXPECT_NEAR(mesh_mass(triangulate(in_front)).volume, 0.5, 1e-12);
 }
@@ -91,14 +96,16 @@ TEST(Fracture, ConvexPiecesMakeUpTheWhole) {
     Random random(seed);
     const Polyhedron whole = seed % 2 == 0 ? box_polyhedron({0.9, 2, 0.04}) : random_hull(random);
     const int count = seed < 2 ? 2000 : 10 + seed;
-    const auto pieces = fracture({whole}, {count, random.direction(), 6, random.in_ball(), 0.7}, random);
+    const auto pieces =
+        fracture({whole}, {count, random.direction(), 6, random.in_ball(), 0.7}, random);
     ASSERT_EQ(std::ssize(pieces), count);
     expect_alike(combined(masses_of(pieces)), mesh_mass(triangulate(whole)), 1e-4);
     double farthest_outside = 0;
     for (const Piece& piece : pieces) {
       for (const std::vector<int>& face : piece.solid.faces) {
         const Plane plane = face_plane(piece.solid, face);
-        farthest_outside = std::max(farthest_outside, glm::dot(plane.normal, piece.mass.center) - plane.offset);
+        farthest_outside =
+            std::max(farthest_outside, glm::dot(plane.normal, piece.mass.center) - plane.offset);
       }
     }
     EXPECT_EQ(farthest_outside, 0) << "seed " << seed;
@@ -107,7 +114,8 @@ TEST(Fracture, ConvexPiecesMakeUpTheWhole) {
 
 TEST(Fracture, SplintersAreLongAlongTheGrainAndSmallNearTheImpact) {
   Random random(3);
-  const auto pieces = fracture({box_polyhedron({0.9, 2, 0.04})}, {400, {0, 1, 0}, 6, glm::dvec3(0, -1, 0), 0.7}, random);
+  const auto pieces = fracture({box_polyhedron({0.9, 2, 0.04})},
+                               {400, {0, 1, 0}, 6, glm::dvec3(0, -1, 0), 0.7}, random);
   glm::dvec3 extent{0};
   int near = 0;
   int far = 0;

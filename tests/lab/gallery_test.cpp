@@ -29,7 +29,8 @@ class Gallery : public testing::TestWithParam<std::string> {
     return std::ranges::all_of(measure({{"world.profile", profile}}), &Expectation::met);
   }
 };
-INSTANTIATE_TEST_SUITE_P(Pitfalls, Gallery, testing::ValuesIn(pitfalls()), [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(Pitfalls, Gallery, testing::ValuesIn(pitfalls()),
+                         [](const auto& test) { return test.param; });
 
 TEST_P(Gallery, StockShowsTheFault) {
   EXPECT_FALSE(is_right("stock"));
@@ -44,7 +45,8 @@ TEST_P(Gallery, RobustIsRightAtEveryRate) {
   for (const char* rate : {"30", "60", "240", "1000", "5000"}) {
     for (const Expectation& expectation : measure({{"world.step_hz", rate}})) {
       const scene::Expectation& declared = expectation.declared();
-      EXPECT_NEAR(expectation.measured().value(), declared.value, declared.tolerance) << declared.name << " at " << rate << " Hz";
+      EXPECT_NEAR(expectation.measured().value(), declared.value, declared.tolerance)
+          << declared.name << " at " << rate << " Hz";
     }
   }
 }

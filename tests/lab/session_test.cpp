@@ -283,7 +283,8 @@ TEST(Session, RecordsTheStepLengthsOfEveryPolicy) {
   EXPECT_EQ(plain_hash(session.recording()), session.recording().final_hash);
 
   const double end = session.end_time();
-  const std::unique_ptr<Track> again = Track(session.track().scene(), session.track().script(), 1, 0).branch(end);
+  const std::unique_ptr<Track> again =
+      Track(session.track().scene(), session.track().script(), 1, 0).branch(end);
   again->rebuild(no_deadline);
   EXPECT_EQ(again->simulation().hash(), session.recording().final_hash);
 }

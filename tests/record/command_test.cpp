@@ -51,16 +51,19 @@ std::string run_tool(const Arguments& command) {
 }
 
 std::string probe(const std::string& file, const std::string& entries) {
-  std::string values = run_tool({"ffprobe", "-v", "error", "-count_frames", "-show_entries", "stream=" + entries, "-of", "csv=p=0", "file:" + file});
+  std::string values = run_tool({"ffprobe", "-v", "error", "-count_frames", "-show_entries",
+                                 "stream=" + entries, "-of", "csv=p=0", "file:" + file});
   return values.substr(0, values.find('\n'));
 }
 
 /// RGB frames, decoded as the file's own colour tags say.
 std::vector<std::string> decode(const std::string& file) {
-  const std::string all = run_tool({"ffmpeg", "-v", "error", "-i", "file:" + file, "-vsync", "passthrough", "-vf",
-                                    "scale=flags=accurate_rnd+full_chroma_int", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"});
+  const std::string all = run_tool(
+      {"ffmpeg", "-v", "error", "-i", "file:" + file, "-vsync", "passthrough", "-vf",
+       "scale=flags=accurate_rnd+full_chroma_int", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"});
   std::vector<std::string> frames;
-  for (std::size_t at = 0; at < all.size(); at += frame_bytes) frames.push_back(all.substr(at, frame_bytes));
+  for (std::size_t at = 0; at < all.size(); at += frame_bytes)
+    frames.push_back(all.substr(at, frame_bytes));
   return frames;
 }
 
@@ -84,7 +87,8 @@ double ball_column(const std::string& frame, int from = 0, int to = width) {
 
 double mean_difference(const std::string& a, const std::string& b) {
   double sum = 0;
-  for (std::size_t i = 0; i < frame_bytes; ++i) sum += std::abs(static_cast<unsigned char>(a[i]) - static_cast<unsigned char>(b[i]));
+  for (std::size_t i = 0; i < frame_bytes; ++i)
+    sum += std::abs(static_cast<unsigned char>(a[i]) - static_cast<unsigned char>(b[i]));
   return sum / frame_bytes;
 }
 
@@ -93,7 +97,8 @@ class Record : public testing::Test {
   Arguments command(const std::string& output, const Arguments& more = {}) const {
     Arguments all{test::program(), "record", source, "--output=" + output};
     all.insert(all.end(), more.begin(), more.end());
-    if (std::ranges::count(more, "--size") == 0) all.insert(all.end(), {"--size", fmt::format("{}x{}", width, height)});
+    if (std::ranges::count(more, "--size") == 0)
+      all.insert(all.end(), {"--size", fmt::format("{}x{}", width, height)});
     return all;
   }
 
@@ -110,15 +115,19 @@ class Record : public testing::Test {
 
   std::set<std::string> files(const std::string& folder = "") const {
     std::set<std::string> names;
-    for (const auto& entry : fs::directory_iterator(out.path() / folder)) names.insert(entry.path().filename());
+    for (const auto& entry : fs::directory_iterator(out.path() / folder))
+      names.insert(entry.path().filename());
     return names;
   }
 
   /// Records over an earlier file with a script in ffmpeg's place, and expects that to survive.
   std::string errors_with_ffmpeg(const std::string& script) const {
     out.write("clip.mp4", "earlier");
-    if (!script.empty()) fs::permissions(in.write("ffmpeg", "#!/bin/sh\nPATH=/usr/bin:/bin\n" + script), fs::perms::owner_all);
-    const Outcome outcome = run(command("clip.mp4", {"--fps", "10"}), {"PATH=" + in.path().string()});
+    if (!script.empty())
+      fs::permissions(in.write("ffmpeg", "#!/bin/sh\nPATH=/usr/bin:/bin\n" + script),
+                      fs::perms::owner_all);
+    const Outcome outcome =
+        run(command("clip.mp4", {"--fps", "10"}), {"PATH=" + in.path().string()});
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(files(), ElementsAre("clip.mp4"));
     EXPECT_EQ(test::read_file(out / "clip.mp4"), "earlier");
@@ -133,20 +142,25 @@ class Record : public testing::Test {
 TEST_F(Record, EveryFormatHasItsFramesAndTheColoursOfTheStill) {
   const std::string still = decode(record("still.png", {"--at", "0.5"})).at(0);
   EXPECT_NEAR(ball_column(still), width / 2, 0.5);
-  for (const auto& [name, codec] : {std::pair("a.mp4", "h264"), {"a.webm", "vp9"}, {"a.gif", "gif"}}) {
+  for (const auto& [name, codec] :
+       {std::pair("a.mp4", "h264"), {"a.webm", "vp9"}, {"a.gif", "gif"}}) {
     const std::string file = record(name, {"--fps", "10", "--speed", "0.5"});
-    EXPECT_EQ(probe(file, "codec_name,width,height,r_frame_rate,nb_read_frames"), fmt::format("{},96,64,10/1,20", codec));
+    EXPECT_EQ(probe(file, "codec_name,width,height,r_frame_rate,nb_read_frames"),
+              fmt::format("{},96,64,10/1,20", codec));
     const std::string middle = decode(file).at(10);
     EXPECT_LT(mean_difference(middle, still), 3) << name;
-    for (int i = 0; i < 3; ++i) EXPECT_NEAR(channel(middle, 44, 36, i), channel(still, 44, 36, i), 9) << name;
+    for (int i = 0; i < 3; ++i)
+      EXPECT_NEAR(channel(middle, 44, 36, i), channel(still, 44, 36, i), 9) << name;
   }
-  EXPECT_EQ(probe(out / "a.mp4", "pix_fmt,color_range,color_space,color_primaries"), "yuv420p,tv,bt709,bt709");
+  EXPECT_EQ(probe(out / "a.mp4", "pix_fmt,color_range,color_space,color_primaries"),
+            "yuv420p,tv,bt709,bt709");
   const std::string mp4 = test::read_file(out / "a.mp4");
   EXPECT_LT(mp4.find("moov"), mp4.find("mdat"));  // so that it plays while it loads
 }
 
 TEST_F(Record, SlowMotionIsSmoothBetweenSteps) {
-  record("frames/", {"--fps", "30", "--speed", "0.25", "--duration", "0.2", "--set", "body.ball.velocity=[12,0,0]"});
+  record("frames/", {"--fps", "30", "--speed", "0.25", "--duration", "0.2", "--set",
+                     "body.ball.velocity=[12,0,0]"});
   const std::vector<std::string> frames = decode(out / "frames/frame-%05d.png");
   ASSERT_EQ(frames.size(), 24U);
   for (std::size_t i = 1; i < frames.size(); ++i) {
@@ -158,7 +172,8 @@ TEST_F(Record, SequencesAreNumberedAsAsked) {
   record("a%03d.png", {"--fps", "2"});
   record("100% b.png", {"--fps", "2"});
   record("c%d.png", {"--at", "0"});
-  EXPECT_THAT(files(), ElementsAre("100% b-00000.png", "100% b-00001.png", "a000.png", "a001.png", "c%d.png"));
+  EXPECT_THAT(files(), ElementsAre("100% b-00000.png", "100% b-00001.png", "a000.png", "a001.png",
+                                   "c%d.png"));
 }
 
 TEST_F(Record, AReplayShowsWhatItsSceneDoes) {
@@ -166,19 +181,26 @@ TEST_F(Record, AReplayShowsWhatItsSceneDoes) {
   ASSERT_EQ(run({test::program(), "run", source, "--save-replay", in / "run.replay"}).status, 0);
   source = in / "run.replay";
   EXPECT_TRUE(test::read_file(record("replay.png", {"--at", "0.71"})) == direct);
-  EXPECT_EQ(probe(record("a.mp4", {"--fps", "12", "--title", "A title adds no frames"}), "nb_read_frames"), "12");
+  EXPECT_EQ(probe(record("a.mp4", {"--fps", "12", "--title", "A title adds no frames"}),
+                  "nb_read_frames"),
+            "12");
 }
 
 TEST_F(Record, AComparisonIsSplit) {
-  const std::string frame = decode(record("a.png", {"--at", "1", "--compare", "body.ball.velocity=[0,0,0],[2,0,0]"})).at(0);
+  const std::string frame =
+      decode(record("a.png", {"--at", "1", "--compare", "body.ball.velocity=[0,0,0],[2,0,0]"}))
+          .at(0);
   EXPECT_LT(ball_column(frame, 0, width / 2), width / 4 - 4);
   EXPECT_GT(ball_column(frame, width / 2, width), 3 * width / 4 + 4);
 }
 
 TEST_F(Record, TextPlotsAndOverlaysShowWhenAskedFor) {
   const std::string plain = decode(record("a.png", {"--at", "0.5"})).at(0);
-  for (const Arguments& more : std::vector<Arguments>{{"--title", "50% \"off\" ## é"}, {"--clock"}, {"--caption", "Mass=body.ball.radius"},
-                                                      {"--plot", "bodies.ball.position.0"}, {"--overlay", "sleep"}}) {
+  for (const Arguments& more : std::vector<Arguments>{{"--title", "50% \"off\" ## é"},
+                                                      {"--clock"},
+                                                      {"--caption", "Mass=body.ball.radius"},
+                                                      {"--plot", "bodies.ball.position.0"},
+                                                      {"--overlay", "sleep"}}) {
     Arguments all = more;
     all.insert(all.end(), {"--at", "0.5"});
     EXPECT_GT(mean_difference(decode(record("a.png", all)).at(0), plain), 0.5) << more[0];
@@ -189,7 +211,8 @@ TEST_F(Record, AwkwardNamesAndOddSizesWork) {
   fs::create_directory(out.path() / "-a: 100%d");
   for (const std::string name : {"-it's \"50%\": $x.mp4", "-a: 100%d/pipe:1.gif"}) {
     const std::string file = record(name, {"--fps", "3", "--size", "65x33"});
-    EXPECT_EQ(probe(file, "width,height,nb_read_frames"), name.ends_with("mp4") ? "66,34,3" : "65,33,3");
+    EXPECT_EQ(probe(file, "width,height,nb_read_frames"),
+              name.ends_with("mp4") ? "66,34,3" : "65,33,3");
   }
 }
 
@@ -220,24 +243,31 @@ TEST_F(Record, AFolderThatCannotBeWrittenIsNamed) {
 
 TEST_F(Record, TroubleWithFfmpegLeavesTheEarlierFile) {
   EXPECT_THAT(errors_with_ffmpeg(""), HasSubstr("install ffmpeg"));
-  EXPECT_THAT(errors_with_ffmpeg("echo 'Unknown encoder' >&2; exit 1"), HasSubstr("Unknown encoder"));
-  EXPECT_THAT(errors_with_ffmpeg("head -c 30000 >/dev/null; kill -9 $$"), HasSubstr("ffmpeg was stopped"));
-  EXPECT_THAT(errors_with_ffmpeg("cat >/dev/null; echo 'Error writing trailer: No space left on device' >&2"), HasSubstr("the disk is full"));
+  EXPECT_THAT(errors_with_ffmpeg("echo 'Unknown encoder' >&2; exit 1"),
+              HasSubstr("Unknown encoder"));
+  EXPECT_THAT(errors_with_ffmpeg("head -c 30000 >/dev/null; kill -9 $$"),
+              HasSubstr("ffmpeg was stopped"));
+  EXPECT_THAT(errors_with_ffmpeg(
+                  "cat >/dev/null; echo 'Error writing trailer: No space left on device' >&2"),
+              HasSubstr("the disk is full"));
 }
 
 TEST_F(Record, AnInterruptionLeavesAPlayablePartialVideo) {
   out.write("clip.mp4", "earlier");
   test::Process process(command("clip.mp4", {"--duration", "100000"}), {}, out.path());
   const auto encoding_has_begun = [&] {
-    return std::ranges::any_of(files(), [&](const std::string& name) { return fs::exists(out.path() / name / "video"); });
+    return std::ranges::any_of(
+        files(), [&](const std::string& name) { return fs::exists(out.path() / name / "video"); });
   };
-  for (int i = 0; i < 6000 && !encoding_has_begun(); ++i) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  for (int i = 0; i < 6000 && !encoding_has_begun(); ++i)
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
   process.send(SIGINT);
   const Outcome outcome = process.wait();
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(files(), ElementsAre("clip.mp4", "clip.partial.mp4"));
   EXPECT_EQ(test::read_file(out / "clip.mp4"), "earlier");
-  EXPECT_THAT(outcome.output, HasSubstr(fmt::format("clip.partial.mp4: {} frames", decode(out / "clip.partial.mp4").size())));
+  EXPECT_THAT(outcome.output, HasSubstr(fmt::format("clip.partial.mp4: {} frames",
+                                                    decode(out / "clip.partial.mp4").size())));
 }
 
 TEST_F(Record, ALiveCaptureKeepsToTheWallClockThroughAResize) {

@@ -92,7 +92,8 @@ TEST(Director, PassesThroughItsShotsSmoothlyAndRoundItsSubject) {
 }
 
 TEST(Director, OrbitsAndCuts) {
-  const scene::Direction direction{.shots = {{.orbit = 90}, {.at = 3, .position = {{0, 9, 1}}, .cut = true}}};
+  const scene::Direction direction{
+      .shots = {{.orbit = 90}, {.at = 3, .position = {{0, 9, 1}}, .cut = true}}};
   const Director director(direction, {{0, 0, 2}, {0, 0, 0}});
   EXPECT_LT(glm::distance(camera_at(director, 1).eye, {2, 0, 0}), 1e-4F);
   EXPECT_LT(glm::distance(camera_at(director, 2.9999).eye, {-2, 0, 0}), 1e-3F);
@@ -105,11 +106,13 @@ TEST(Director, KeepsAFastSubjectInThePictureAndStaysWhereItVanished) {
 at = 0.5
 do = "remove"
 body = "ball"
-)", "scene", {{"body.ball.velocity", "[200, 0, 0]"}});
+)",
+                                          "scene", {{"body.ball.velocity", "[200, 0, 0]"}});
   Director director({.camera = {.follow = "ball"}}, {{0, 0, 4}, {0, 0, 0}});
   Take take = Take::simulated("", scene, {}, 1);
   const auto camera = [&](double time) {
-    const frame::Frame frame = take.advance_to(time, [&](const frame::Frame& step) { director.see(step); });
+    const frame::Frame frame =
+        take.advance_to(time, [&](const frame::Frame& step) { director.see(step); });
     return director.camera(frame, time);
   };
   for (int i = 0; i < 100; ++i) EXPECT_NEAR(camera(i * 0.004).target.x, 200 * i * 0.004, 0.61);
@@ -128,10 +131,13 @@ TEST(Framing, ASceneWithNoCameraShowsTheFlightAndTheLanding) {
 }
 
 TEST(Captions, ShowKeysAsTheyChangeAndMeasures) {
-  Take take = Take::simulated("", scene::parse(falling_ball), {{30, 0.5, sim::SetParameter{"body.ball.friction", "0.25"}}}, 1);
+  Take take = Take::simulated("", scene::parse(falling_ball),
+                              {{30, 0.5, sim::SetParameter{"body.ball.friction", "0.25"}}}, 1);
   const auto read = [&](double time) {
     const frame::Frame frame = take.advance_to(time);
-    return read_captions({{"Both", {"body.ball.friction", "bodies.ball.velocity.0"}}}, take.scene(), frame)[0].value;
+    return read_captions({{"Both", {"body.ball.friction", "bodies.ball.velocity.0"}}}, take.scene(),
+                         frame)[0]
+        .value;
   };
   EXPECT_EQ(read(0.4), "0.5, 4 m/s");
   EXPECT_EQ(read(0.6), "0.25, 4 m/s");

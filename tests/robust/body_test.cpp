@@ -7,8 +7,6 @@ namespace {
 
 using robust::Fixes;
 
-constexpr float rates[] = {30, 60, 1000, 5000};
-
 void expect_near(const btVector3& actual, const btVector3& expected, double tolerance) {
   EXPECT_LT(actual.distance(expected), tolerance)
       << actual.x() << " " << actual.y() << " " << actual.z();

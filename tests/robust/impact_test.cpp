@@ -8,8 +8,6 @@ namespace {
 
 using robust::Fixes;
 
-constexpr float rates[] = {30, 60, 240, 1000, 5000};
-
 TEST(Continuous, NothingPassesAThinWall) {
   geometry::Random random(1);
   for (int shot = 0; shot < trials(2100, 21000); ++shot) {

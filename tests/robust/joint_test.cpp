@@ -7,7 +7,6 @@
 namespace impactlab::test {
 namespace {
 
-constexpr float rates[] = {30, 60, 240, 1000, 5000};
 const btVector3 origin(0, 0, 0);
 const btVector3 up(0, 1, 0);
 

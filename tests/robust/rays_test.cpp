@@ -25,7 +25,8 @@ using rays::widen;
 using Field = std::function<double(const dvec3&)>;
 
 /// Checks rays from afar and from a hair's breadth, inwards and outwards, against a field.
-void check_solid(const btCollisionShape& shape, const Field& field, double size, double tolerance = 1e-6) {
+void check_solid(const btCollisionShape& shape, const Field& field, double size,
+                 double tolerance = 1e-6) {
   geometry::Random random(3);
   int hits = 0;
   for (int trial = 0; trial < test::trials(400, 20'000); ++trial) {
@@ -65,26 +66,44 @@ void check_solid(const btCollisionShape& shape, const Field& field, double size,
 }
 
 double box_field(const dvec3& point, const dvec3& half) {
-  return std::max({std::abs(point.x) - half.x, std::abs(point.y) - half.y, std::abs(point.z) - half.z});
+  return std::max(
+      {std::abs(point.x) - half.x, std::abs(point.y) - half.y, std::abs(point.z) - half.z});
 }
 
 TEST(Rays, MeetPrimitivesWhereTheyAreDrawn) {
-  check_solid(btSphereShape(0.03125F), [](const dvec3& p) { return glm::length(p) - 0.03125; }, 0.1);
-  check_solid(btBoxShape({2, 0.001F, 1}), [](const dvec3& p) { return box_field(p, {2, 0.001, 1}); }, 4);
-  check_solid(btCylinderShapeX({1, 0.5F, 0.5F}), [](const dvec3& p) { return std::max(std::hypot(p.y, p.z) - 0.5, std::abs(p.x) - 1); }, 2);
-  check_solid(btCapsuleShape(0.25F, 1), [](const dvec3& p) { return std::hypot(p.x, std::max(std::abs(p.y) - 0.5, 0.0), p.z) - 0.25; }, 1.5);
+  check_solid(
+      btSphereShape(0.03125F), [](const dvec3& p) { return glm::length(p) - 0.03125; }, 0.1);
+  check_solid(
+      btBoxShape({2, 0.001F, 1}), [](const dvec3& p) { return box_field(p, {2, 0.001, 1}); }, 4);
+  check_solid(
+      btCylinderShapeX({1, 0.5F, 0.5F}),
+      [](const dvec3& p) { return std::max(std::hypot(p.y, p.z) - 0.5, std::abs(p.x) - 1); }, 2);
+  check_solid(
+      btCapsuleShape(0.25F, 1),
+      [](const dvec3& p) {
+        return std::hypot(p.x, std::max(std::abs(p.y) - 0.5, 0.0), p.z) - 0.25;
+      },
+      1.5);
 }
 
 TEST(Rays, MeetOtherConvexShapesByTheirSupport) {
   const btVector3 center(0, 0, 0);
   const btScalar radius = 0.5F;
-  check_solid(btMultiSphereShape(&center, &radius, 1), [](const dvec3& p) { return glm::length(p) - 0.5; }, 1, 1e-5);
-  check_solid(btConeShape(0.75F, 1), [](const dvec3& p) { return std::max(0.8 * std::hypot(p.x, p.z) + 0.6 * (p.y - 0.5), -0.5 - p.y); }, 1.5, 1e-5);
+  check_solid(
+      btMultiSphereShape(&center, &radius, 1), [](const dvec3& p) { return glm::length(p) - 0.5; },
+      1, 1e-5);
+  check_solid(
+      btConeShape(0.75F, 1),
+      [](const dvec3& p) {
+        return std::max(0.8 * std::hypot(p.x, p.z) + 0.6 * (p.y - 0.5), -0.5 - p.y);
+      },
+      1.5, 1e-5);
 }
 
 TEST(Rays, MeetAHullsFacesWithoutItsMargin) {
   geometry::Random random(5);
-  for (const dvec3& extent : {dvec3(1, 1, 1), dvec3(1, 0.002, 0.7), dvec3(30, 20, 10), dvec3(0.01, 0.01, 0.01)}) {
+  for (const dvec3& extent :
+       {dvec3(1, 1, 1), dvec3(1, 0.002, 0.7), dvec3(30, 20, 10), dvec3(0.01, 0.01, 0.01)}) {
     std::vector<dvec3> points;
     btConvexHullShape hull;
     for (int index = 0; index < 30; ++index) {
@@ -95,12 +114,15 @@ TEST(Rays, MeetAHullsFacesWithoutItsMargin) {
     std::vector<geometry::Plane> planes;
     for (const glm::ivec3& corners : mesh.triangles) {
       const dvec3& a = mesh.vertices[corners.x];
-      const dvec3 normal = glm::normalize(glm::cross(mesh.vertices[corners.y] - a, mesh.vertices[corners.z] - a));
+      const dvec3 normal =
+          glm::normalize(glm::cross(mesh.vertices[corners.y] - a, mesh.vertices[corners.z] - a));
       planes.push_back({normal, glm::dot(normal, a)});
     }
     const auto field = [&](const dvec3& point) {
       double most = -1e9;
-      for (const auto& [normal, offset] : planes) most = std::max(most, normal.x * point.x + normal.y * point.y + normal.z * point.z - offset);
+      for (const auto& [normal, offset] : planes)
+        most =
+            std::max(most, normal.x * point.x + normal.y * point.y + normal.z * point.z - offset);
       return most;
     };
     check_solid(hull, field, 2 * extent.x);
@@ -109,7 +131,8 @@ TEST(Rays, MeetAHullsFacesWithoutItsMargin) {
 
 TEST(Rays, HitASymmetricHullThroughItsCornersAndDiagonals) {
   btConvexHullShape cube;
-  for (const dvec3& corner : geometry::box_polyhedron(dvec3(2)).vertices) cube.addPoint(narrow(corner));
+  for (const dvec3& corner : geometry::box_polyhedron(dvec3(2)).vertices)
+    cube.addPoint(narrow(corner));
   for (int index = 0; index < 27; ++index) {
     const dvec3 point = glm::ivec3(index % 3, index / 3 % 3, index / 9) - 1;
     if (point == dvec3(0)) continue;
@@ -155,7 +178,8 @@ TEST(Rays, StartingOnASurfaceHitOnlyInwards) {
   btBoxShape box({10, 0.3F, 10});
   btCompoundShape lowered;
   lowered.addChildShape(btTransform(btQuaternion::getIdentity(), {0, -0.3F, 0}), &box);
-  for (const btCollisionShape* shape : std::initializer_list<const btCollisionShape*>{&*floor.shape, &plane, &lowered}) {
+  for (const btCollisionShape* shape :
+       std::initializer_list<const btCollisionShape*>{&*floor.shape, &plane, &lowered}) {
     EXPECT_TRUE(cast_ray(*shape, {0.3, 0, 0.2}, {1, -0.1, 0}));
     EXPECT_FALSE(cast_ray(*shape, {0.3, 0, 0.2}, {1, 0.1, 0}));
   }
@@ -183,7 +207,8 @@ TEST_F(RayWorld, FindsABoxFromMillimetresAwayWhereBulletDoesNot) {
   int missed_by_bullet = 0;
   for (int trial = 0; trial < 500; ++trial) {
     const btVector3 from = narrow({random.uniform(-1, 1), 2.0035, random.uniform(-1, 1)});
-    const btVector3 to = from + narrow({random.uniform(-3, 3), -random.uniform(0.5, 3), random.uniform(-3, 3)});
+    const btVector3 to =
+        from + narrow({random.uniform(-3, 3), -random.uniform(0.5, 3), random.uniform(-3, 3)});
     btCollisionWorld::ClosestRayResultCallback exact(from, to);
     ray_test(world_, from, to, exact);
     ASSERT_TRUE(exact.hasHit());
@@ -199,7 +224,8 @@ TEST_F(RayWorld, FindsABoxFromMillimetresAwayWhereBulletDoesNot) {
 TEST_F(RayWorld, ReportsEveryChildOfATurnedCompound) {
   btSphereShape ball(0.25F);
   btCompoundShape row;
-  for (const btScalar x : {-2.F, -1.F, 0.F, 1.F}) row.addChildShape(btTransform(btQuaternion::getIdentity(), {x, 0, 0}), &ball);
+  for (const btScalar x : {-2.F, -1.F, 0.F, 1.F})
+    row.addChildShape(btTransform(btQuaternion::getIdentity(), {x, 0, 0}), &ball);
   place(row, btTransform(btQuaternion({0, 0, 1}, SIMD_HALF_PI), {5, 0, 0}));
   const btVector3 from(5, 4, 0);
   const btVector3 to(5, -4, 0);

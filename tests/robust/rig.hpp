@@ -13,6 +13,7 @@
 namespace impactlab::test {
 
 inline constexpr float gravity = 9.81F;
+inline constexpr float rates[] = {30, 60, 240, 1000, 5000};
 
 struct Placement {
   btVector3 position{0, 0, 0};

@@ -38,16 +38,27 @@ TEST(Editing, NewNamesAreValidAndFree) {
 TEST(Editing, NewBodiesStandOnTheFloor) {
   using enum ShapeKind;
   for (const ShapeKind kind : {sphere, box, capsule, cylinder}) {
-    EXPECT_EQ(with_new_body({}, kind, 0.5, {1, 2, 3}).bodies[0].placement.position, dvec3(1, 2.25, 3));
+    EXPECT_EQ(with_new_body({}, kind, 0.5, {1, 2, 3}).bodies[0].placement.position,
+              dvec3(1, 2.25, 3));
   }
-  EXPECT_LT(glm::distance(foot_of(with_new_body({}, hull, 0.5, {1, 2, 3}).bodies[0]), dvec3(1, 2, 3)), 1e-3);
+  EXPECT_LT(
+      glm::distance(foot_of(with_new_body({}, hull, 0.5, {1, 2, 3}).bodies[0]), dvec3(1, 2, 3)),
+      1e-3);
 
   const test::ScratchFolder folder;
-  const Body prop = with_new_mesh({}, folder.write("prop.obj", "v 5 5 5\nv 7 5 5\nv 5 7 5\nv 5 5 7\nf 1 2 3\nf 1 2 4\n"), dvec3(0)).bodies[0];
+  const Body prop =
+      with_new_mesh(
+          {}, folder.write("prop.obj", "v 5 5 5\nv 7 5 5\nv 5 7 5\nv 5 5 7\nf 1 2 3\nf 1 2 4\n"),
+          dvec3(0))
+          .bodies[0];
   EXPECT_EQ(prop.name, "prop");
   EXPECT_EQ(prop.type, BodyType::dynamic);
   EXPECT_EQ(prop.placement.position, dvec3(-6, -5, -6));
-  EXPECT_EQ(with_new_mesh({}, folder.write("flat.obj", "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n"), dvec3(0)).bodies[0].type, BodyType::fixed);
+  EXPECT_EQ(
+      with_new_mesh({}, folder.write("flat.obj", "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n"), dvec3(0))
+          .bodies[0]
+          .type,
+      BodyType::fixed);
 }
 
 TEST(Editing, ADeletedBodyStaysUnplacedWhileTheSceneRefersToIt) {
@@ -60,8 +71,11 @@ TEST(Editing, ADeletedBodyStaysUnplacedWhileTheSceneRefersToIt) {
 TEST(Editing, AnglesGiveBackTheirOrientation) {
   geometry::Random random(1);
   for (int trial = 0; trial < 500; ++trial) {
-    const dvec3 angles = trial % 2 == 0 ? 180.0 * random.in_cube() : 45.0 * glm::round(4.0 * random.in_cube());
-    EXPECT_NEAR(std::abs(glm::dot(from_degrees(to_degrees(from_degrees(angles))), from_degrees(angles))), 1, 1e-12);
+    const dvec3 angles =
+        trial % 2 == 0 ? 180.0 * random.in_cube() : 45.0 * glm::round(4.0 * random.in_cube());
+    EXPECT_NEAR(
+        std::abs(glm::dot(from_degrees(to_degrees(from_degrees(angles))), from_degrees(angles))), 1,
+        1e-12);
   }
   EXPECT_LT(glm::distance(to_degrees(from_degrees({0, 150, 0})), dvec3(0, 150, 0)), 1e-9);
 }
@@ -76,8 +90,10 @@ class Saving : public testing::Test {
 
 TEST_F(Saving, WritesOnlyTheChangesAndReadsBackTheSame) {
   fs::create_directory(folder_ / "out");
-  Scene edited = with_new_body(without_body(with_duplicate(tuned_, "crate"), "crate"), ShapeKind::hull, 1, dvec3(0));
-  edited = with_new_mesh(edited, folder_.write("prop.obj", "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n"), dvec3(0));
+  Scene edited = with_new_body(without_body(with_duplicate(tuned_, "crate"), "crate"),
+                               ShapeKind::hull, 1, dvec3(0));
+  edited = with_new_mesh(edited, folder_.write("prop.obj", "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n"),
+                         dvec3(0));
   save(edited, original_, base_, folder_ / "out/tuned.toml");
   EXPECT_EQ(write(load(folder_ / "out/tuned.toml")), write(edited));
   const std::string text = test::read_file(folder_ / "out/tuned.toml");
@@ -114,7 +130,8 @@ TEST_F(Saving, NeverReplacesWhatAPersonWrote) {
 TEST_F(Saving, ExtendsABuiltInSceneByNameAndStandsAloneWithoutASource) {
   const Scene yard = load("_yard");
   save(with(yard, {{"seed", "4"}}), "_yard", yard, folder_ / "a.toml");
-  EXPECT_TRUE(test::read_file(folder_ / "a.toml").ends_with("\nformat = 1\nextends = \"_yard\"\nseed = 4\n"));
+  EXPECT_TRUE(test::read_file(folder_ / "a.toml")
+                  .ends_with("\nformat = 1\nextends = \"_yard\"\nseed = 4\n"));
   save(tuned_, "", tuned_, folder_ / "b.toml");
   fs::remove(original_);
   EXPECT_EQ(write(load(folder_ / "b.toml")), write(tuned_));

@@ -20,8 +20,11 @@ using glm::dvec3;
 
 // A pyramid on a 2 by 3 base, 4 high, with its pivot at a corner. Its volume is 8.
 constexpr std::array<float, 15> corners{0, 0, 0, 2, 0, 0, 2, 0, 3, 0, 0, 3, 0, 4, 0};
-constexpr std::array<std::uint16_t, 18> indices{0, 1, 2, 0, 2, 3, 1, 0, 4, 2, 1, 4, 3, 2, 4, 0, 3, 4};
-const std::string obj = "v 0 0 0\nv 2 0 0\nv 2 0 3\nv 0 0 3\nv 0 4 0\nf 1 2 3 4\no sides\nf 2 1 5\nf 3 2 5\nf 4 3 5\nf 1 4 5\n";
+constexpr std::array<std::uint16_t, 18> indices{0, 1, 2, 0, 2, 3, 1, 0, 4,
+                                                2, 1, 4, 3, 2, 4, 0, 3, 4};
+const std::string obj =
+    "v 0 0 0\nv 2 0 0\nv 2 0 3\nv 0 0 3\nv 0 4 0\nf 1 2 3 4\no sides\nf 2 1 5\nf 3 2 5\nf 4 3 5\nf "
+    "1 4 5\n";
 
 template <class T>
 std::string bytes_of(const T& value) {
@@ -32,32 +35,36 @@ std::string stl() {
   std::string bytes = std::string(80, ' ') + bytes_of(std::uint32_t{6});
   for (std::size_t at = 0; at < indices.size(); ++at) {
     if (at % 3 == 0) bytes += std::string(12, '\0');
-    bytes += bytes_of(corners).substr(12 * indices[at], 12) + std::string(at % 3 == 2 ? 2 : 0, '\0');
+    bytes +=
+        bytes_of(corners).substr(12 * indices[at], 12) + std::string(at % 3 == 2 ? 2 : 0, '\0');
   }
   return bytes;
 }
 
 std::string ply() {
-  return "ply\nformat ascii 1.0\nelement vertex 5\nproperty float x\nproperty float y\nproperty float z\n"
+  return "ply\nformat ascii 1.0\nelement vertex 5\nproperty float x\nproperty float y\nproperty "
+         "float z\n"
          "element face 5\nproperty list uchar int vertex_indices\nend_header\n"
          "0 0 0\n2 0 0\n2 0 3\n0 0 3\n0 4 0\n4 0 1 2 3\n3 1 0 4\n3 2 1 4\n3 3 2 4\n3 0 3 4\n";
 }
 
 std::string gltf(const std::string& buffer, const std::string& nodes = R"({"mesh": 0})") {
-  return R"({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": [)" + nodes + R"(],
+  return R"({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": [)" +
+         nodes + R"(],
     "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1}]}],
     "accessors": [{"bufferView": 0, "componentType": 5126, "count": 5, "type": "VEC3"},
                   {"bufferView": 1, "componentType": 5123, "count": 18, "type": "SCALAR"}],
     "bufferViews": [{"buffer": 0, "byteLength": 60}, {"buffer": 0, "byteOffset": 60, "byteLength": 36}],
-    "buffers": [{"byteLength": 96)" + buffer + "}]}";
+    "buffers": [{"byteLength": 96)" +
+         buffer + "}]}";
 }
 
 std::string glb(const std::string& nodes = R"({"mesh": 0})") {
   std::string json = gltf("", nodes);
   json.resize((json.size() + 3) / 4 * 4, ' ');
   const auto word = [](std::size_t value) { return bytes_of(static_cast<std::uint32_t>(value)); };
-  return "glTF" + word(2) + word(28 + json.size() + 96) + word(json.size()) + "JSON" + json + word(96) +
-         std::string("BIN\0", 4) + bytes_of(corners) + bytes_of(indices);
+  return "glTF" + word(2) + word(28 + json.size() + 96) + word(json.size()) + "JSON" + json +
+         word(96) + std::string("BIN\0", 4) + bytes_of(corners) + bytes_of(indices);
 }
 
 std::string fbx(int up_axis) {
@@ -87,12 +94,13 @@ Connections: {{
   C: "OO",2,0
   C: "OO",1,2
 }}
-)", up_axis, fmt::join(corners, ","));
+)",
+                     up_axis, fmt::join(corners, ","));
 }
 
 std::map<std::string, std::string> formats() {
-  return {{"m.obj", obj}, {"m.stl", stl()}, {"m.ply", ply()}, {"m.glb", glb()}, {"m.fbx", fbx(1)},
-          {"m.gltf", gltf(R"(, "uri": "m.bin")")}};
+  return {{"m.obj", obj},   {"m.stl", stl()},  {"m.ply", ply()},
+          {"m.glb", glb()}, {"m.fbx", fbx(1)}, {"m.gltf", gltf(R"(, "uri": "m.bin")")}};
 }
 
 class Meshes : public testing::Test {
@@ -105,7 +113,8 @@ class Meshes : public testing::Test {
   Scene load_with(const std::string& keys) const {
     return load(folder_.write("scene.toml", "[body.b]\nshape = \"mesh\"\n" + keys));
   }
-  Shape shape_of(const std::string& name, const std::string& content, const std::string& keys = "") const {
+  Shape shape_of(const std::string& name, const std::string& content,
+                 const std::string& keys = "") const {
     folder_.write(name, content);
     return load_with("file = \"" + name + "\"\n" + keys).bodies[0].shape;
   }
@@ -118,7 +127,9 @@ class Meshes : public testing::Test {
     return "no error";
   }
 
-  static geometry::MassProperties solid(const Shape& shape) { return geometry::mesh_mass({shape.vertices, shape.triangles}); }
+  static geometry::MassProperties solid(const Shape& shape) {
+    return geometry::mesh_mass({shape.vertices, shape.triangles});
+  }
   static void expect_pyramid(const Shape& shape, double volume, const dvec3& center) {
     EXPECT_EQ(shape.vertices.size(), 5);
     EXPECT_NEAR(solid(shape).volume, volume, 1e-6 * volume);
@@ -137,7 +148,8 @@ TEST_F(Meshes, EveryFormatGivesTheSameSolid) {
 }
 
 TEST_F(Meshes, NodesPlaceAndMirrorTheirParts) {
-  const Shape pair = shape_of("m.glb", glb(R"({"children": [1, 2], "translation": [0, 10, 0], "scale": [2, 2, 2]},
+  const Shape pair =
+      shape_of("m.glb", glb(R"({"children": [1, 2], "translation": [0, 10, 0], "scale": [2, 2, 2]},
     {"mesh": 0, "translation": [1, 0, 0]}, {"mesh": 0, "translation": [-1, 0, 0], "scale": [-1, 1, 1]})"));
   EXPECT_NEAR(solid(pair).volume, 128, 1e-9);
   EXPECT_LT(glm::distance(solid(pair).center, dvec3(0, 12, 2.25)), 1e-9);
@@ -158,22 +170,26 @@ TEST_F(Meshes, AChangedScaleStartsFromTheFileAndAnUnchangedMeshIsNotReadAgain) {
   expect_pyramid(scaled.bodies[0].shape, 1, center_ / 2.0);
   fs::remove(folder_ / "m.obj");
   expect_pyramid(with(scaled, {{"body.b.mass", "2"}}).bodies[0].shape, 1, center_ / 2.0);
-  const Scene stated = load_with("vertices = [[0,0,0], [1,0,0], [0,1,0], [0,0,1]]\ntriangles = [[0,1,2]]\nscale = 2");
+  const Scene stated = load_with(
+      "vertices = [[0,0,0], [1,0,0], [0,1,0], [0,0,1]]\ntriangles = [[0,1,2]]\nscale = 2");
   EXPECT_EQ(with(stated, {}).bodies[0].shape.vertices[1], dvec3(2, 0, 0));
 }
 
 TEST_F(Meshes, PathsAndTextAsWindowsWritesThemWork) {
   fs::create_directory(folder_ / "modèles");
   std::string windows = "\xEF\xBB\xBF";
-  for (const char letter : obj) windows += letter == '\n' ? std::string("\r\n") : std::string(1, letter);
+  for (const char letter : obj)
+    windows += letter == '\n' ? std::string("\r\n") : std::string(1, letter);
   folder_.write("modèles/tür 门.OBJ", windows);
-  for (const char* path : {R"("modèles\tür 门.OBJ")", R"('.\modèles\tür 门.OBJ')", R"("modèles\\tür 门.OBJ")"}) {
+  for (const char* path :
+       {R"("modèles\tür 门.OBJ")", R"('.\modèles\tür 门.OBJ')", R"("modèles\\tür 门.OBJ")"}) {
     expect_pyramid(load_with(std::string("file = ") + path).bodies[0].shape, 8, center_);
   }
 }
 
 TEST_F(Meshes, AnOpenMeshMovesAsItsHull) {
-  const Shape open = shape_of("m.obj", obj.substr(0, obj.find("f 1 2")) + obj.substr(obj.find("o sides")));
+  const Shape open =
+      shape_of("m.obj", obj.substr(0, obj.find("f 1 2")) + obj.substr(obj.find("o sides")));
   EXPECT_EQ(open.triangles.size(), 4);
   EXPECT_NEAR(mass_properties(open).volume, 8, 1e-9);
 }
@@ -184,9 +200,13 @@ TEST_F(Meshes, FaultsNameTheLineTheFileAndTheCause) {
   folder_.write("nan.obj", "v 0 0 nan\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
   folder_.write("model.blend", "BLENDER");
   fs::resize_file(folder_.write("huge.stl", ""), max_mesh_bytes + 1);
-  for (const auto& [name, cause] : std::map<std::string, std::string>{
-           {"missing.obj", "missing.obj: it cannot be read"}, {"points.obj", "no faces"}, {"flat.obj", "flat"},
-           {"nan.obj", "finite"}, {"model.blend", ".fbx"}, {"huge.stl", "limit"}}) {
+  for (const auto& [name, cause] :
+       std::map<std::string, std::string>{{"missing.obj", "missing.obj: it cannot be read"},
+                                          {"points.obj", "no faces"},
+                                          {"flat.obj", "flat"},
+                                          {"nan.obj", "finite"},
+                                          {"model.blend", ".fbx"},
+                                          {"huge.stl", "limit"}}) {
     const std::string error = error_of("file = '" + name + "'");
     EXPECT_NE(error.find("scene.toml:3: body.b.file"), std::string::npos) << error;
     EXPECT_NE(error.find(cause), std::string::npos) << error;
@@ -214,14 +234,16 @@ TEST_F(Meshes, ADamagedFileLoadsOrIsRefused) {
 TEST_F(Meshes, ALargeMovingMeshGetsAHintOfCentimetres) {
   folder_.write("m.obj", obj);
   folder_.write("cm.obj", "v 0 0 0\nv 40 0 0\nv 0 40 0\nv 0 0 40\nf 1 2 3\nf 1 2 4\n");
-  EXPECT_NE(unit_hint(load_with("file = 'cm.obj'").bodies[0]).value_or("").find("scale = 0.01"), std::string::npos);
+  EXPECT_NE(unit_hint(load_with("file = 'cm.obj'").bodies[0]).value_or("").find("scale = 0.01"),
+            std::string::npos);
   EXPECT_FALSE(unit_hint(load_with("file = 'cm.obj'\nscale = 0.01").bodies[0]));
   EXPECT_FALSE(unit_hint(load_with("file = 'cm.obj'\ntype = 'static'").bodies[0]));
   EXPECT_FALSE(unit_hint(load_with("file = 'm.obj'").bodies[0]));
 }
 
 TEST_F(Meshes, PiecesAreCachedAndADamagedCacheIsMadeAgain) {
-  const std::string pair = glb(R"({"children": [1], "mesh": 0}, {"mesh": 0, "translation": [5, 0, 0]})");
+  const std::string pair =
+      glb(R"({"children": [1], "mesh": 0}, {"mesh": 0, "translation": [5, 0, 0]})");
   const Shape first = shape_of("m.glb", pair, "decompose = true");
   ASSERT_EQ(first.parts.size(), 2);
   EXPECT_NEAR(mass_properties(first).volume, 16, 1e-6);
@@ -229,24 +251,30 @@ TEST_F(Meshes, PiecesAreCachedAndADamagedCacheIsMadeAgain) {
   const std::string stored = test::read_file(entry);
   const fs::file_time_type long_ago = fs::last_write_time(entry) - std::chrono::hours(1);
   fs::last_write_time(entry, long_ago);
-  EXPECT_NEAR(mass_properties(shape_of("m.glb", pair, "decompose = true\nscale = 2")).volume, 128, 1e-5);
+  EXPECT_NEAR(mass_properties(shape_of("m.glb", pair, "decompose = true\nscale = 2")).volume, 128,
+              1e-5);
   EXPECT_EQ(fs::last_write_time(entry), long_ago);
 
   fs::resize_file(entry, stored.size() - 32);
-  EXPECT_EQ(shape_of("m.glb", pair, "decompose = true").parts[1].shape.points, first.parts[1].shape.points);
+  EXPECT_EQ(shape_of("m.glb", pair, "decompose = true").parts[1].shape.points,
+            first.parts[1].shape.points);
   EXPECT_EQ(test::read_file(entry), stored);
-  EXPECT_TRUE(with(load(folder_ / "scene.toml"), {{"body.b.decompose", "false"}}).bodies[0].shape.parts.empty());
+  EXPECT_TRUE(with(load(folder_ / "scene.toml"), {{"body.b.decompose", "false"}})
+                  .bodies[0]
+                  .shape.parts.empty());
 }
 
 TEST_F(Meshes, AWrittenSceneNeedsNoFileWhileItsChangesKeepTheReference) {
   folder_.write("m.obj", obj);
   std::vector<fs::path> files;
-  const Scene scene = load_with("file = 'm.obj'\nscale = 0.1\nup = 'z'\ndecompose = { pieces = 4 }");
+  const Scene scene =
+      load_with("file = 'm.obj'\nscale = 0.1\nup = 'z'\ndecompose = { pieces = 4 }");
   load(folder_ / "scene.toml", {}, &files);
   EXPECT_EQ(files, (std::vector<fs::path>{folder_ / "scene.toml", folder_ / "m.obj"}));
 
   EXPECT_EQ(write_changes(scene, {}, "_yard", folder_ / "out"),
-            "format = 1\nextends = \"_yard\"\n\n[body.b]\nshape = \"mesh\"\nfile = \"../m.obj\"\nscale = 0.1\nup = \"z\"\ndecompose = { pieces = 4 }\n");
+            "format = 1\nextends = \"_yard\"\n\n[body.b]\nshape = \"mesh\"\nfile = "
+            "\"../m.obj\"\nscale = 0.1\nup = \"z\"\ndecompose = { pieces = 4 }\n");
   fs::remove(folder_ / "m.obj");
   const Shape copy = parse(write(scene)).bodies[0].shape;
   EXPECT_EQ(copy.vertices, scene.bodies[0].shape.vertices);

@@ -39,7 +39,8 @@ TEST(Reading, DefaultsAreThoseOfTheManual) {
 
 TEST(Reading, BodiesKeepTheOrderOfTheFile) {
   const Scene scene = parse("[body.z]\n[body.a]\n[body.\"Tür 1\"]\n");
-  EXPECT_THAT((std::array{scene.bodies[0].name, scene.bodies[1].name, scene.bodies[2].name}), testing::ElementsAre("z", "a", "Tür 1"));
+  EXPECT_THAT((std::array{scene.bodies[0].name, scene.bodies[1].name, scene.bodies[2].name}),
+              testing::ElementsAre("z", "a", "Tür 1"));
 }
 
 TEST(Reading, KeysAndChoicesTakeAnyCaseButNamesDoNot) {
@@ -48,7 +49,8 @@ TEST(Reading, KeysAndChoicesTakeAnyCaseButNamesDoNot) {
 }
 
 TEST(Reading, RotationIsAboutTheFixedXThenYThenZ) {
-  const glm::dquat turn = parse("[body.a]\nrotation = [90, 90, 0]").bodies[0].placement.quaternion();
+  const glm::dquat turn =
+      parse("[body.a]\nrotation = [90, 90, 0]").bodies[0].placement.quaternion();
   EXPECT_LT(glm::distance(turn * glm::dvec3(0, 1, 0), {1, 0, 0}), 1e-12);
 }
 
@@ -78,14 +80,16 @@ TEST(Reading, EveryFaultIsGivenItsFileLineAndCause) {
       {ball + "repeat = { count = [100, 100, 100] }", 4, "limit of 100000"},
       {"[body.a]\nshape = \"hull\"\npoints = [[0,0,0], [1,0,0], [0,1,1], [1,1,1]]", 3, "flat"},
       {"[body.a]\nshape = \"mesh\"\nvertices = [[0,0,0]]\ntriangles = [[0,1,2]]", 4, "no vertex 2"},
-      {"[body.a]\nshape = \"compound\"\nparts = [\n{ shape = \"box\" },\n{ shape = \"hull\" }]", 5, "flat"},
+      {"[body.a]\nshape = \"compound\"\nparts = [\n{ shape = \"box\" },\n{ shape = \"hull\" }]", 5,
+       "flat"},
       {"[body.\"a.b\"]", 1, "cannot be a name"},
       {"[[body]]\nmass = 1", 1, "must be a table"},
       {ball + "[joint.j]\na = \"bal\"", 5, "no body 'bal'; did you mean 'ball'?"},
       {ball + "[action.x]\ndo = \"remove\"\nbody = \"cube\"", 6, "no body 'cube'"},
       {ball + "[action.x]\ndo = \"shatter\"\nbody = \"ball\"", 6, "not breakable"},
       {ball + "[action.x]\nat = 1", 4, "needs `do`"},
-      {ball + "[action.x]\ndo = \"set\"\nkey = \"body.ball.radius\"\nvalue = 1", 6, "cannot change while"},
+      {ball + "[action.x]\ndo = \"set\"\nkey = \"body.ball.radius\"\nvalue = 1", 6,
+       "cannot change while"},
       {ball + "[action.x]\ndo = \"set\"\nkey = \"body.ball.friction\"\nvalue = -1", 7, "range"},
       {ball + "[panel.plots]\nSpeed = \"bodies.ball.sped\"", 5, "cannot be measured"},
       {"\nformat = 2", 2, "needs a newer"},
@@ -117,8 +121,11 @@ TEST(Overrides, TakeTomlBareWordsComponentsAndListsOfNames) {
 }
 
 TEST(Overrides, ABadOneIsQuotedWithItsCause) {
-  const auto error = [](const Override& change) { return error_of([&] { parse(ball, "s", {change}); }); };
-  EXPECT_EQ(error({"body.bal.mass", "1"}), "body.bal.mass=1: there is no body 'bal'; did you mean 'ball'?");
+  const auto error = [](const Override& change) {
+    return error_of([&] { parse(ball, "s", {change}); });
+  };
+  EXPECT_EQ(error({"body.bal.mass", "1"}),
+            "body.bal.mass=1: there is no body 'bal'; did you mean 'ball'?");
   EXPECT_THAT(error({"body.ball.mass", "0,5"}), HasSubstr("decimal comma"));
   EXPECT_THAT(error({"body.ball.mass", "0"}), StartsWith("body.ball.mass=0: "));
   EXPECT_THAT(error({"body.ball.position", "[1, 2"}), StartsWith("body.ball.position=[1, 2: "));
@@ -126,7 +133,8 @@ TEST(Overrides, ABadOneIsQuotedWithItsCause) {
 }
 
 TEST(Profiles, SingleSwitchesWinOverTheProfile) {
-  const Fixes fixes = parse("[world]\nprofile = \"recipe\"\n[world.fixes]\nblast_step = false").world.fixes;
+  const Fixes fixes =
+      parse("[world]\nprofile = \"recipe\"\n[world.fixes]\nblast_step = false").world.fixes;
   EXPECT_TRUE(fixes.has(Fix::swept_sphere));
   EXPECT_FALSE(fixes.has(Fix::blast_step));
   EXPECT_FALSE(fixes.any_cure());
@@ -135,7 +143,8 @@ TEST(Profiles, SingleSwitchesWinOverTheProfile) {
 TEST(Extends, LaysAFileOverItsBaseFromAnyFolder) {
   const test::ScratchFolder folder;
   folder.write("bäse/a.toml", "extends = \"_yard\"\n" + ball + "mass = 2\n[body.gone]\n");
-  const Scene scene = load(folder.write("b.toml", "extends = \"bäse\\a.toml\"\n[body.ball]\ndensity = 5\n[body]\ngone = false"));
+  const Scene scene = load(folder.write(
+      "b.toml", "extends = \"bäse\\a.toml\"\n[body.ball]\ndensity = 5\n[body]\ngone = false"));
   ASSERT_EQ(scene.bodies.size(), 2U);
   EXPECT_EQ(scene.bodies[1].shape.radius, 0.1);
   EXPECT_EQ(scene.bodies[1].density, 5);
@@ -145,16 +154,19 @@ TEST(Extends, LaysAFileOverItsBaseFromAnyFolder) {
 TEST(Extends, RefusesCyclesAndMoreThanSixteenLevels) {
   const test::ScratchFolder folder;
   folder.write("b.toml", "extends = \"./a.toml\"");
-  EXPECT_THAT(error_of([&] { load(folder.write("a.toml", "extends = \"b.toml\"")); }), HasSubstr("b.toml:1: extends forms a cycle"));
+  EXPECT_THAT(error_of([&] { load(folder.write("a.toml", "extends = \"b.toml\"")); }),
+              HasSubstr("b.toml:1: extends forms a cycle"));
 
   folder.write("0.toml", ball);
-  for (int level = 1; level <= 17; ++level) folder.write(fmt::format("{}.toml", level), fmt::format("extends = \"{}.toml\"", level - 1));
+  for (int level = 1; level <= 17; ++level)
+    folder.write(fmt::format("{}.toml", level), fmt::format("extends = \"{}.toml\"", level - 1));
   EXPECT_EQ(load(folder / "16.toml").bodies.size(), 1U);
   EXPECT_THAT(error_of([&] { load(folder / "17.toml"); }), HasSubstr("limit of 16"));
 }
 
 TEST(Repeat, APyramidOfFifteenLayersHas1240CubesThatTouch) {
-  const auto cubes = instances(parse("[body.a]\nrepeat = { count = [15, 15, 15], layout = \"pyramid\" }").bodies[0], 1);
+  const auto cubes = instances(
+      parse("[body.a]\nrepeat = { count = [15, 15, 15], layout = \"pyramid\" }").bodies[0], 1);
   ASSERT_EQ(cubes.size(), 1240U);
   EXPECT_EQ(cubes.front().position, glm::dvec3(-7, 0, -7));
   EXPECT_EQ(cubes.back().position, glm::dvec3(0, 14, 0));
@@ -175,7 +187,9 @@ TEST(Writing, EveryBuiltInSceneReadsBackWithEveryValue) {
 
 TEST(Writing, ChangesAloneAreWrittenOverABase) {
   const Scene base = load("door_explosion");
-  const Scene tuned = with(base, {{"body.door.breakable.pieces", "50"}, {"body.grenade.explosive", "false"}, {"joint.lower_hinge", "false"}});
+  const Scene tuned = with(base, {{"body.door.breakable.pieces", "50"},
+                                  {"body.grenade.explosive", "false"},
+                                  {"joint.lower_hinge", "false"}});
   const std::string text = write_changes(tuned, base, "door_explosion");
   EXPECT_LT(text.size(), 200U) << text;
   EXPECT_EQ(write(parse(text)), write(tuned));
@@ -188,12 +202,16 @@ TEST(Reference, ThePageOfKeysIsCurrent) {
 
 TEST(Reading, AMutatedSceneLoadsOrIsRefusedWithALine) {
   const std::vector<std::string> names = builtin_names();
-  constexpr std::array<std::string_view, 12> noise{"", "-", "0", "1e99", "[", "]", "\"", ",", "\n", "{}", ".", "\xff"};
+  constexpr std::array<std::string_view, 12> noise{"",   "-", "0",  "1e99", "[", "]",
+                                                   "\"", ",", "\n", "{}",   ".", "\xff"};
   geometry::Random random(5);
   for (int trial = 0; trial < test::trials(600, 20000); ++trial) {
     std::string text(builtin_text(names[random.next() % names.size()]).value());
-    text.replace(random.next() % text.size(), random.next() % 4, noise[random.next() % noise.size()]);
-    EXPECT_THAT(error_of([&] { parse(text, "my.toml"); }), testing::AnyOf("no error", testing::ContainsRegex("\\.toml:[0-9]+: ."))) << text;
+    text.replace(random.next() % text.size(), random.next() % 4,
+                 noise[random.next() % noise.size()]);
+    EXPECT_THAT(error_of([&] { parse(text, "my.toml"); }),
+                testing::AnyOf("no error", testing::ContainsRegex("\\.toml:[0-9]+: .")))
+        << text;
   }
 }
 

@@ -8,7 +8,8 @@ namespace {
 
 using frame::EventType;
 
-const std::string bomb = "body.bomb = { shape = 'sphere', radius = 0.03, explosive = { fuse = 0.1 } }\n";
+const std::string bomb =
+    "body.bomb = { shape = 'sphere', radius = 0.03, explosive = { fuse = 0.1 } }\n";
 
 const std::string spinning_door = weightless + R"([body.door]
     size = [0.9, 2, 0.04]
@@ -33,28 +34,36 @@ TEST(Shattering, PiecesShareTheMassAndMoveAsTheirPartsDid) {
       mass += piece.info->mass;
       EXPECT_EQ(piece.center_of_mass(), piece.pose.position);
       EXPECT_EQ(piece.angular_velocity, spin);
-      EXPECT_LT(glm::distance(piece.velocity, glm::vec3(1, 0, -2) + glm::cross(spin, piece.pose.position - glm::vec3(1, 2, 3))), 1e-5);
+      EXPECT_LT(glm::distance(piece.velocity,
+                              glm::vec3(1, 0, -2) +
+                                  glm::cross(spin, piece.pose.position - glm::vec3(1, 2, 3))),
+                1e-5);
     }
     EXPECT_NEAR(mass, 40, 1e-4);
   }
 }
 
 TEST(Shattering, KeepsTheMomentaOfEveryShape) {
-  for (const char* shape : {"shape = 'box'", "shape = 'sphere'", "shape = 'capsule'", "shape = 'cylinder'",
-                            "shape = 'hull'\npoints = [[0,0,0], [1,0,0], [0,2,0], [0,0,1], [1,1,1]]",
-                            "shape = 'compound'\nparts = [{ position = [0, 1, 0] }, { shape = 'cylinder' }]"}) {
-    Trial trial(weightless + "[body.it]\nangular_velocity = [1, 2, 3]\nbreakable = { pieces = 30 }\n" + shape);
+  for (const char* shape :
+       {"shape = 'box'", "shape = 'sphere'", "shape = 'capsule'", "shape = 'cylinder'",
+        "shape = 'hull'\npoints = [[0,0,0], [1,0,0], [0,2,0], [0,0,1], [1,1,1]]",
+        "shape = 'compound'\nparts = [{ position = [0, 1, 0] }, { shape = 'cylinder' }]"}) {
+    Trial trial(weightless +
+                "[body.it]\nangular_velocity = [1, 2, 3]\nbreakable = { pieces = 30 }\n" + shape);
     const frame::Metrics before = trial.frame().metrics;
     trial.apply(Shatter{"it"});
     const frame::Metrics after = trial.until(0.5).frame().metrics;
     EXPECT_EQ(after.splinters, 30) << shape;
-    EXPECT_LT(glm::distance(after.angular_momentum, before.angular_momentum), 0.01 * glm::length(before.angular_momentum)) << shape;
+    EXPECT_LT(glm::distance(after.angular_momentum, before.angular_momentum),
+              0.01 * glm::length(before.angular_momentum))
+        << shape;
     EXPECT_LT(glm::length(after.momentum), 1e-3 * glm::length(before.angular_momentum)) << shape;
   }
 }
 
 TEST(Shattering, RobustPiecesDoNotSpringApart) {
-  Trial trial(spinning_door, "robust", {{"body.door.velocity", "[0, 0, 0]"}, {"body.door.angular_velocity", "[0, 0, 0]"}});
+  Trial trial(spinning_door, "robust",
+              {{"body.door.velocity", "[0, 0, 0]"}, {"body.door.angular_velocity", "[0, 0, 0]"}});
   trial.apply(Shatter{"door"});
   EXPECT_LT(trial.until(0.5).frame().metrics.top_speed, 1e-3);
 }
@@ -65,7 +74,8 @@ TEST(Shattering, TheGrainRunsOnFromPieceToPiece) {
   trial.apply(Shatter{"door"});
   for (const frame::Body& piece : trial.frame().bodies) {
     const glm::vec3 corner = piece.info->model->vertices[0].position;
-    const glm::vec3 in_door = door.info->look.pattern.to_world(door.pose.to_local(piece.pose.to_world(corner)));
+    const glm::vec3 in_door =
+        door.info->look.pattern.to_world(door.pose.to_local(piece.pose.to_world(corner)));
     EXPECT_LT(glm::distance(piece.info->look.pattern.to_world(corner), in_door), 1e-5);
   }
 }
@@ -101,22 +111,31 @@ TEST(Blasts, FallOffWithDistanceWakeWhatIsNearAndStopAtWalls) {
 }
 
 TEST(Blasts, SetOffAChainOfExplosives) {
-  Trial trial(weightless + bomb + "body.keg = { position = [0, 3, 0], size = [0.2, 0.2, 0.2], explosive = true, repeat = { count = [1, 3, 1], spacing = [0, 3, 0] } }");
+  Trial trial(weightless + bomb +
+              "body.keg = { position = [0, 3, 0], size = [0.2, 0.2, 0.2], explosive = true, repeat "
+              "= { count = [1, 3, 1], spacing = [0, 3, 0] } }");
   ASSERT_EQ(trial.until(1).count(EventType::explode), 4);
   EXPECT_EQ(trial.events()[0].time, 0.1);
   EXPECT_EQ(trial.events()[3].a, "keg/2");
 }
 
 TEST(Blasts, TheRecipesExtraStepMovesBodiesButNotTheClock) {
-  const std::string text = weightless + bomb + "body.far = { position = [0, 20, 0], velocity = [10, 0, 0] }";
+  const std::string text =
+      weightless + bomb + "body.far = { position = [0, 20, 0], velocity = [10, 0, 0] }";
   Trial trial(text, "recipe");
   EXPECT_NEAR(trial.until(1).body("far").pose.position.x, 10.01, 1e-4);
   EXPECT_EQ(trial.steps(), 60);
-  EXPECT_NEAR(Trial(text, "recipe", {{"world.fixes.blast_step", "false"}}).until(1).body("far").pose.position.x, 10, 1e-4);
+  EXPECT_NEAR(Trial(text, "recipe", {{"world.fixes.blast_step", "false"}})
+                  .until(1)
+                  .body("far")
+                  .pose.position.x,
+              10, 1e-4);
 }
 
 TEST(Blasts, TheRecipesSplintersSlideFreelyForSixtyMilliseconds) {
-  const std::string text = yard + "body.tile = { size = [1, 0.1, 1], position = [0, 0.051, 0], velocity = [5, 0, 0], mass = 1, breakable = { pieces = 2 } }";
+  const std::string text = yard +
+                           "body.tile = { size = [1, 0.1, 1], position = [0, 0.051, 0], velocity = "
+                           "[5, 0, 0], mass = 1, breakable = { pieces = 2 } }";
   Trial trial(text, "recipe", {at_rate(1000)});
   trial.apply(Shatter{"tile"});
   EXPECT_NEAR(trial.until(0.06).frame().metrics.momentum.x, 5, 0.01);
@@ -136,7 +155,8 @@ TEST(DoorExplosion, BlowsUpTheDoorAndItsHingesInEveryProfile) {
 
 TEST(DoorExplosion, FiveHundredRobustSplintersStayOutOfEverythingAndComeToRest) {
   for (int seed = 1; seed <= test::trials(2, 20); ++seed) {
-    Trial trial("extends = 'door_explosion'", "robust", {{"body.door.breakable.pieces", "500"}, {"seed", std::to_string(seed)}});
+    Trial trial("extends = 'door_explosion'", "robust",
+                {{"body.door.breakable.pieces", "500"}, {"seed", std::to_string(seed)}});
     const frame::Frame end = trial.until(10).frame();
     EXPECT_EQ(end.metrics.splinters, 500) << "seed " << seed;
     EXPECT_EQ(end.metrics.tunnelled, 0) << "seed " << seed;
@@ -145,7 +165,8 @@ TEST(DoorExplosion, FiveHundredRobustSplintersStayOutOfEverythingAndComeToRest) 
     float lowest = 0;
     for (const frame::Body& body : end.bodies) {
       if (!body.info->splinter) continue;
-      for (const frame::Vertex& vertex : body.info->model->vertices) lowest = std::min(lowest, body.pose.to_world(vertex.position).y);
+      for (const frame::Vertex& vertex : body.info->model->vertices)
+        lowest = std::min(lowest, body.pose.to_world(vertex.position).y);
     }
     EXPECT_GT(lowest, -0.002) << "seed " << seed;
   }

@@ -12,11 +12,13 @@ using std::numbers::pi;
 
 /// A cube of 0.2 m and 10 kg, joined to the world.
 std::string joined(const std::string& joint, const std::string& body = "") {
-  return "world.sleeping = false\n[body.it]\nsize = [0.2, 0.2, 0.2]\nmass = 10\n" + body + "\n[joint.j]\na = 'it'\n" + joint;
+  return "world.sleeping = false\n[body.it]\nsize = [0.2, 0.2, 0.2]\nmass = 10\n" + body +
+         "\n[joint.j]\na = 'it'\n" + joint;
 }
 
 class Joints : public testing::TestWithParam<std::string> {};
-INSTANTIATE_TEST_SUITE_P(Profiles, Joints, testing::ValuesIn(profiles), [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(Profiles, Joints, testing::ValuesIn(profiles),
+                         [](const auto& test) { return test.param; });
 
 TEST_P(Joints, AFixedJointCarriesTheWeightAndItsMoment) {
   Trial trial(joined("anchor = [-0.2, 0, 0]"), GetParam());
@@ -29,7 +31,9 @@ TEST_P(Joints, AFixedJointCarriesTheWeightAndItsMoment) {
 TEST_P(Joints, APendulumHasItsPeriod) {
   for (const char* type : {"point", "hinge", "cone_twist"}) {
     const std::string axis = std::string(type) == "hinge" ? "[0, 0, 1]" : "[0, -1, 0]";
-    Trial trial(joined(fmt::format("type = '{}'\nanchor = [0, 1, 0]\naxis = {}", type, axis), "velocity = [0.1, 0, 0]\nangular_velocity = [0, 0, 0.1]"), GetParam(), {at_rate(240)});
+    Trial trial(joined(fmt::format("type = '{}'\nanchor = [0, 1, 0]\naxis = {}", type, axis),
+                       "velocity = [0.1, 0, 0]\nangular_velocity = [0, 0, 0.1]"),
+                GetParam(), {at_rate(240)});
     trial.until(0.5);
     while (trial.body("it").pose.position.x > 0 && trial.time() < 2) trial.step();
     EXPECT_NEAR(trial.time(), pi * std::sqrt((1 + 0.04 / 6) / 9.81), 0.01) << type;
@@ -39,11 +43,15 @@ TEST_P(Joints, APendulumHasItsPeriod) {
 TEST_P(Joints, MotorsTurnAndSlideAInTheDirectionOfTheAxisUpToTheLimit) {
   const std::vector<std::tuple<std::string, double, double>> cases{
       {"type = 'hinge'\nlimits = [-10, 70]", glm::degrees(0.5), 70},
-      {"type = 'six_dof'\nangular_low = [-10, 0, 0]\nangular_high = [70, 0, 0]", glm::degrees(0.5), 70},
+      {"type = 'six_dof'\nangular_low = [-10, 0, 0]\nangular_high = [70, 0, 0]", glm::degrees(0.5),
+       70},
       {"type = 'slider'\nlimits = [-0.1, 0.8]", 0.5, 0.8},
   };
   for (const auto& [joint, halfway, limit] : cases) {
-    Trial trial(weightless + joined(joint + "\naxis = [0, 0.6, 0.8]\nmotor = { speed = 1, max_force = 2000 }"), GetParam());
+    Trial trial(
+        weightless +
+            joined(joint + "\naxis = [0, 0.6, 0.8]\nmotor = { speed = 1, max_force = 2000 }"),
+        GetParam());
     EXPECT_NEAR(trial.until(0.5).joint().coordinate, halfway, 0.04 * halfway) << joint;
     const frame::Body body = trial.body("it");
     EXPECT_LT(glm::distance(body.velocity + body.angular_velocity, {0, 0.6, 0.8}), 0.02) << joint;
@@ -54,7 +62,11 @@ TEST_P(Joints, MotorsTurnAndSlideAInTheDirectionOfTheAxisUpToTheLimit) {
 TEST_P(Joints, AMotorGivesItsStatedForceAtEveryRate) {
   for (const int rate : {30, 1000}) {
     const auto after_a_second = [&](const std::string& type) {
-      return Trial(weightless + joined("type = '" + type + "'\nmotor = { speed = 100, max_force = 1 }"), GetParam(), {at_rate(rate)}).until(1).body("it");
+      return Trial(weightless +
+                       joined("type = '" + type + "'\nmotor = { speed = 100, max_force = 1 }"),
+                   GetParam(), {at_rate(rate)})
+          .until(1)
+          .body("it");
     };
     EXPECT_NEAR(after_a_second("slider").velocity.y, 0.1, 0.002) << rate;
     EXPECT_NEAR(after_a_second("hinge").angular_velocity.y, 6 / (10 * 0.04), 0.3) << rate;
@@ -62,12 +74,16 @@ TEST_P(Joints, AMotorGivesItsStatedForceAtEveryRate) {
 }
 
 TEST_P(Joints, ASpringSagsByWeightOverStiffness) {
-  Trial trial(joined("type = 'six_dof'\nlinear_low = [1, 0, 0]\nlinear_high = [-1, 0, 0]\nspring = { stiffness = 500, damping = 100 }"), GetParam());
+  Trial trial(joined("type = 'six_dof'\nlinear_low = [1, 0, 0]\nlinear_high = [-1, 0, 0]\nspring = "
+                     "{ stiffness = 500, damping = 100 }"),
+              GetParam());
   EXPECT_NEAR(trial.until(4).body("it").pose.position.y, -98.1 / 500, 0.004);
 }
 
 TEST_P(Joints, AConeBoundsTheSwing) {
-  Trial trial(joined("type = 'cone_twist'\nanchor = [-0.3, 0, 0]\naxis = [1, 0, 0]\nlimits = [30, 10]"), GetParam(), {at_rate(240)});
+  Trial trial(
+      joined("type = 'cone_twist'\nanchor = [-0.3, 0, 0]\naxis = [1, 0, 0]\nlimits = [30, 10]"),
+      GetParam(), {at_rate(240)});
   EXPECT_NEAR(trial.until(4).body("it").pose.position.y, -0.3 * std::sin(pi / 6), 0.01);
 }
 
@@ -83,7 +99,8 @@ TEST_P(Joints, ARemovedBodyTakesItsJointsAndANewMassKeepsThem) {
 TEST(JointBreaking, RobustBreaksAtTheStatedForceAndTorqueAtEveryRate) {
   for (const int rate : {30, 60, 240, 1000, 5000}) {
     for (const double share : {0.95, 1.05}) {
-      for (const std::string& rating : {fmt::format("break_force = {}", 98.1 / share), fmt::format("break_torque = {}", 19.62 / share)}) {
+      for (const std::string& rating : {fmt::format("break_force = {}", 98.1 / share),
+                                        fmt::format("break_torque = {}", 19.62 / share)}) {
         Trial trial(joined("anchor = [-0.2, 0, 0]\n" + rating), "robust", {at_rate(rate)});
         EXPECT_EQ(trial.until(0.5).joint().broken, share > 1) << rate << " Hz, " << rating;
         EXPECT_EQ(trial.count(frame::EventType::snap), share > 1 ? 1 : 0);
@@ -95,7 +112,8 @@ TEST(JointBreaking, RobustBreaksAtTheStatedForceAndTorqueAtEveryRate) {
 TEST(JointBreaking, StockStrengthGrowsWithTheRate) {
   for (const int rate : {60, 240, 1000}) {
     for (const double share : {0.95, 1.05}) {
-      Trial trial(joined(fmt::format("break_force = {}", 98.1 / share * 60 / rate)), "stock", {at_rate(rate)});
+      Trial trial(joined(fmt::format("break_force = {}", 98.1 / share * 60 / rate)), "stock",
+                  {at_rate(rate)});
       EXPECT_EQ(trial.until(0.5).joint().broken, share > 1) << rate;
     }
   }

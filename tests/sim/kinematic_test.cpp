@@ -27,16 +27,23 @@ const std::string hinged_door = R"([body.door]
 
 TEST(Kinematic, SteadyMotionTurnsAboutThePivot) {
   for (const std::string& profile : profiles) {
-    Trial trial(hinged_door, profile, {{"body.door.motion", "false"}, {"body.door.angular_velocity", "[0, 2, 0]"}});
+    Trial trial(hinged_door, profile,
+                {{"body.door.motion", "false"}, {"body.door.angular_velocity", "[0, 2, 0]"}});
     const frame::Body door = trial.until(1).body("door");
-    EXPECT_LT(glm::distance(door.pose.position, glm::vec3(0.5 * std::cos(2), 0, -0.5 * std::sin(2))), 1e-5) << profile;
+    EXPECT_LT(
+        glm::distance(door.pose.position, glm::vec3(0.5 * std::cos(2), 0, -0.5 * std::sin(2))),
+        1e-5)
+        << profile;
     EXPECT_NEAR(door.angular_velocity.y, 2, 0.01) << profile;
   }
 }
 
 TEST(Kinematic, KeyframesAreEasedAndPlayOnceInALoopOrBackAndForth) {
   const auto angle = [](const char* playback, double time) {
-    const glm::vec3 place = Trial(hinged_door, "recipe", {{"body.door.motion.playback", playback}}).until(time).body("door").pose.position;
+    const glm::vec3 place = Trial(hinged_door, "recipe", {{"body.door.motion.playback", playback}})
+                                .until(time)
+                                .body("door")
+                                .pose.position;
     return glm::degrees(std::atan2(-place.z, place.x));
   };
   const double quarter = 90 * (3.0 / 16 - 2.0 / 64);
@@ -68,7 +75,9 @@ TEST(Kinematic, ASlowBodyThatMaySleepLeavesItsLoadBehind) {
 }
 
 TEST(Kinematic, ALiftWakesAndCarriesWhatSleptOnIt) {
-  Trial trial(belt, "robust", {{"body.belt.velocity", "[0, 0, 0]"}, {"body.belt.motion.keyframes", "[{ at = 3 }, { at = 5, move = [0, -1, 0] }]"}});
+  Trial trial(belt, "robust",
+              {{"body.belt.velocity", "[0, 0, 0]"},
+               {"body.belt.motion.keyframes", "[{ at = 3 }, { at = 5, move = [0, -1, 0] }]"}});
   EXPECT_TRUE(trial.until(2.9).body("crate").asleep);
   EXPECT_NEAR(trial.until(4).body("crate").pose.position.y, -0.3, 0.002);
 }
@@ -77,7 +86,8 @@ TEST(Kinematic, MovedWhilePausedItIsFoundByRaysOnlyIfItsBoxIsRefreshed) {
   for (const std::string& profile : profiles) {
     for (const bool refresh : {false, true}) {
       Trial trial(hinged_door + "[ray.r]\nfrom = [-1, 0, -0.7]\nto = [1, 0, -0.7]", profile,
-                  {{"body.door.motion.manual", "0"}, {"body.door.motion.refresh_box", refresh ? "true" : "false"}});
+                  {{"body.door.motion.manual", "0"},
+                   {"body.door.motion.refresh_box", refresh ? "true" : "false"}});
       trial.until(0.1).apply(SetParameter{"body.door.motion.manual", "1"});
       trial.apply(MoveNow{});
       EXPECT_NEAR(trial.body("door").pose.position.z, -0.5, 1e-5);
@@ -94,7 +104,8 @@ TEST(Kinematic, TheHandMovesADoorAlongItsPathOnly) {
   trial.apply(Grab{"door", {0.5, 0, 0}});
   trial.apply(Drag{{2, 0.5, -2}});
   const float diagonal = std::numbers::sqrt2_v<float> / 4;
-  EXPECT_LT(glm::distance(trial.until(1).body("door").pose.position, {diagonal, 0, -diagonal}), 0.005);
+  EXPECT_LT(glm::distance(trial.until(1).body("door").pose.position, {diagonal, 0, -diagonal}),
+            0.005);
 }
 
 TEST(Kinematic, ADoorStrikesABallToOnePlusRestitutionTimesItsSpeedAtEveryRate) {
@@ -106,9 +117,11 @@ TEST(Kinematic, ADoorStrikesABallToOnePlusRestitutionTimesItsSpeedAtEveryRate) {
 
 TEST(Kinematic, ASqueezedBodyStaysOutOfTheWallAndIsNotShotAway) {
   for (const int rate : {30, 60, 1000}) {
-    for (const char* shape : {"shape = 'box'\nsize = [0.3, 0.3, 0.3]", "shape = 'sphere'\nradius = 0.15",
-                              "shape = 'cylinder'\nradius = 0.15\nheight = 0.3"}) {
-      Trial trial(std::string("extends = 'pitfalls/squeeze'\n[body.crate]\n") + shape, "robust", {at_rate(rate)});
+    for (const char* shape :
+         {"shape = 'box'\nsize = [0.3, 0.3, 0.3]", "shape = 'sphere'\nradius = 0.15",
+          "shape = 'cylinder'\nradius = 0.15\nheight = 0.3"}) {
+      Trial trial(std::string("extends = 'pitfalls/squeeze'\n[body.crate]\n") + shape, "robust",
+                  {at_rate(rate)});
       float deepest = 0;
       float fastest = 0;
       while (trial.time() < 3) {

@@ -17,9 +17,14 @@ namespace {
 using frame::ProjectileState;
 using glm::dvec3;
 
-/// A scene without gravity, with a projectile `p` and a body `b`, each given as an inline table's keys.
-scene::Scene range(const std::string& projectile, const std::string& body, const std::string& profile = "robust") {
-  return scene::parse(fmt::format("world = {{ gravity = [0, 0, 0], profile = '{}' }}\nprojectile.p = {{ {} }}\nbody.b = {{ {} }}", profile, projectile, body));
+/// A scene without gravity, with a projectile `p` and a body `b`, each given as an inline table's
+/// keys.
+scene::Scene range(const std::string& projectile, const std::string& body,
+                   const std::string& profile = "robust") {
+  return scene::parse(
+      fmt::format("world = {{ gravity = [0, 0, 0], profile = '{}' }}\nprojectile.p = {{ {} "
+                  "}}\nbody.b = {{ {} }}",
+                  profile, projectile, body));
 }
 
 frame::Frame after(Simulation& simulation, int steps) {
@@ -33,8 +38,11 @@ std::vector<frame::Event> events_of(const scene::Scene& scene, int steps) {
   return simulation.events();
 }
 
-constexpr const char* plate_mesh = "shape = 'mesh', vertices = [[0, -1, -1], [0, 1, -1], [0, 1, 1], [0, -1, 1]], triangles = [[0, 1, 2], [0, 2, 3]]";
-constexpr const char* cube_points = "[[-1,-1,-1], [1,-1,-1], [-1,1,-1], [1,1,-1], [-1,-1,1], [1,-1,1], [-1,1,1], [1,1,1]]";
+constexpr const char* plate_mesh =
+    "shape = 'mesh', vertices = [[0, -1, -1], [0, 1, -1], [0, 1, 1], [0, -1, 1]], triangles = [[0, "
+    "1, 2], [0, 2, 3]]";
+constexpr const char* cube_points =
+    "[[-1,-1,-1], [1,-1,-1], [-1,1,-1], [1,1,-1], [-1,-1,1], [1,-1,1], [-1,1,1], [1,1,1]]";
 
 TEST(ProjectileHits, LandOnTheDrawnSurfaceOfEveryShapeInEveryProfile) {
   const std::vector<std::pair<std::string, double>> shapes{
@@ -44,12 +52,17 @@ TEST(ProjectileHits, LandOnTheDrawnSurfaceOfEveryShapeInEveryProfile) {
       {"shape = 'cylinder', radius = 0.2, height = 1, rotation = [0, 0, 90]", 0.5},
       {std::string("shape = 'hull', points = ") + cube_points, 1},
       {plate_mesh, 0},
-      {"shape = 'compound', parts = [{ shape = 'sphere', radius = 0.25, position = [-1, 0, 0] }, { shape = 'box' }]", 1.25}};
+      {"shape = 'compound', parts = [{ shape = 'sphere', radius = 0.25, position = [-1, 0, 0] }, { "
+       "shape = 'box' }]",
+       1.25}};
   for (const char* profile : {"stock", "recipe", "robust"}) {
     for (const auto& [shape, depth] : shapes) {
       for (const double gap : {0.001, 20.0}) {
         SCOPED_TRACE(fmt::format("{} {} {}", profile, shape, gap));
-        const auto hits = events_of(range(fmt::format("position = [{}, 0, 0], velocity = [900, 0, 0]", -depth - gap), "type = 'static', " + shape, profile), 3);
+        const auto hits = events_of(
+            range(fmt::format("position = [{}, 0, 0], velocity = [900, 0, 0]", -depth - gap),
+                  "type = 'static', " + shape, profile),
+            3);
         ASSERT_EQ(hits.size(), 1);
         EXPECT_EQ(hits[0].a, "p");
         EXPECT_EQ(hits[0].b, "b");
@@ -62,8 +75,10 @@ TEST(ProjectileHits, LandOnTheDrawnSurfaceOfEveryShapeInEveryProfile) {
 }
 
 TEST(ProjectileHits, FollowTheCurveWithinAStep) {
-  const auto hits = events_of(scene::parse("projectile.p = { position = [0, 10, 0], velocity = [7, 3, 0] }\n"
-                                           "body.b = { type = 'static', size = [99, 2, 9], position = [0, -1, 0] }"), 200);
+  const auto hits = events_of(
+      scene::parse("projectile.p = { position = [0, 10, 0], velocity = [7, 3, 0] }\n"
+                   "body.b = { type = 'static', size = [99, 2, 9], position = [0, -1, 0] }"),
+      200);
   const double time = (3 + std::sqrt(9 + 2 * 9.81 * 10)) / 9.81;
   ASSERT_EQ(hits.size(), 1);
   EXPECT_NEAR(hits[0].time, time, 1e-6);
@@ -72,7 +87,10 @@ TEST(ProjectileHits, FollowTheCurveWithinAStep) {
 
 TEST(ProjectileHits, APlateThatSweepsOverAStillProjectileHitsIt) {
   for (const char* type : {"kinematic", "dynamic"}) {
-    const auto hits = events_of(range("", fmt::format("type = '{}', size = [0.002, 1, 1], position = [-4.001, 0, 0], velocity = [90, 0, 0]", type)), 6);
+    const auto hits = events_of(range("", fmt::format("type = '{}', size = [0.002, 1, 1], position "
+                                                      "= [-4.001, 0, 0], velocity = [90, 0, 0]",
+                                                      type)),
+                                6);
     ASSERT_EQ(hits.size(), 1) << type;
     EXPECT_NEAR(hits[0].time, 4.0 / 90, 1e-6);
     EXPECT_NEAR(hits[0].normal.x, 1, 1e-6);
@@ -84,8 +102,12 @@ TEST(ProjectileHits, ACrossingBallIsHitOnlyWhereItReallyIs) {
   for (int trial = 0; trial < test::trials(30, 500); ++trial) {
     const double time = random.uniform(0.02, 0.09);
     const double late = trial % 2 == 0 ? 0 : 0.002;
-    const auto hits = events_of(range(fmt::format("position = [{}, 0, 0], velocity = [400, 0, 0]", -400 * (time + late)),
-                                      fmt::format("shape = 'sphere', radius = 0.05, position = [0, 0, {}], velocity = [0, 0, 40]", -40 * time)), 8);
+    const auto hits = events_of(
+        range(fmt::format("position = [{}, 0, 0], velocity = [400, 0, 0]", -400 * (time + late)),
+              fmt::format(
+                  "shape = 'sphere', radius = 0.05, position = [0, 0, {}], velocity = [0, 0, 40]",
+                  -40 * time)),
+        8);
     ASSERT_EQ(hits.size(), late == 0 ? 1 : 0) << trial;
     if (late > 0) continue;
     EXPECT_NEAR(hits[0].time, time - 0.05 / std::hypot(400, 40), 1e-6);
@@ -97,8 +119,10 @@ TEST(ProjectileHits, ATurningBladeIsMetAtItsAngleOfThatMoment) {
   const double time = 0.04;
   const double angle = 20 * time;
   const double height = std::tan(angle) + 0.001 / std::cos(angle);
-  const auto hits = events_of(range(fmt::format("position = [1, {}, 0], velocity = [0, -300, 0]", height + 300 * time),
-                                    "type = 'kinematic', size = [4, 0.002, 1], angular_velocity = [0, 0, 20]"), 4);
+  const auto hits = events_of(
+      range(fmt::format("position = [1, {}, 0], velocity = [0, -300, 0]", height + 300 * time),
+            "type = 'kinematic', size = [4, 0.002, 1], angular_velocity = [0, 0, 20]"),
+      4);
   ASSERT_EQ(hits.size(), 1);
   EXPECT_NEAR(hits[0].time, time, 1e-6);
   EXPECT_LT(glm::distance(hits[0].point, dvec3(1, height, 0)), 5e-4);
@@ -110,7 +134,8 @@ TEST(ProjectileHits, NoneOfAVolleyLeavesAClosedRoom) {
     projectile.p = { velocity = [600, 0, 0], count = 500, spread = 180, on_hit = 'ricochet', restitution = 1, friction = 0 }
     body.x = { type = 'static', size = [0.002, 2.1, 2.1], position = [0, 0, 0], repeat = { count = [2, 1, 1], spacing = [2, 0, 0] } }
     body.z = { type = 'static', size = [2.1, 2.1, 0.002], position = [0, 0, 0], repeat = { count = [1, 1, 2], spacing = [0, 0, 2] } }
-    body.y = { type = 'static', size = [2.1, 0.002, 2.1], position = [0, -1, 0], repeat = { count = [1, 2, 1], spacing = [0, 2, 0] } })"), 1);
+    body.y = { type = 'static', size = [2.1, 0.002, 2.1], position = [0, -1, 0], repeat = { count = [1, 2, 1], spacing = [0, 2, 0] } })"),
+                        1);
   const frame::Frame frame = after(simulation, 20);
   ASSERT_EQ(frame.projectiles.size(), 500);
   for (const frame::Projectile& round : frame.projectiles) {
@@ -123,7 +148,9 @@ TEST(ProjectileHits, NoneOfAVolleyLeavesAClosedRoom) {
 
 TEST(ProjectileHits, WakeABodyAndShareTheirMomentumWithIt) {
   for (const char* profile : {"stock", "robust"}) {
-    Simulation simulation(range("position = [-800, 0, 0], velocity = [200, 0, 0], mass = 0.05", "mass = 2", profile), 1);
+    Simulation simulation(
+        range("position = [-800, 0, 0], velocity = [200, 0, 0], mass = 0.05", "mass = 2", profile),
+        1);
     ASSERT_TRUE(after(simulation, 230).bodies[0].asleep);
     const frame::Frame frame = after(simulation, 20);
     EXPECT_NEAR(frame.bodies[0].velocity.x, 0.05 * 200 / 2.05, 1e-4);
@@ -134,13 +161,19 @@ TEST(ProjectileHits, WakeABodyAndShareTheirMomentumWithIt) {
 }
 
 TEST(ProjectileHits, ConserveMomentumAndAddNoEnergy) {
-  for (const char* rule : {"on_hit = 'ricochet', restitution = 1, friction = 0", "on_hit = 'ricochet'", "on_hit = 'pierce', resistance = 200"}) {
-    Simulation simulation(range(fmt::format("position = [-1, 0.3, 0.1], velocity = [50, 2, 0], mass = 3, {}", rule), "mass = 1, rotation = [0, 20, 10]"), 1);
+  for (const char* rule : {"on_hit = 'ricochet', restitution = 1, friction = 0",
+                           "on_hit = 'ricochet'", "on_hit = 'pierce', resistance = 200"}) {
+    Simulation simulation(
+        range(fmt::format("position = [-1, 0.3, 0.1], velocity = [50, 2, 0], mass = 3, {}", rule),
+              "mass = 1, rotation = [0, 20, 10]"),
+        1);
     const frame::Frame frame = after(simulation, 1);
     const frame::Projectile& round = frame.projectiles[0];
     ASSERT_EQ(simulation.events().size(), 1) << rule;
-    EXPECT_LT(glm::distance(frame.metrics.momentum + 3.0 * round.velocity, dvec3(150, 6, 0)), 1e-3) << rule;
-    const double energy = frame.metrics.kinetic_energy + 1.5 * glm::dot(round.velocity, round.velocity);
+    EXPECT_LT(glm::distance(frame.metrics.momentum + 3.0 * round.velocity, dvec3(150, 6, 0)), 1e-3)
+        << rule;
+    const double energy =
+        frame.metrics.kinetic_energy + 1.5 * glm::dot(round.velocity, round.velocity);
     EXPECT_LT(energy, 1.5 * 2504 + 0.01) << rule;
     if (std::string_view(rule).ends_with("friction = 0")) {
       EXPECT_NEAR(energy, 1.5 * 2504, 0.01);
@@ -149,7 +182,9 @@ TEST(ProjectileHits, ConserveMomentumAndAddNoEnergy) {
 }
 
 TEST(ProjectileHits, ARicochetUsesTheRestOfItsStepAndStopsIfTooSteep) {
-  const std::string shot = "position = [0, 0.6, 0], velocity = [60, -12, 0], on_hit = 'ricochet', restitution = 0.5, friction = 0.1";
+  const std::string shot =
+      "position = [0, 0.6, 0], velocity = [60, -12, 0], on_hit = 'ricochet', restitution = 0.5, "
+      "friction = 0.1";
   const std::string floor = "type = 'static', size = [20, 1, 20]";
   Simulation simulation(range(shot, floor), 1);
   const frame::Projectile round = after(simulation, 1).projectiles[0];
@@ -161,18 +196,24 @@ TEST(ProjectileHits, ARicochetUsesTheRestOfItsStepAndStopsIfTooSteep) {
 }
 
 TEST(ProjectileHits, BouncesDieDown) {
-  Simulation simulation(scene::parse("projectile.p = { position = [0, 2, 0], velocity = [9, 0, 0], on_hit = 'ricochet', friction = 0 }\n"
-                                     "body.b = { type = 'static', size = [99, 1, 9] }"), 1);
+  Simulation simulation(scene::parse("projectile.p = { position = [0, 2, 0], velocity = [9, 0, 0], "
+                                     "on_hit = 'ricochet', friction = 0 }\n"
+                                     "body.b = { type = 'static', size = [99, 1, 9] }"),
+                        1);
   EXPECT_EQ(after(simulation, 200).projectiles[0].state, ProjectileState::hit);
   EXPECT_LT(simulation.events().size(), 10);
 }
 
 TEST(ProjectileHits, PiercingSpendsEnergyByThickness) {
   // It has 200 J, and each plate takes 80 J.
-  const std::string slab_mesh = "shape = 'mesh', vertices = [[-0.05,-1,-1], [-0.05,1,-1], [-0.05,0,1], [0.05,-1,-1], [0.05,1,-1], [0.05,0,1]], triangles = [[0, 2, 1], [3, 4, 5]]";
+  const std::string slab_mesh =
+      "shape = 'mesh', vertices = [[-0.05,-1,-1], [-0.05,1,-1], [-0.05,0,1], [0.05,-1,-1], "
+      "[0.05,1,-1], [0.05,0,1]], triangles = [[0, 2, 1], [3, 4, 5]]";
   for (const std::string& plate : {std::string("size = [0.1, 2, 2]"), slab_mesh}) {
-    Simulation simulation(range("position = [-3, 0, 0], velocity = [200, 0, 0], on_hit = 'pierce', resistance = 800",
-                                "type = 'static', repeat = { count = [3, 1, 1], spacing = [1, 0, 0] }, " + plate), 1);
+    Simulation simulation(
+        range("position = [-3, 0, 0], velocity = [200, 0, 0], on_hit = 'pierce', resistance = 800",
+              "type = 'static', repeat = { count = [3, 1, 1], spacing = [1, 0, 0] }, " + plate),
+        1);
     EXPECT_NEAR(after(simulation, 1).projectiles[0].velocity.x, std::sqrt(2 * 40 / 0.01), 0.01);
     const frame::Projectile round = after(simulation, 3).projectiles[0];
     EXPECT_EQ(simulation.events().size(), 3);
@@ -183,7 +224,9 @@ TEST(ProjectileHits, PiercingSpendsEnergyByThickness) {
 
 TEST(ProjectileHits, SetOffExplosivesAndShatterBreakablesIfHardEnough) {
   const auto last_event = [](const std::string& more, const std::string& body) {
-    return events_of(range("position = [-1, 0, 0], velocity = [100, 0, 0]" + more, body), 2).back().type;
+    return events_of(range("position = [-1, 0, 0], velocity = [100, 0, 0]" + more, body), 2)
+        .back()
+        .type;
   };
   EXPECT_EQ(last_event("", "explosive = true"), frame::EventType::explode);
   EXPECT_EQ(last_event("", "breakable = { pieces = 5 }"), frame::EventType::shatter);
@@ -207,18 +250,25 @@ constexpr const char* aimed = R"(
 
 TEST(Projectiles, FlyThePredictedLineThroughTheirTarget) {
   for (const ballistics::Method& method : ballistics::methods()) {
-    const scene::Scene scene = scene::parse(aimed, "aimed", {{"projectile.p.integrator", std::string(method.name)}});
+    const scene::Scene scene =
+        scene::parse(aimed, "aimed", {{"projectile.p.integrator", std::string(method.name)}});
     Simulation simulation(scene, 1);
     const ballistics::Gun gun = gun_of(scene.projectiles[0], scene, 0);
     const std::vector<dvec3> path = predict(gun, simulation.frame().projectiles[0].velocity, 6.5);
-    for (std::size_t step = 1; step < path.size(); ++step) ASSERT_EQ(after(simulation, 1).projectiles[0].position, path[step]) << method.name;
-    EXPECT_LT(ballistics::closest_approach(path, gun.step, {{30, 4, -5}}).distance, 1e-4) << method.name;
+    for (std::size_t step = 1; step < path.size(); ++step)
+      ASSERT_EQ(after(simulation, 1).projectiles[0].position, path[step]) << method.name;
+    EXPECT_LT(ballistics::closest_approach(path, gun.step, {{30, 4, -5}}).distance, 1e-4)
+        << method.name;
   }
 }
 
 TEST(Projectiles, LeadTheBodyThatTheyAimAt) {
-  const auto hits = events_of(scene::parse("projectile.p = { aim = { body = 'b', speed = 30 }, drag = { model = 'linear', k = 0.3 } }\n"
-                                           "body.b = { type = 'kinematic', shape = 'sphere', radius = 0.005, position = [25, 2, -6], velocity = [1, 0, 8] }"), 120);
+  const auto hits =
+      events_of(scene::parse("projectile.p = { aim = { body = 'b', speed = 30 }, drag = { model = "
+                             "'linear', k = 0.3 } }\n"
+                             "body.b = { type = 'kinematic', shape = 'sphere', radius = 0.005, "
+                             "position = [25, 2, -6], velocity = [1, 0, 8] }"),
+                120);
   ASSERT_EQ(hits.size(), 1);
 }
 
@@ -232,24 +282,30 @@ TEST(Projectiles, ATargetOutOfReachIsRefusedWithTheGreatestRange) {
     EXPECT_TRUE(message.starts_with("far.toml:2:")) << message;
     EXPECT_NE(message.find("10.19 m"), std::string_view::npos) << message;
   }
-  Simulation simulation(scene::parse(text, "far.toml", {{"projectile.p.aim.unreachable", "fire"}}), 1);
+  Simulation simulation(scene::parse(text, "far.toml", {{"projectile.p.aim.unreachable", "fire"}}),
+                        1);
   EXPECT_NEAR(simulation.frame().projectiles[0].velocity.y, std::sqrt(50), 0.05);
-  for (const char* bad : {"aim = { speed = 9 }", "aim = { target = [1, 0, 0] }", "aim = { body = 'none', speed = 9 }",
-                          "aim = { target = [1, 0, 0], speed = 9 }, velocity = [1, 0, 0]"}) {
-    EXPECT_THROW(scene::parse(fmt::format("projectile.p = {{ {} }}", bad)), files::InputError) << bad;
+  for (const char* bad :
+       {"aim = { speed = 9 }", "aim = { target = [1, 0, 0] }", "aim = { body = 'none', speed = 9 }",
+        "aim = { target = [1, 0, 0], speed = 9 }, velocity = [1, 0, 0]"}) {
+    EXPECT_THROW(scene::parse(fmt::format("projectile.p = {{ {} }}", bad)), files::InputError)
+        << bad;
   }
 }
 
 TEST(Projectiles, SwitchIntegratorInFlightWithoutAJump) {
-  Simulation simulation(scene::parse("projectile.p = { position = [0, 9, 0], integrator = 'forward_euler' }"), 1);
+  Simulation simulation(
+      scene::parse("projectile.p = { position = [0, 9, 0], integrator = 'forward_euler' }"), 1);
   const frame::Projectile before = after(simulation, 30).projectiles[0];
   simulation.apply(SetParameter{"projectile.p.integrator", "adams_bashforth"});
   EXPECT_EQ(simulation.frame().projectiles[0].position, before.position);
-  EXPECT_NEAR(after(simulation, 30).projectiles[0].position.y, 9 - 4.905 + 9.81 / 60 * 0.5 / 2, 1e-9);
+  EXPECT_NEAR(after(simulation, 30).projectiles[0].position.y, 9 - 4.905 + 9.81 / 60 * 0.5 / 2,
+              1e-9);
 }
 
 TEST(Projectiles, AComparedShotHasACopyForEachRivalAndOnlyItPushes) {
-  Simulation simulation(range("position = [-1, 0, 0], velocity = [100, 0, 0], compare = true", "mass = 0.99"), 1);
+  Simulation simulation(
+      range("position = [-1, 0, 0], velocity = [100, 0, 0], compare = true", "mass = 0.99"), 1);
   const frame::Frame frame = after(simulation, 2);
   EXPECT_EQ(frame.projectiles.size(), ballistics::methods().size() + 2);
   EXPECT_EQ(simulation.events().size(), 1);
@@ -257,16 +313,23 @@ TEST(Projectiles, AComparedShotHasACopyForEachRivalAndOnlyItPushes) {
 }
 
 TEST(Projectiles, TheRigidBodyRivalFliesAsAStockBodyDoes) {
-  Simulation simulation(scene::parse("world.profile = 'stock'\nprojectile.p = { velocity = [20, 15, 0], mass = 2, compare = true }\n"
-                                     "body.b = { shape = 'sphere', mass = 2, position = [0, 0, 5], velocity = [20, 15, 0] }"), 1);
+  Simulation simulation(
+      scene::parse(
+          "world.profile = 'stock'\nprojectile.p = { velocity = [20, 15, 0], mass = 2, compare = "
+          "true }\n"
+          "body.b = { shape = 'sphere', mass = 2, position = [0, 0, 5], velocity = [20, 15, 0] }"),
+      1);
   const frame::Frame frame = after(simulation, 120);
-  const auto rival = std::ranges::find(frame.projectiles, "p/rigid_body", [](const auto& round) { return round.info->name; });
+  const auto rival = std::ranges::find(frame.projectiles, "p/rigid_body",
+                                       [](const auto& round) { return round.info->name; });
   ASSERT_NE(rival, frame.projectiles.end());
   EXPECT_EQ(glm::vec3(rival->position) + glm::vec3(0, 0, 5), frame.bodies[0].pose.position);
 }
 
 TEST(Projectiles, LaterShotsKeepTheirBeatAndDoNotPileUp) {
-  Simulation simulation(range("position = [-1, 0, 0], velocity = [100, 0, 0], interval = 0.11", "type = 'static'"), 1);
+  Simulation simulation(
+      range("position = [-1, 0, 0], velocity = [100, 0, 0], interval = 0.11", "type = 'static'"),
+      1);
   const frame::Frame frame = after(simulation, 60 * 33 + 2);
   EXPECT_EQ(simulation.events().size(), 301);
   EXPECT_LT(frame.projectiles.size(), 32);
@@ -288,7 +351,10 @@ TEST(Projectiles, ThePlainBulletKnocksLightAndHeavyBodiesAlike) {
 }
 
 TEST(Projectiles, AnUnstableFlightStopsTheRunByName) {
-  Simulation simulation(range("velocity = [9, 0, 0], position = [0, 5, 0], integrator = 'forward_euler', drag = { model = 'linear', k = 1000 }", ""), 1);
+  Simulation simulation(range("velocity = [9, 0, 0], position = [0, 5, 0], integrator = "
+                              "'forward_euler', drag = { model = 'linear', k = 1000 }",
+                              ""),
+                        1);
   try {
     after(simulation, 300);
     ADD_FAILURE();
@@ -298,8 +364,10 @@ TEST(Projectiles, AnUnstableFlightStopsTheRunByName) {
 }
 
 TEST(RayProbes, ReportTheNearestBodyAndLeaveTheRunAlone) {
-  const std::string bodies = "body.near = { position = [2, 0, 0] }\nbody.far = { position = [4, 0, 0] }\n";
-  Simulation probed(scene::parse(bodies + "ray.hits = { to = [9, 0, 0] }\nray.misses = { to = [-9, 0, 0] }"), 1);
+  const std::string bodies =
+      "body.near = { position = [2, 0, 0] }\nbody.far = { position = [4, 0, 0] }\n";
+  Simulation probed(
+      scene::parse(bodies + "ray.hits = { to = [9, 0, 0] }\nray.misses = { to = [-9, 0, 0] }"), 1);
   const frame::Frame frame = after(probed, 2);
   EXPECT_EQ(frame.rays[0].body, frame.find("near")->id);
   EXPECT_NEAR(frame.rays[0].to.x, 1.5, 1e-3);

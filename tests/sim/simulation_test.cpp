@@ -27,7 +27,9 @@ TEST(Simulation, EveryShapeGetsItsMassFromItsDensityAndRestsOnTheGround) {
       {"shape = 'cylinder'\nradius = 1\nheight = 1", pi},
       {"shape = 'capsule'\nradius = 0.5\nheight = 2\nrotation = [0, 0, 90]", pi / 2 + pi / 6},
       {"shape = 'hull'\npoints = [[-1,-0.5,-1], [1,-0.5,-1], [1,-0.5,1], [-1,-0.5,1], [0,1,0]]", 2},
-      {"shape = 'mesh'\nvertices = [[-1,-0.5,-1], [2,-0.5,-1], [-1,-0.5,2], [0,0.5,0]]\ntriangles = [[0,1,2], [0,3,1], [1,3,2], [2,3,0]]", 1.5},
+      {"shape = 'mesh'\nvertices = [[-1,-0.5,-1], [2,-0.5,-1], [-1,-0.5,2], [0,0.5,0]]\ntriangles "
+       "= [[0,1,2], [0,3,1], [1,3,2], [2,3,0]]",
+       1.5},
       {"shape = 'compound'\nparts = [{ position = [1, 0, 0] }, { position = [-1, 0, 0] }]", 2},
   };
   for (const std::string& profile : profiles) {
@@ -49,12 +51,17 @@ TEST(Simulation, APositionIsThatOfTheShapeWhereverItsCentreOfMassIs) {
   for (const std::string& profile : profiles) {
     const frame::Body body = Trial(text, profile).until(0.1).body("it");
     EXPECT_LT(glm::distance(body.pose.position, {1, 2, 3}), 1e-5) << profile;
-    EXPECT_LT(glm::distance(body.center_of_mass(), profile == "stock" ? glm::vec3(1, 2, 3) : glm::vec3(0, 3, 4)), 1e-5) << profile;
+    EXPECT_LT(glm::distance(body.center_of_mass(),
+                            profile == "stock" ? glm::vec3(1, 2, 3) : glm::vec3(0, 3, 4)),
+              1e-5)
+        << profile;
   }
 }
 
 TEST(Simulation, AnActionAppliesOnceItsRoundedNumberOfStepsIsDone) {
-  Trial trial(weightless + ball + "[action.kick]\nat = 0.106\ndo = 'impulse'\nbody = 'ball'\nimpulse = [6, 0, 0]", "stock", {at_rate(100)});
+  Trial trial(weightless + ball +
+                  "[action.kick]\nat = 0.106\ndo = 'impulse'\nbody = 'ball'\nimpulse = [6, 0, 0]",
+              "stock", {at_rate(100)});
   EXPECT_EQ(trial.until(0.10).body("ball").velocity.x, 0);
   EXPECT_EQ(trial.until(0.11).body("ball").velocity.x, 3);
   EXPECT_NEAR(trial.until(1.11).body("ball").pose.position.x, 3, 1e-4);
@@ -71,7 +78,9 @@ TEST(Simulation, LiveChangesReachTheBodies) {
     trial.apply(SetParameter{"body.ball.center_shift", "[0, 0.05, 0]"});
     trial.apply(Push{"ball", trial.body("ball").center_of_mass(), {10, 0, 0}});
     EXPECT_NEAR(trial.body("ball").velocity.x, 4, 1e-4) << profile;
-    EXPECT_LT(glm::distance(trial.body("ball").center_of_mass(), place + glm::vec3(0, 0.05, 0)), 1e-6) << profile;
+    EXPECT_LT(glm::distance(trial.body("ball").center_of_mass(), place + glm::vec3(0, 0.05, 0)),
+              1e-6)
+        << profile;
     trial.apply(SetParameter{"world.step_hz", "1000"});
     EXPECT_EQ(trial.until(5).steps(), 240 + 1000);
   }
@@ -90,7 +99,8 @@ TEST(Simulation, TheHandBringsLightAndHeavyBodiesAlikeToItself) {
     Trial trial(weightless + ball, "robust", {{"body.ball.mass", mass}});
     trial.apply(Grab{"ball", {0.1, 0, 0}});
     trial.apply(Drag{{1, 2, 0}});
-    EXPECT_LT(glm::distance(trial.until(2).body("ball").pose.to_world({0.1, 0, 0}), {1, 2, 0}), 0.005);
+    EXPECT_LT(glm::distance(trial.until(2).body("ball").pose.to_world({0.1, 0, 0}), {1, 2, 0}),
+              0.005);
   }
 }
 
@@ -108,7 +118,8 @@ TEST(Simulation, TheSameCommandsGiveTheSameBitsOnAnyThread) {
     const auto again = [&](std::uint64_t& hash) {
       Trial copy(text, profile);
       for (auto next = original.commands().begin(); copy.steps() < original.steps(); copy.step()) {
-        for (; next != original.commands().end() && next->step == copy.steps(); ++next) copy.apply(next->command);
+        for (; next != original.commands().end() && next->step == copy.steps(); ++next)
+          copy.apply(next->command);
       }
       hash = copy.hash();
     };
@@ -130,7 +141,9 @@ TEST(Simulation, CountsTunnellingButNotPassingBy) {
 }
 
 TEST(Simulation, ABodyBetweenWallsThatAreTooCloseIsEmbedded) {
-  const std::string text = weightless + ball + "[body.wall]\ntype = 'static'\nrepeat = { count = [2, 1, 1], spacing = [1.18, 0, 0] }";
+  const std::string text =
+      weightless + ball +
+      "[body.wall]\ntype = 'static'\nrepeat = { count = [2, 1, 1], spacing = [1.18, 0, 0] }";
   const frame::Metrics metrics = Trial(text, "stock").until(0.5).frame().metrics;
   EXPECT_EQ(metrics.embedded, 1);
   EXPECT_NEAR(metrics.deepest_overlap, 0.01, 0.002);
@@ -140,7 +153,9 @@ TEST(Simulation, StopsAndNamesABodyThatIsNoLongerFinite) {
   for (const std::string& profile : profiles) {
     Trial trial(ball, profile);
     trial.apply(Push{"ball", {0, 0, 0}, {1e300, 0, 0}});
-    EXPECT_THAT([&] { trial.step(); }, testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("'ball'"))) << profile;
+    EXPECT_THAT([&] { trial.step(); },
+                testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("'ball'")))
+        << profile;
   }
 }
 

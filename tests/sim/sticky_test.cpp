@@ -46,11 +46,15 @@ TEST(Sticky, DoesNotCreepEvenWhileAwake) {
 
 TEST(Sticky, LetsGoAtItsForceInTensionAndShearButNotInCompression) {
   for (const int rate : {30, 240, 2000}) {
-    for (const auto& [gravity, breaks] : {std::pair{"[-14.3, 0, 0]", false}, {"[-15.7, 0, 0]", true}, {"[0, -14.3, 0]", false},
-                                          {"[0, -15.7, 0]", true}, {"[500, 0, 0]", false}}) {
+    for (const auto& [gravity, breaks] : {std::pair{"[-14.3, 0, 0]", false},
+                                          {"[-15.7, 0, 0]", true},
+                                          {"[0, -14.3, 0]", false},
+                                          {"[0, -15.7, 0]", true},
+                                          {"[500, 0, 0]", false}}) {
       Trial trial(weightless + ball_at_wall, "robust", {at_rate(rate)});
       trial.until(0.3).apply(SetParameter{"world.gravity", gravity});
-      EXPECT_EQ(trial.until(0.8).count(EventType::snap), breaks ? 1 : 0) << rate << " Hz, " << gravity;
+      EXPECT_EQ(trial.until(0.8).count(EventType::snap), breaks ? 1 : 0)
+          << rate << " Hz, " << gravity;
     }
   }
 }
@@ -134,7 +138,9 @@ TEST(Sticky, AClumpOfTwoHundredComesToRest) {
 TEST(Sticky, TenThousandLinksMadeAndBrokenLeaveMemoryFlat) {
   // Gravity throws a hundred balls at the wall and tears them off again, over and over.
   Trial trial(weightless + ball_at_wall, "robust",
-              {{"body.ball.repeat", "{ count = [1, 10, 10], spacing = [0, 0.5, 0.5] }"}, {"body.ball.position", "[0.8, 0, 0]"}, {"body.ball.velocity", "[0, 0, 0]"}});
+              {{"body.ball.repeat", "{ count = [1, 10, 10], spacing = [0, 0.5, 0.5] }"},
+               {"body.ball.position", "[0.8, 0, 0]"},
+               {"body.ball.velocity", "[0, 0, 0]"}});
   const auto cycle = [&](int times) {
     for (int turn = 0; turn < times; ++turn) {
       trial.apply(SetParameter{"world.gravity", "[100, 0, 0]"});
@@ -143,7 +149,8 @@ TEST(Sticky, TenThousandLinksMadeAndBrokenLeaveMemoryFlat) {
     }
     // The log of events is the one thing that is meant to grow.
     const struct mallinfo2 heap = mallinfo2();
-    return static_cast<double>(heap.uordblks + heap.hblkhd) - static_cast<double>(trial.events().capacity() * sizeof(frame::Event));
+    return static_cast<double>(heap.uordblks + heap.hblkhd) -
+           static_cast<double>(trial.events().capacity() * sizeof(frame::Event));
   };
   const double early = cycle(5);
   const double late = cycle(95);

@@ -16,7 +16,8 @@ inline const std::string yard = "extends = \"_yard\"\n";
 /// A simulation of a scene's text, with short ways to advance it and look at it.
 class Trial : public Simulation {
  public:
-  explicit Trial(const std::string& text, const std::string& profile = "robust", std::vector<scene::Override> overrides = {})
+  explicit Trial(const std::string& text, const std::string& profile = "robust",
+                 std::vector<scene::Override> overrides = {})
       : Simulation(load(text, profile, std::move(overrides))) {}
 
   Trial& until(double moment) {
@@ -32,10 +33,13 @@ class Trial : public Simulation {
 
   frame::Joint joint(std::size_t index = 0) const { return frame().joints.at(index); }
 
-  std::ptrdiff_t count(frame::EventType type) const { return std::ranges::count(events(), type, &frame::Event::type); }
+  std::ptrdiff_t count(frame::EventType type) const {
+    return std::ranges::count(events(), type, &frame::Event::type);
+  }
 
  private:
-  static scene::Scene load(const std::string& text, const std::string& profile, std::vector<scene::Override> overrides) {
+  static scene::Scene load(const std::string& text, const std::string& profile,
+                           std::vector<scene::Override> overrides) {
     overrides.push_back({"world.profile", profile});
     return scene::parse(text, "test", overrides);
   }

@@ -31,7 +31,8 @@ TEST(Stepper, TheAccumulatorKeepsTimeAtEveryRate) {
   for (const double step_hz : {30, 60, 1000, 5000}) {
     for (const int frame_rate : {15, 30, 59, 60, 144}) {
       Stepper stepper = stepper_with({.step_hz = step_hz});
-      EXPECT_NEAR(simulated_in_ten_seconds(stepper, frame_rate), 10, 1e-9) << step_hz << " " << frame_rate;
+      EXPECT_NEAR(simulated_in_ten_seconds(stepper, frame_rate), 10, 1e-9)
+          << step_hz << " " << frame_rate;
       EXPECT_EQ(stepper.dropped_time(), 0);
     }
   }
@@ -67,7 +68,8 @@ TEST(Stepper, ALongFrameIsCappedAndTheRestCounted) {
 
 TEST(Stepper, AClockThatMisbehavesGivesNoSteps) {
   Stepper stepper;
-  for (const double frame_time : {-1.0, 0.0, std::nan("")}) EXPECT_EQ(stepper.advance(frame_time).steps, 0);
+  for (const double frame_time : {-1.0, 0.0, std::nan("")})
+    EXPECT_EQ(stepper.advance(frame_time).steps, 0);
   EXPECT_EQ(stepper.advance(1.0 / 60).steps, 1);
 }
 
@@ -91,8 +93,12 @@ TEST(Stepper, BulletsDefaultsRunAsSlowAsBulletDoes) {
     btDiscreteDynamicsWorld world(&dispatcher, &broadphase, nullptr, &configuration);
     double in_bullet = 0;
     world.setInternalTickCallback(
-        [](btDynamicsWorld* ticking, btScalar step) { *static_cast<double*>(ticking->getWorldUserInfo()) += step; }, &in_bullet);
-    for (int frame = 0; frame < 10 * frame_rate; ++frame) world.stepSimulation(1 / static_cast<btScalar>(frame_rate));
+        [](btDynamicsWorld* ticking, btScalar step) {
+          *static_cast<double*>(ticking->getWorldUserInfo()) += step;
+        },
+        &in_bullet);
+    for (int frame = 0; frame < 10 * frame_rate; ++frame)
+      world.stepSimulation(1 / static_cast<btScalar>(frame_rate));
 
     Stepper stepper = stepper_with({.policy = Policy::bullet_default, .step_hz = 240});
     EXPECT_NEAR(simulated_in_ten_seconds(stepper, frame_rate), expected, 1e-9);

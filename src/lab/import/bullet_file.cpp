@@ -20,7 +20,7 @@ class Cursor {
   bool at_end() const { return at_ == bytes_.size(); }
 
   std::string_view take(std::size_t size) {
-    if (size > bytes_.size() - at_) throw Damage("it is cut short, or a size in it is wrong");
+    if (size > bytes_.size() - at_) throw DamagedFile("it is cut short, or a size in it is wrong");
     at_ += size;
     return bytes_.substr(at_ - size, size);
   }
@@ -30,13 +30,15 @@ class Cursor {
   /// A two-byte place in a list.
   auto& pick(auto& list) {
     const std::size_t index = number(2);
-    if (index >= list.size()) throw Damage("its catalogue names a type or member that it lacks");
+    if (index >= list.size())
+      throw DamagedFile("its catalogue names a type or member that it lacks");
     return list[index];
   }
 
   void expect(std::string_view tag) {
     take((4 - at_ % 4) % 4);
-    if (take(tag.size()) != tag) throw Damage(fmt::format("its catalogue lacks the {} part", tag));
+    if (take(tag.size()) != tag)
+      throw DamagedFile(fmt::format("its catalogue lacks the {} part", tag));
   }
 
   std::vector<std::string_view> names(std::string_view tag) {
@@ -45,7 +47,7 @@ class Cursor {
     for (auto left = number(4); left > 0; --left) {
       list.push_back(take(bytes_.substr(at_).find('\0')));
       take(1);
-      if (list.size() > largest_struct) throw Damage("its catalogue is too long");
+      if (list.size() > largest_struct) throw DamagedFile("its catalogue is too long");
     }
     return list;
   }
@@ -64,7 +66,8 @@ std::size_t element_count(std::string_view declarator) {
     std::uint16_t length = 0;
     std::from_chars(declarator.data() + at + 1, declarator.data() + declarator.size(), length);
     count *= length;
-    if (count == 0 || count > largest_struct) throw Damage("its catalogue has an impossible array");
+    if (count == 0 || count > largest_struct)
+      throw DamagedFile("its catalogue has an impossible array");
   }
   return count;
 }
@@ -81,7 +84,7 @@ File::File(std::string_view bytes) {
     throw std::runtime_error("this is not a .bullet file: it does not start with BULLET");
   }
   if ((bytes[7] != '_' && bytes[7] != '-') || (bytes[8] != 'v' && bytes[8] != 'V')) {
-    throw Damage("its header gives no pointer size or byte order");
+    throw DamagedFile("its header gives no pointer size or byte order");
   }
   pointer_size_ = bytes[7] == '_' ? 4 : 8;
   big_endian_ = bytes[8] == 'V';
@@ -101,7 +104,7 @@ File::File(std::string_view bytes) {
     by_address_.emplace(chunk.address, chunks_.size());
     chunks_.push_back(chunk);
   }
-  throw Damage("it is cut short: the catalogue of its structs, which ends it, is missing");
+  throw DamagedFile("it is cut short: the catalogue of its structs, which ends it, is missing");
 }
 
 void File::read_catalogue(std::string_view bytes) {
@@ -133,14 +136,14 @@ const Chunk* File::chunk_at(std::uint64_t address) const {
 }
 
 std::vector<Record> File::records(const Chunk& chunk) const {
-  if (chunk.layout >= layouts_.size()) throw Damage("a chunk is of an unknown type");
+  if (chunk.layout >= layouts_.size()) throw DamagedFile("a chunk is of an unknown type");
   std::vector<Record> all;
   if (chunk.count == 0) return all;
   // The chunk's own stride, since the compiler may have padded what the catalogue describes.
   const std::size_t stride = chunk.bytes.size() / chunk.count;
   const Type& type = *layouts_[chunk.layout];
   if (stride < std::max<std::size_t>(type.size, 4))
-    throw Damage("a chunk is shorter than its type");
+    throw DamagedFile("a chunk is shorter than its type");
   all.reserve(chunk.count);
   for (std::size_t index = 0; index < chunk.count; ++index) {
     all.emplace_back(*this, type, chunk.bytes.substr(index * stride, stride));
@@ -149,7 +152,7 @@ std::vector<Record> File::records(const Chunk& chunk) const {
 }
 
 Record File::record(const Chunk& chunk) const {
-  if (chunk.count != 1) throw Damage("a chunk should hold one object and does not");
+  if (chunk.count != 1) throw DamagedFile("a chunk should hold one object and does not");
   return records(chunk).front();
 }
 
@@ -165,7 +168,7 @@ std::uint64_t File::unsigned_from(std::string_view bytes) const {
 const Type::Member& Record::find(std::string_view member) const {
   const auto found = type_->members.find(member);
   if (found == type_->members.end() || found->second.offset + found->second.size > bytes_.size()) {
-    throw Damage(fmt::format("an object lacks its {}", member));
+    throw DamagedFile(fmt::format("an object lacks its {}", member));
   }
   return found->second;
 }
@@ -174,7 +177,7 @@ Record Record::element(std::string_view member, std::size_t index) const {
   const Type::Member& found = find(member);
   const std::size_t size = found.type->size;
   if (found.is_pointer || (index + 1) * size > found.size) {
-    throw Damage(fmt::format("{} is of the wrong type", member));
+    throw DamagedFile(fmt::format("{} is of the wrong type", member));
   }
   return {*file_, *found.type, bytes_.substr(found.offset + index * size, size)};
 }
@@ -189,21 +192,22 @@ double Record::bound(std::string_view member, std::size_t index) const {
   double value = NAN;
   if (item.type_->name == "float") value = std::bit_cast<float>(static_cast<std::uint32_t>(bits));
   if (item.type_->name == "double") value = std::bit_cast<double>(bits);
-  if (std::isnan(value)) throw Damage(fmt::format("{} is not a number", member));
+  if (std::isnan(value)) throw DamagedFile(fmt::format("{} is not a number", member));
   return value;
 }
 
 double Record::number(std::string_view member, std::size_t index) const {
   const double value = bound(member, index);
   if (std::abs(value) > std::numeric_limits<float>::max()) {
-    throw Damage(fmt::format("{} is not finite", member));
+    throw DamagedFile(fmt::format("{} is not finite", member));
   }
   return value;
 }
 
 int Record::integer(std::string_view member, std::size_t index) const {
   const Record item = element(member, index);
-  if (item.bytes_.size() > sizeof(int)) throw Damage(fmt::format("{} is not an integer", member));
+  if (item.bytes_.size() > sizeof(int))
+    throw DamagedFile(fmt::format("{} is not an integer", member));
   return static_cast<int>(file_->unsigned_from(item.bytes_));
 }
 
@@ -217,14 +221,14 @@ Transform Record::transform(std::string_view member) const {
   const glm::dmat3 rows(basis.element("m_el", 0).vector(), basis.element("m_el", 1).vector(),
                         basis.element("m_el", 2).vector());
   const glm::dquat rotation = glm::normalize(glm::quat_cast(glm::transpose(rows)));
-  if (!std::isfinite(rotation.w)) throw Damage(fmt::format("{} holds no rotation", member));
+  if (!std::isfinite(rotation.w)) throw DamagedFile(fmt::format("{} holds no rotation", member));
   return {whole.vector("m_origin"), rotation.w < 0 ? -rotation : rotation};
 }
 
 std::uint64_t Record::address(std::string_view member) const {
   const Type::Member& found = find(member);
   if (!found.is_pointer || found.size > sizeof(std::uint64_t)) {
-    throw Damage(fmt::format("{} is not a pointer", member));
+    throw DamagedFile(fmt::format("{} is not a pointer", member));
   }
   return file_->unsigned_from(bytes_.substr(found.offset, found.size));
 }

@@ -17,9 +17,10 @@
 
 namespace impactlab::lab::bullet_file {
 
-class Damage : public std::runtime_error {
+class DamagedFile : public std::runtime_error {
  public:
-  explicit Damage(const std::string& cause) : std::runtime_error("the file is damaged: " + cause) {}
+  explicit DamagedFile(const std::string& cause)
+      : std::runtime_error("the file is damaged: " + cause) {}
 };
 
 struct Transform {
@@ -50,7 +51,7 @@ struct Type {
 class File;
 
 /// One struct of a file. Asking for what it lacks, or for a number that is not finite, throws
-/// Damage.
+/// DamagedFile.
 class Record {
  public:
   Record(const File& file, const Type& type, std::string_view bytes)

@@ -64,7 +64,7 @@ void keep_in_range(const scene::Fields& fields, const Note& note) {
     for (double& number : numbers) {
       if (number >= low && number <= high) continue;
       if (std::isnan(number))
-        throw Damage(fmt::format("a {} is not a number", field.parameter.key));
+        throw DamagedFile(fmt::format("a {} is not a number", field.parameter.key));
       number = std::clamp(number, low, high);
       changed = true;
     }

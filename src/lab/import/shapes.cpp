@@ -47,7 +47,7 @@ struct Convex {
 
 int axis_of(const Record& shape, std::string_view member) {
   const int axis = shape.integer(member);
-  if (axis < 0 || axis > 2) throw Damage("a shape has no such axis");
+  if (axis < 0 || axis > 2) throw DamagedFile("a shape has no such axis");
   return axis;
 }
 
@@ -119,7 +119,7 @@ Piece cone(const Convex& convex, int axis) {
 }
 
 Piece multi_sphere(const Convex& convex, const std::vector<Record>& spheres, const Note& note) {
-  if (spheres.empty()) throw Damage("a multi-sphere shape lacks its spheres");
+  if (spheres.empty()) throw DamagedFile("a multi-sphere shape lacks its spheres");
   const glm::dvec3 first = spheres.front().vector("m_pos") * convex.scale;
   const glm::dvec3 last = spheres.back().vector("m_pos") * convex.scale;
   const double radius = spheres.front().number("m_radius");
@@ -149,7 +149,7 @@ Piece multi_sphere(const Convex& convex, const std::vector<Record>& spheres, con
 
 Piece plane(const Record& record, double reach, const Note& note) {
   const glm::dvec3 normal = record.vector("m_planeNormal");
-  if (glm::length(normal) < 0.5) throw Damage("a plane has no normal");
+  if (glm::length(normal) < 0.5) throw DamagedFile("a plane has no normal");
   const double width = std::max(least_plane_width, std::ceil(4 * reach));
   note(fmt::format("its endless plane became a box {} m wide", width));
   const glm::dvec3 up = glm::normalize(normal);
@@ -235,7 +235,7 @@ void ShapeReader::add(std::uint64_t address, const Transform& transform, int dep
     note("its shape is not in the file");
     return;
   }
-  if (depth > deepest_nesting) throw Damage("a compound shape contains itself");
+  if (depth > deepest_nesting) throw DamagedFile("a compound shape contains itself");
   spend(shape_cost);
   const Record record = file_.record(*chunk);
   const int type = base_of(record).integer("m_shapeType");
@@ -312,7 +312,7 @@ scene::Shape ShapeReader::read_mesh(const Record& mesh, const glm::dvec3& scale)
     for (const Record& vertex : vertices) shape.vertices.push_back(tidy(vertex.vector() * scale));
     const auto exists = [&](int index) { return index >= 0 && index < std::ssize(vertices); };
     if (indices.size() % 3 != 0 || !std::ranges::all_of(indices, exists)) {
-      throw Damage("a triangle names a vertex that its mesh lacks");
+      throw DamagedFile("a triangle names a vertex that its mesh lacks");
     }
     for (std::size_t at = 0; at < indices.size(); at += 3) {
       shape.triangles.push_back(first + glm::ivec3(indices[at], indices[at + 1], indices[at + 2]));

@@ -8,15 +8,6 @@ namespace {
 
 using Block = std::array<Vec6, 6>;
 
-void add_scaled(Vec6& sum, const Vec6& x, double factor) {
-#pragma GCC unroll 6
-  for (int i = 0; i < 6; ++i) sum[i] += x[i] * factor;
-}
-
-double dot6(const Vec6& x, const Vec6& y) {
-  return (x[0] * y[0] + x[2] * y[2] + x[4] * y[4]) + (x[1] * y[1] + x[3] * y[3] + x[5] * y[5]);
-}
-
 void add_outer(Block& block, const Vec6& left, const Vec6& right, double weight) {
   const Vec6 row = right;
   for (int i = 0; i < 6; ++i) add_scaled(block[i], row, left[i] * weight);

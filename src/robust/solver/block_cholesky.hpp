@@ -9,6 +9,16 @@ namespace impactlab::robust::detail {
 
 using Vec6 = std::array<double, 6>;
 
+inline double dot6(const Vec6& x, const Vec6& y) {
+  return (x[0] * y[0] + x[2] * y[2] + x[4] * y[4]) + (x[1] * y[1] + x[3] * y[3] + x[5] * y[5]);
+}
+
+inline void add_scaled(Vec6& sum, const Vec6& x, double factor) {
+  const Vec6 copy = x;  // It cannot alias the sum, so the loop takes vector instructions.
+#pragma GCC unroll 6
+  for (int i = 0; i < 6; ++i) sum[i] += copy[i] * factor;
+}
+
 /// A sparse, symmetric, positive definite system with six unknowns for each node of a graph. It
 /// starts as the identity.
 class BlockCholesky {

@@ -8,16 +8,6 @@ constexpr int block_budget = 40000;
 constexpr int plain_sweeps = 4;
 constexpr int most_rounds = 8;
 
-double dot6(const Vec6& x, const Vec6& y) {
-  return (x[0] * y[0] + x[2] * y[2] + x[4] * y[4]) + (x[1] * y[1] + x[3] * y[3] + x[5] * y[5]);
-}
-
-void add_scaled(Vec6& sum, const Vec6& x, double factor) {
-  const Vec6 copy = x;
-#pragma GCC unroll 6
-  for (int i = 0; i < 6; ++i) sum[i] += copy[i] * factor;
-}
-
 Vec6 scale(const RowSolver::Member& member, const Twist& impulse) {
   const Vec3 linear = impulse.linear * member.linear_root;
   const Vec3 angular = impulse.angular * member.angular_root;

@@ -72,8 +72,9 @@ class ComparePanel final : public Panel {
     running_ = running;
 
     heading("Variants");
-    paragraph("They run in lockstep, and every throw goes to all. Right-click any parameter to "
-              "compare its values.");
+    paragraph(
+        "They run in lockstep, and every throw goes to all. Right-click any parameter to "
+        "compare its values.");
     for (const Suggestion& suggestion : suggestions) {
       if (&suggestion != suggestions.data()) ImGui::SameLine();
       if (button(suggestion.label, suggestion.list)) {

@@ -16,7 +16,8 @@ namespace {
 
 constexpr double same_shot = 0.02;  // s
 
-void edit(Context& context, std::string label, const std::function<void(scene::Direction&)>& change) {
+void edit(Context& context, std::string label,
+          const std::function<void(scene::Direction&)>& change) {
   scene::Scene scene = context.scene();
   change(scene.direction);
   const bool continues = ImGui::IsItemActive() && !ImGui::IsItemActivated();
@@ -60,35 +61,46 @@ double last_moment(const Context& context) {
 
 render::Camera directed_camera(const Context& context, double time) {
   const frame::Frame& first = *context.session().track().timeline().frames().front();
-  const record::Director director(context.scene().direction, record::opening_camera(context.scene(), first));
+  const record::Director director(context.scene().direction,
+                                  record::opening_camera(context.scene(), first));
   return director.camera(context.frame(), time);
 }
 
 bool draw_shot(const Context& context, scene::Shot& shot) {
-  bool changed = slider("Shot time", shot.at, {0, last_moment(context), "s"}, "When the camera is here");
-  changed |= choice("Follow", shot.follow, subjects(context.scene()), "Looks at a body, from the same distance and side");
-  changed |= slider("Orbit", shot.orbit, {-90, 90, "°/s"}, "Circles what it looks at, until the next shot");
+  bool changed =
+      slider("Shot time", shot.at, {0, last_moment(context), "s"}, "When the camera is here");
+  changed |= choice("Follow", shot.follow, subjects(context.scene()),
+                    "Looks at a body, from the same distance and side");
+  changed |= slider("Orbit", shot.orbit, {-90, 90, "°/s"},
+                    "Circles what it looks at, until the next shot");
   changed |= toggle("Cut", shot.cut, "Jumps here rather than moving from the shot before");
   return changed;
 }
 
 bool draw_ramp(const Context& context, scene::Ramp& ramp) {
-  constexpr auto cues = std::to_array<std::string_view>({"The start", "First hit", "First stick", "First break", "First explosion", "First shattering"});
+  constexpr auto cues =
+      std::to_array<std::string_view>({"The start", "First hit", "First stick", "First break",
+                                       "First explosion", "First shattering"});
   int cue = static_cast<int>(ramp.from);
-  bool changed = choice("Counts from", cue, cues, "Tied to an event, it stays with that when the run changes");
+  bool changed =
+      choice("Counts from", cue, cues, "Tied to an event, it stays with that when the run changes");
   if (changed) {
     ramp.from = static_cast<scene::Ramp::Cue>(cue);
     ramp.at = cue == 0 ? rounded(context.session().time()) : 0;
   }
-  changed |= slider("Ramp time", ramp.at, {cue == 0 ? 0.0 : -2.0, last_moment(context), "s"}, "When the speed is reached");
+  changed |= slider("Ramp time", ramp.at, {cue == 0 ? 0.0 : -2.0, last_moment(context), "s"},
+                    "When the speed is reached");
   changed |= slider("Holds for", ramp.duration, {0, 5, "s"}, "In simulated time");
-  changed |= slider("Ramp speed", ramp.speed, {0.01, 4, "×", true}, "Simulated seconds for each second of video");
-  changed |= slider("Ease", ramp.ease, {0, 1, "s"}, "The simulated time that the change takes, before and after");
+  changed |= slider("Ramp speed", ramp.speed, {0.01, 4, "×", true},
+                    "Simulated seconds for each second of video");
+  changed |= slider("Ease", ramp.ease, {0, 1, "s"},
+                    "The simulated time that the change takes, before and after");
   return changed;
 }
 
 /// A switch for a list that is filled from what the viewer shows.
-bool list_toggle(std::string_view label, scene::Labelled& list, const scene::Labelled& offered, std::size_t most, std::string_view help) {
+bool list_toggle(std::string_view label, scene::Labelled& list, const scene::Labelled& offered,
+                 std::size_t most, std::string_view help) {
   bool on = !list.empty();
   if ((!on && offered.empty()) || !toggle(label, on, help)) return false;
   list = offered;
@@ -99,20 +111,27 @@ bool list_toggle(std::string_view label, scene::Labelled& list, const scene::Lab
 void draw_lettering(Context& context) {
   scene::Video video = context.scene().direction.video;
   const auto commit = [&](bool changed, const char* label) {
-    if (changed) edit(context, label, [&](scene::Direction& direction) { direction.video = video; });
+    if (changed)
+      edit(context, label, [&](scene::Direction& direction) { direction.video = video; });
   };
   scene::Labelled plots;
   for (const PlotChoice& plot : context.plots) {
-    const auto is_measure = [](const std::string& path) { return path.find('.') != std::string::npos; };
+    const auto is_measure = [](const std::string& path) {
+      return path.find('.') != std::string::npos;
+    };
     if (std::ranges::all_of(plot.paths, is_measure)) plots.emplace_back(plot.title, plot.paths);
   }
   commit(text_field("Title", video.title, "None"), "Change the title");
   commit(toggle("Clock", video.clock, "The simulated time and the speed"), "Switch the clock");
-  commit(list_toggle("Captions", video.captions, context.scene().panel.parameters, 6, "The values of the scene's main parameters"), "Switch the captions");
-  commit(list_toggle("Live plot", video.plots, plots, 1, "The first of the plots under the view"), "Switch the plot");
+  commit(list_toggle("Captions", video.captions, context.scene().panel.parameters, 6,
+                     "The values of the scene's main parameters"),
+         "Switch the captions");
+  commit(list_toggle("Live plot", video.plots, plots, 1, "The first of the plots under the view"),
+         "Switch the plot");
 
   bool fixed = video.overlays.has_value();
-  if (toggle("Keep overlays", fixed, "Stores the overlays that are on now; otherwise a video takes those of the view")) {
+  if (toggle("Keep overlays", fixed,
+             "Stores the overlays that are on now; otherwise a video takes those of the view")) {
     video.overlays = fixed ? std::optional(record::keys_of(context.overlays)) : std::nullopt;
     commit(true, "Change the video's overlays");
   }
@@ -124,9 +143,11 @@ void DirectionEditor::add_shot(Context& context) {
   const double now = rounded(context.session().time());
   edit(context, "Add a shot", [&](scene::Direction& direction) {
     std::vector<scene::Shot>& shots = direction.shots;
-    auto shot = std::ranges::find_if(shots, [&](const scene::Shot& other) { return std::abs(other.at - now) < same_shot; });
+    auto shot = std::ranges::find_if(
+        shots, [&](const scene::Shot& other) { return std::abs(other.at - now) < same_shot; });
     if (shot == shots.end()) {
-      const auto later = std::ranges::find_if(shots, [&](const scene::Shot& other) { return other.at > now; });
+      const auto later =
+          std::ranges::find_if(shots, [&](const scene::Shot& other) { return other.at > now; });
       shot = shots.insert(later, {.name = unused_name(shots, "view"), .at = now});
     }
     take_view(context, *shot);
@@ -156,24 +177,34 @@ void DirectionEditor::draw_shots(Context& context) {
       take_view(context, shot);
       changed = true;
     }
-    if (changed) edit(context, "Change a shot", [&](scene::Direction& direction) { direction.shots[i] = shot; });
+    if (changed)
+      edit(context, "Change a shot",
+           [&](scene::Direction& direction) { direction.shots[i] = shot; });
     ImGui::SameLine();
     if (button("Delete shot")) {
-      edit(context, "Delete a shot", [&](scene::Direction& direction) { direction.shots.erase(direction.shots.begin() + static_cast<std::ptrdiff_t>(i)); });
+      edit(context, "Delete a shot", [&](scene::Direction& direction) {
+        direction.shots.erase(direction.shots.begin() + static_cast<std::ptrdiff_t>(i));
+      });
     }
   }
-  if (button("Add shot", "Makes this view a keyframe at the playhead (K)", Emphasis::normal, -1)) add_shot(context);
+  if (button("Add shot", "Makes this view a keyframe at the playhead (K)", Emphasis::normal, -1))
+    add_shot(context);
 }
 
 void DirectionEditor::draw_ramps(Context& context) {
   const std::vector<scene::Ramp>& ramps = context.scene().direction.ramps;
   for (std::size_t i = 0; i < ramps.size(); ++i) {
     scene::Ramp ramp = ramps[i];
-    if (list_item(ramp.name, ramp.name == ramp_, format_number(ramp.speed, "×"))) ramp_ = ramp.name == ramp_ ? "" : ramp.name;
+    if (list_item(ramp.name, ramp.name == ramp_, format_number(ramp.speed, "×")))
+      ramp_ = ramp.name == ramp_ ? "" : ramp.name;
     if (ramp.name != ramp_) continue;
-    if (draw_ramp(context, ramp)) edit(context, "Change a ramp", [&](scene::Direction& direction) { direction.ramps[i] = ramp; });
+    if (draw_ramp(context, ramp))
+      edit(context, "Change a ramp",
+           [&](scene::Direction& direction) { direction.ramps[i] = ramp; });
     if (button("Delete ramp")) {
-      edit(context, "Delete a ramp", [&](scene::Direction& direction) { direction.ramps.erase(direction.ramps.begin() + static_cast<std::ptrdiff_t>(i)); });
+      edit(context, "Delete a ramp", [&](scene::Direction& direction) {
+        direction.ramps.erase(direction.ramps.begin() + static_cast<std::ptrdiff_t>(i));
+      });
     }
   }
   if (button("Add ramp", "Slows the video down at the playhead", Emphasis::normal, -1)) {
@@ -198,7 +229,8 @@ void DirectionEditor::draw(Context& context) {
 }
 
 void DirectionEditor::stop_preview(Context& context) {
-  context.later([&context, speed = preview_->earlier_speed] { context.session().set_speed(speed); });
+  context.later(
+      [&context, speed = preview_->earlier_speed] { context.session().set_speed(speed); });
   preview_.reset();
 }
 
@@ -210,9 +242,11 @@ void DirectionEditor::update(Context& context) {
   context.follow.clear();
   if (context.status.empty()) context.status = "Previewing the shots";
 
-  const auto ramps = record::cued(context.scene().direction.ramps, context.session().track().events());
+  const auto ramps =
+      record::cued(context.scene().direction.ramps, context.session().track().events());
   const double speed = std::clamp(record::speed_at(now, 1, ramps), 0.01, 4.0);
-  if (speed != context.scene().stepping.speed) context.later([&context, speed] { context.session().set_speed(speed); });
+  if (speed != context.scene().stepping.speed)
+    context.later([&context, speed] { context.session().set_speed(speed); });
 }
 
 }  // namespace impactlab::ui

@@ -180,8 +180,10 @@ void draw_joint(Context& context, const frame::Joint& joint) {
                         a != nullptr ? a->info->name : "a body that is gone",
                         b != nullptr ? b->info->name : "the world"));
   if (joint.broken) text("broken", colors::bad);
-  if (joint.type == frame::JointType::hinge) fact("Angle", fmt::format("{:.1f}°", joint.coordinate));
-  if (joint.type == frame::JointType::slider) fact("Travel", fmt::format("{:.3f} m", joint.coordinate));
+  if (joint.type == frame::JointType::hinge)
+    fact("Angle", fmt::format("{:.1f}°", joint.coordinate));
+  if (joint.type == frame::JointType::slider)
+    fact("Travel", fmt::format("{:.3f} m", joint.coordinate));
   if (joint.load > 0) {
     progress_bar(joint.load, fmt::format("{:.0f}% of its strength", joint.load * 100));
   }
@@ -213,8 +215,8 @@ class InspectPanel final : public Panel {
       draw_joint(context, *joint);
     } else {
       paragraph("It does not exist at this moment.");
-      draw_settings(context, selection.body.empty() ? "joint." + selection.joint
-                                                    : "body." + selection.body);
+      draw_settings(context,
+                    selection.body.empty() ? "joint." + selection.joint : "body." + selection.body);
     }
   }
 };

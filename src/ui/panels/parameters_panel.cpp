@@ -107,7 +107,8 @@ class ParametersPanel final : public Panel {
         if (!titled) heading(title_for(table.key));
         titled = true;
         const bool is_table = all[i].key == table.key;
-        std::string label = all[i].key.substr(table.key.empty() || is_table ? 0 : table.key.size() + 1);
+        std::string label =
+            all[i].key.substr(table.key.empty() || is_table ? 0 : table.key.size() + 1);
         std::ranges::replace(label, '.', ' ');
         draw_setting(context, all[i], humanized(label));
       }

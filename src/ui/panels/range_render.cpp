@@ -14,12 +14,15 @@ namespace impactlab::ui {
 namespace {
 
 using Names = std::string_view;
-constexpr auto size_names = std::to_array<Names>({"640 × 360", "1280 × 720", "1920 × 1080", "2560 × 1440", "3840 × 2160", "Another"});
-constexpr std::array<glm::ivec2, 5> sizes{{{640, 360}, {1280, 720}, {1920, 1080}, {2560, 1440}, {3840, 2160}}};
+constexpr auto size_names = std::to_array<Names>(
+    {"640 × 360", "1280 × 720", "1920 × 1080", "2560 × 1440", "3840 × 2160", "Another"});
+constexpr std::array<glm::ivec2, 5> sizes{
+    {{640, 360}, {1280, 720}, {1920, 1080}, {2560, 1440}, {3840, 2160}}};
 constexpr auto format_names = std::to_array<Names>({"MP4", "WebM", "GIF", "PNG files"});
 constexpr std::array extensions{".mp4", ".webm", ".gif", ""};
 constexpr auto quality_names = std::to_array<Names>({"Low", "Medium", "High", "Ultra"});
-constexpr auto lens_names = std::to_array<Names>({"The scene's shots", "This view", "As it was moved"});
+constexpr auto lens_names =
+    std::to_array<Names>({"The scene's shots", "This view", "As it was moved"});
 constexpr double shortest_range = 0.01;  // s
 
 }  // namespace
@@ -56,10 +59,12 @@ void RangeRender::draw_picture(Context& context) {
     slider("Height", own_size_.y, side);
   }
   choice("Format", format_, format_names);
-  const double fastest = static_cast<record::Format>(format_) == record::Format::gif ? record::fastest_gif : 240;
+  const double fastest =
+      static_cast<record::Format>(format_) == record::Format::gif ? record::fastest_gif : 240;
   fps_ = std::min(fps_, fastest);
   slider("Frame rate", fps_, {1, fastest, "/s", false, true});
-  choice("Video quality", quality_, quality_names, "Ultra adds supersampling, ambient occlusion and motion blur");
+  choice("Video quality", quality_, quality_names,
+         "Ultra adds supersampling, ambient occlusion and motion blur");
   const bool has_ramps = !context.scene().direction.ramps.empty();
   if (has_ramps) toggle("Speed ramps", ramps_, "The scene's own slow motion");
   if (!has_ramps || !ramps_) slider("Video speed", speed_, {0.01, 4, "×", true});
@@ -67,8 +72,10 @@ void RangeRender::draw_picture(Context& context) {
 
 bool RangeRender::draw(Context& context) {
   if (is_running()) {
-    progress_bar(static_cast<double>(done_) / std::max(1.0, static_cast<double>(total_)), caption());
-    if (button("Cancel", "Stops, and keeps what is done as a partial file", Emphasis::normal, -1)) cancelled_ = true;
+    progress_bar(static_cast<double>(done_) / std::max(1.0, static_cast<double>(total_)),
+                 caption());
+    if (button("Cancel", "Stops, and keeps what is done as a partial file", Emphasis::normal, -1))
+      cancelled_ = true;
     return false;
   }
   draw_range(context);
@@ -80,7 +87,8 @@ record::Footage RangeRender::footage(const Context& context) const {
   const lab::Session& session = context.session();
   record::Footage footage{.scene = context.scene(), .duration = to_};
   for (std::size_t i = 0; i < session.runs().size(); ++i) {
-    footage.takes.push_back(record::Take::of_track(session.runs().variant(i).label, session.track(i), from_, to_, 1));
+    footage.takes.push_back(
+        record::Take::of_track(session.runs().variant(i).label, session.track(i), from_, to_, 1));
   }
   scene::Direction& direction = footage.scene.direction;
   direction.video.from = from_;
@@ -90,7 +98,8 @@ record::Footage RangeRender::footage(const Context& context) const {
   if (lens_ == path) footage.camera_path = session.camera_path();
   if (lens_ == view) {
     direction.shots.clear();
-    direction.camera = {context.camera.eye, context.camera.target, context.camera.fov, context.follow};
+    direction.camera = {context.camera.eye, context.camera.target, context.camera.fov,
+                        context.follow};
   }
   return footage;
 }
@@ -99,7 +108,8 @@ void RangeRender::start(const Context& context, const std::filesystem::path& ste
   const auto format = static_cast<record::Format>(format_);
   std::filesystem::path file = record::unused_name(stem.string() + extensions.at(format_));
   if (format == record::Format::png) file /= "";
-  const glm::ivec2 size = size_ < static_cast<int>(sizes.size()) ? sizes.at(size_) : glm::ivec2(own_size_);
+  const glm::ivec2 size =
+      size_ < static_cast<int>(sizes.size()) ? sizes.at(size_) : glm::ivec2(own_size_);
   const record::Output output{file, record::allowed_size(format, size), fps_};
   const bool ramped = ramps_ && !context.scene().direction.ramps.empty();
   const std::optional<double> speed = ramped ? std::nullopt : std::optional(speed_);
@@ -107,13 +117,15 @@ void RangeRender::start(const Context& context, const std::filesystem::path& ste
   done_ = total_ = 0;
   cancelled_ = false;
   started_ = std::chrono::steady_clock::now();
-  result_ = std::async(std::launch::async, [this, film = footage(context), output, speed]() mutable {
-    return record::record_video(std::move(film), output, speed, [this](std::int64_t done, std::int64_t total) {
-      done_ = done;
-      total_ = total;
-      return !cancelled_;
-    });
-  });
+  result_ =
+      std::async(std::launch::async, [this, film = footage(context), output, speed]() mutable {
+        return record::record_video(std::move(film), output, speed,
+                                    [this](std::int64_t done, std::int64_t total) {
+                                      done_ = done;
+                                      total_ = total;
+                                      return !cancelled_;
+                                    });
+      });
 }
 
 std::string RangeRender::caption() const {
@@ -127,7 +139,8 @@ std::string RangeRender::caption() const {
 }
 
 std::optional<record::Result> RangeRender::take_result() {
-  if (!is_running() || result_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return std::nullopt;
+  if (!is_running() || result_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+    return std::nullopt;
   return result_.get();
 }
 

@@ -36,9 +36,10 @@ void draw_measured(const lab::Track& track, std::size_t index, std::string_view 
   const bool is_final = track.end_time() + track.simulation().step_length() / 2 >= end;
   const Color verdict = expectation.met() ? colors::good : colors::bad;
   const std::string value = measured ? format_number(*measured, expectation.unit()) : "none";
-  fact(label, is_final ? value + (expectation.met() ? ", right" : ", wrong")
-              : measured ? value + " so far"
-                         : "not yet",
+  fact(label,
+       is_final   ? value + (expectation.met() ? ", right" : ", wrong")
+       : measured ? value + " so far"
+                  : "not yet",
        is_final ? verdict : colors::muted);
 }
 

@@ -23,7 +23,8 @@ class DragTool final : public Tool {
     if (pointer.pressed) {
       hold_.reset();
       if (under != nullptr) {
-        hold_ = Hold{under->info->name, under->pose.to_local(pointer.hit->point), pointer.hit->point};
+        hold_ =
+            Hold{under->info->name, under->pose.to_local(pointer.hit->point), pointer.hit->point};
       }
     }
     if (!hold_ || !pointer.dragged) {

@@ -23,8 +23,8 @@ class ShootTool final : public Tool {
       const float reach = pointer.hit ? pointer.hit->distance : 10 * camera.distance();
       const float beside = std::min(reach, camera.distance()) / 30;
       const glm::vec3 muzzle = camera.eye + (camera.right() - camera.up()) * beside;
-      const glm::vec3 target = pointer.hit ? pointer.hit->point
-                                           : pointer.ray.origin + reach * pointer.ray.direction;
+      const glm::vec3 target =
+          pointer.hit ? pointer.hit->point : pointer.ray.origin + reach * pointer.ray.direction;
       context.apply(sim::Shoot{name_, muzzle, glm::normalize(target - muzzle)});
     }
     return pointer.released;

@@ -20,8 +20,8 @@ inline bool is_click(const Pointer& pointer) {
 /// Marks the surface that the mouse points at.
 inline void mark_hit(Context& context, const Pointer& pointer, const glm::vec3& color) {
   if (!pointer.hit) return;
-  const float radius = pointer.view_size.y / 50 *
-                       pointer.camera.pixel_size(pointer.hit->point, pointer.view_size.y);
+  const float radius =
+      pointer.view_size.y / 50 * pointer.camera.pixel_size(pointer.hit->point, pointer.view_size.y);
   context.sketch.circle(pointer.hit->point, pointer.hit->normal, radius, {{color, 0.9F}, 2, true});
   context.sketch.dot(pointer.hit->point, {{color, 1}, 4, true});
 }
