@@ -77,8 +77,7 @@ class Cast {
     report({std::max(passage.entry, 0.0), passage.exit, passage.normal});
   }
 
-  /// Two triangles work out the same number, but for its sign, for the edge that they share, so no
-  /// ray slips between them.
+  /// Edges count as inside, to within rounding, so no ray slips between triangles or past a corner.
   void cross(const btVector3* corners, int part, int index, const Line& line) {
     const dvec3 a = widen(corners[0]) - line.origin;
     const dvec3 b = widen(corners[1]) - line.origin;
@@ -86,7 +85,10 @@ class Cast {
     const dvec3 sides(glm::dot(line.direction, glm::cross(a, b)),
                       glm::dot(line.direction, glm::cross(b, c)),
                       glm::dot(line.direction, glm::cross(c, a)));
-    if (std::min({sides.x, sides.y, sides.z}) < 0 && std::max({sides.x, sides.y, sides.z}) > 0) {
+    const double rounding =
+        1e-15 * glm::length(line.direction) * (glm::dot(a, a) + glm::dot(b, b) + glm::dot(c, c));
+    if (std::min({sides.x, sides.y, sides.z}) < -rounding &&
+        std::max({sides.x, sides.y, sides.z}) > rounding) {
       return;
     }
     const dvec3 normal = glm::cross(b - a, c - a);

@@ -235,7 +235,9 @@ TEST(Kinematic, AFastDoorNeverSwingsThroughAThinBody) {
     const float speed = uniform(random, 5, 40);
     door.swing(speed, 1.5F / speed + rig.step_length, [&] {
       const btVector3 seen = door.body.getWorldTransform().invXform(position(body));
-      ASSERT_TRUE(seen.z() < -0.02 || seen.x() > 0.45) << i;
+      const bool is_past_the_tip = std::hypot(position(body).x(), position(body).z()) > 0.95;
+      ASSERT_TRUE(seen.z() < -0.02 || is_past_the_tip)
+          << i << ": " << seen.x() << ", " << seen.z() << " at " << speed;
     });
   }
 }
@@ -248,7 +250,9 @@ TEST(Kinematic, ALiftCarriesWakesAndLetsSleep) {
   EXPECT_FALSE(crate.isActive());
   rig.run(2, [&] { lift.translate(btVector3(0.1F, -0.5F, 0) * rig.step_length); });
   rig.run(2);
-  EXPECT_LT(position(crate).distance({0.2F, -0.5F, 0}), 0.01);
+  // The lift drops away at once, and moves sideways for 2 v / g before the crate catches up.
+  const float lag = 0.1F * 2 * 0.5F / gravity;
+  EXPECT_LT(position(crate).distance({0.2F - lag, -0.5F, 0}), 0.002);
   EXPECT_FALSE(crate.isActive());
 }
 
@@ -270,7 +274,7 @@ TEST(Kinematic, ASqueezedBodyStaysOutOfTheWallAndIsNotShotAway) {
       for (int m = 0; m < dispatcher.getNumManifolds(); ++m) {
         const btPersistentManifold& manifold = *dispatcher.getManifoldByIndexInternal(m);
         for (int p = 0; manifold.getBody1() == &wall && p < manifold.getNumContacts(); ++p) {
-          ASSERT_GT(manifold.getContactPoint(p).getDistance(), -2e-3) << i;
+          ASSERT_GT(manifold.getContactPoint(p).getDistance(), -2e-3) << i << " at " << rig.time;
         }
       }
     };

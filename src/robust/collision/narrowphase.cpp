@@ -11,7 +11,7 @@ namespace {
 constexpr int pairs_per_chunk = 128;
 /// Bounces between dynamic bodies that one step resolves at their true times. In a larger crowd
 /// the weaker ones happen at the start of a step.
-constexpr std::size_t most_deferred_pairs = 256;
+constexpr std::size_t most_deferred_pairs = 32;
 constexpr double sticking_speed = 0.02;
 
 /// Hands each old point's force to the nearest new one, so that the total is kept.
@@ -112,6 +112,17 @@ void classify_points(const State& state, Pair& pair, const Object& a, const Obje
   }
 }
 
+/// Contacts hold for a whole step, so between flying bodies that turn by a radian in that time they
+/// would push in the wrong places. Sweeps alone do better.
+bool whirls(const State& state, const Object& a, const Object& b) {
+  const auto flies = [](const Object& o) { return o.is_moving_body() && !o.supported; };
+  const auto angle = [&](const Object& o) {
+    return square(o.collider->visible_spin(o.velocity.angular, o.pose.basis) * state.step);
+  };
+  return flies(a) && flies(b) && state.fixes.continuous_collision &&
+         std::max(angle(a), angle(b)) > 1;
+}
+
 /// Returns whether later stages have to look at the pair.
 bool update_pair(const State& state, Pair& pair, ContactFinder& finder) {
   const Object& a = state.objects[pair.a];
@@ -125,9 +136,14 @@ bool update_pair(const State& state, Pair& pair, ContactFinder& finder) {
     pair.built_reach = -1;
     return false;
   }
+  const bool pushes = !a.sensor && !b.sensor && (a.is_dynamic() || b.is_dynamic());
+  if (pushes && whirls(state, a, b)) {
+    pair.manifolds.clear();
+    pair.built_reach = -1;
+    return pair.outruns = true;
+  }
   const Encounter encounter = encounter_of(state, a, b);
   update_manifolds(pair, a, b, encounter, finder);
-  const bool pushes = !a.sensor && !b.sensor && (a.is_dynamic() || b.is_dynamic());
   if (!pair.manifolds.empty()) {
     pair.material = state.material(a, b);
     if (pushes) classify_points(state, pair, a, b, encounter);

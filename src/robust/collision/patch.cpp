@@ -96,6 +96,29 @@ void clip(Feature& subject, const Feature& window, const Vec3& axis, const Visit
   }
 }
 
+/// Visits the corners of `solid` that are not on its `own` feature but over a face of the other
+/// solid, and within `reach` of it. A splinter that rocks lands on these next.
+template <class Visit>
+void other_corners(const Convex& solid, const Pose& pose, const Feature& own, const Feature& face,
+                   const Vec3& axis, double reach, const Visit& visit) {
+  constexpr double square_on = 0.999;
+  if (face.count < 3 || solid.faces.empty() || dot(face.normal, axis) < square_on) return;
+  const Vec3 up = face.normal / dot(face.normal, axis);
+  const Vec3 local_up = up * pose.basis;
+  const double base = dot(pose.origin - face.points[0], up);
+  for (const Vec3& vertex : solid.vertices) {
+    const double height = base + dot(vertex, local_up);
+    if (height >= reach) continue;
+    const Vec3 point = pose(vertex);
+    bool counts = std::find(own.points.begin(), own.points.begin() + own.count, point) ==
+                  own.points.begin() + own.count;
+    for (int i = 0, last = face.count - 1; counts && i < face.count; last = i++) {
+      counts = dot(point - face.points[i], cross(axis, face.points[i] - face.points[last])) >= 0;
+    }
+    if (counts) visit(point, height);
+  }
+}
+
 bool lie_side_by_side(const Feature& a, const Feature& b, const Vec3& normal) {
   constexpr double greatest_sine = 0.03;
   const Vec3 along_a = a.points[1] - a.points[0];
@@ -114,19 +137,23 @@ void add_patch(const Convex& a, const Convex& b, const Pose& b_in_a, const Gap& 
   Feature on_b;
   find_feature(a, gap.normal, gap.on_a, on_a);
   find_feature(b, -gap.normal * b_in_a.basis, b_in_a.to_local(gap.on_b), on_b);
-  if (on_a.count < 2 || on_b.count < 2) return;
   for (int i = 0; i < on_b.count; ++i) on_b.points[i] = b_in_a(on_b.points[i]);
+  if (on_b.count > 2) on_b.normal = b_in_a.basis * on_b.normal;
 
-  const auto add = [&](const Vec3& point, double height) {
-    const double separation = height - a.radius - b.radius;
-    if (separation < margin) spots.push_back({point, separation, b.radius});
+  const double reach = margin + a.radius + b.radius;
+  const auto add_of_b = [&](const Vec3& point, double height) {
+    if (height < reach) spots.push_back({point, height - a.radius - b.radius, b.radius});
   };
+  const auto add_of_a = [&](const Vec3& point, double height) {
+    add_of_b(point + gap.normal * height, height);
+  };
+  other_corners(b, b_in_a, on_b, on_a, gap.normal, reach, add_of_b);
+  other_corners(a, {}, on_a, on_b, -gap.normal, reach, add_of_a);
+  if (on_a.count < 2 || on_b.count < 2) return;
   if (on_a.count == 2 && on_b.count > 2) {
-    on_b.normal = b_in_a.basis * on_b.normal;
-    clip(on_a, on_b, -gap.normal,
-         [&](const Vec3& point, double height) { add(point + gap.normal * height, height); });
+    clip(on_a, on_b, -gap.normal, add_of_a);
   } else if (on_a.count > 2 || lie_side_by_side(on_a, on_b, gap.normal)) {
-    clip(on_b, on_a, gap.normal, add);
+    clip(on_b, on_a, gap.normal, add_of_b);
   }
 }
 
@@ -135,9 +162,15 @@ void reduce_patch(std::vector<Spot>& spots, const Vec3& normal, double tolerance
   std::size_t kept = 0;
   const auto keep_best = [&](double least, const auto& score) {
     std::size_t best = spots.size();
+    double best_value = -infinity;
     for (std::size_t i = kept; i < spots.size(); ++i) {
-      if (const double value = score(spots[i]); value > least) {
-        least = value;
+      double value = score(spots[i]);
+      if (value <= least) continue;
+      // A point that touches matters more than a farther one that may never do so.
+      if (kept > 0)
+        value /= 1 + std::max(0.0, spots[i].separation - spots[0].separation) / tolerance;
+      if (value > best_value) {
+        best_value = value;
         best = i;
       }
     }
@@ -150,8 +183,7 @@ void reduce_patch(std::vector<Spot>& spots, const Vec3& normal, double tolerance
   keep_best(-infinity,
             [&](const Spot& spot) { return dot(spot.on_b, downhill) - spot.separation; });
   const Vec3 first = spots[0].on_b;
-  keep_best(square(tolerance),
-            [&](const Spot& spot) { return square(across(spot.on_b - first, normal)); });
+  keep_best(tolerance, [&](const Spot& spot) { return length(across(spot.on_b - first, normal)); });
   if (kept == 2) {
     const Vec3 second = spots[1].on_b;
     const Vec3 side = normalize(cross(normal, second - first));

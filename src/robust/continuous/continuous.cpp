@@ -11,11 +11,13 @@ namespace {
 
 /// Movement of less than this share of a body's half thickness is left to the next step's contacts.
 constexpr double fast_share = 0.5;
-/// Budgets for collisions among dynamic bodies, so that an explosion cannot stall a step. Those
-/// with static and kinematic bodies have none.
-constexpr int most_crowd_sweeps = 4096;
-constexpr int most_fast_neighbours = 256;
-constexpr int work_budget = 6000;
+/// With more fast bodies than this, as in an explosion, collisions among dynamic bodies get tight
+/// budgets, and what those leave out falls to ordinary contacts. Collisions with static and
+/// kinematic bodies never have one.
+constexpr std::size_t most_calm_bodies = 96;
+constexpr std::size_t crowd_sweeps = 64;
+constexpr int crowd_work = 100;
+constexpr int calm_work = 6000;
 /// A body with more impacts than this in one step waits for the next.
 constexpr int most_impacts = 256;
 constexpr int most_idle_impacts = 8;
@@ -114,44 +116,48 @@ class Stage {
   }
 
   std::vector<Slots> find_candidates(const std::vector<int>& fast) {
-    std::vector<int> crowds(tracks_.size());
-    const auto is_fast_body = [&](int slot) {
-      return tracks_[slot].is_fast && tracks_[slot].is_dynamic;
-    };
     auto found =
         state_.workers.collect<Slots>(fast.size(), 64, [&](int i, std::vector<Slots>& list) {
           const int slot = fast[i];
           const Track& own = tracks_[slot];
-          int crowd = 0;
           state_.tree.query(fast_boxes_[i], [&](int other) {
             const Track& track = tracks_[other];
-            if (other == slot || !(own.is_dynamic || track.is_dynamic) ||
-                !move_apart_fast(own, track))
-              return;
-            if (own.is_dynamic && is_fast_body(other) && ++crowd > most_fast_neighbours) return;
-            if (own.is_dynamic || !track.is_fast) list.emplace_back(slot, other);
+            // Where both are fast, the pair is the dynamic one's to find, or else the first one's.
+            const bool is_theirs =
+                track.is_fast &&
+                (own.is_dynamic == track.is_dynamic ? other <= slot : track.is_dynamic);
+            if (!is_theirs && (own.is_dynamic || track.is_dynamic) && move_apart_fast(own, track)) {
+              list.emplace_back(slot, other);
+            }
           });
-          crowds[slot] = crowd;
         });
-
-    // The bodies with the fewest fast neighbours get the budget.
-    std::vector<int> sizes;
-    sizes.reserve(fast.size());
-    for (const int slot : fast) sizes.push_back(crowds[slot]);
-    std::ranges::sort(sizes);
-    int crowded = most_fast_neighbours + 1;
-    int total = 0;
-    for (const int size : sizes) {
-      total += size;
-      if (total > 2 * most_crowd_sweeps) crowded = std::min(crowded, size);
-    }
-    for (const int slot : fast) tracks_[slot].is_crowded = crowds[slot] >= crowded;
-    std::erase_if(found, [&](const Slots& slots) {
-      const auto [slot, other] = slots;
-      if (!is_fast_body(slot) || !is_fast_body(other)) return false;
-      return tracks_[slot].is_crowded || (!tracks_[other].is_crowded && other < slot);
-    });
+    if (fast.size() > most_calm_bodies) thin_out(found);
     return found;
+  }
+
+  /// Of the pairs of dynamic bodies, keeps those that are alone and the fastest of the others.
+  void thin_out(std::vector<Slots>& pairs) {
+    work_budget_ = crowd_work;
+    const auto both_dynamic = [&](const Slots& pair) {
+      return tracks_[pair.first].is_dynamic && tracks_[pair.second].is_dynamic;
+    };
+    std::vector<int> partners(tracks_.size());
+    for (const Slots& pair : pairs) {
+      if (!both_dynamic(pair)) continue;
+      for (const int slot : {pair.first, pair.second})
+        tracks_[slot].is_crowded = ++partners[slot] > 1;
+    }
+    std::vector<std::pair<double, Slots>> crowd;
+    std::erase_if(pairs, [&](const Slots& pair) {
+      const Track& a = tracks_[pair.first];
+      const Track& b = tracks_[pair.second];
+      if (!both_dynamic(pair) || !(a.is_crowded || b.is_crowded)) return false;
+      crowd.emplace_back(-square(a.shift - b.shift), pair);
+      return true;
+    });
+    const auto kept = crowd.begin() + static_cast<int>(std::min(crowd.size(), crowd_sweeps));
+    std::ranges::partial_sort(crowd, kept);
+    std::for_each(crowd.begin(), kept, [&](const auto& entry) { pairs.push_back(entry.second); });
   }
 
   SweepLimits limits_for(int a, int b, double from, bool is_exact) const {
@@ -173,7 +179,10 @@ class Stage {
     const Pair* pair = state_.find_pair(a, b);
     const bool bounces = pair != nullptr && pair->rebound > 0;
     const bool is_solved = pair != nullptr && pair->solved && !pair->outruns;
-    const SweepLimits limits = limits_for(a, b, 0, bounces || (!is_solved && is_delicate(a, b)));
+    const bool has_door =
+        state_.objects[a].kind == Kind::kinematic || state_.objects[b].kind == Kind::kinematic;
+    const SweepLimits limits =
+        limits_for(a, b, 0, bounces || has_door || (!is_solved && is_delicate(a, b)));
     const GapCache hint = pair != nullptr && pair->a == a ? pair->cache : GapCache{};
     if (const auto time = time_of_impact(state_.objects[a], state_.objects[b], limits, hint)) {
       events.push_back({*time, a, b, 0, 0});
@@ -189,15 +198,15 @@ class Stage {
     }
   }
 
-  bool has_budget() const { return solver_.work() + sweep_count_ / 4 < work_budget; }
+  bool has_budget() const { return solver_.work() + sweep_count_ / 4 < work_budget_; }
 
   bool ignores(int slot, int other) const {
     const Track& own = tracks_[slot];
     if (own.stuck_to == other) return true;
     if (tracks_[other].is_dynamic) {
-      return own.is_dynamic &&
-             (own.is_held || own.idle_impacts > most_idle_impacts || !has_budget() ||
-              (own.is_crowded && tracks_[other].is_crowded && own.version > 0));
+      return own.is_dynamic && (own.is_held || own.idle_impacts > most_idle_impacts ||
+                                (own.version > 0 &&
+                                 (!has_budget() || (own.is_crowded && tracks_[other].is_crowded))));
     }
     return (own.is_pinched || own.is_held) && state_.objects[other].kind == Kind::kinematic;
   }
@@ -237,7 +246,11 @@ class Stage {
       if (waits || track.impacts > most_impacts || track.idle_impacts > 2 * most_idle_impacts) {
         track.is_held = true;
         hold_still(state_.objects[slot], event.time, state_.step);
-        if (waits) changed.push_back(slot);
+        if (!waits) continue;
+        // As in Bullet, it gains a whole step's speed however little of the step it flew.
+        Object& object = state_.objects[slot];
+        object.velocity.linear += object.acceleration * (state_.step - event.time);
+        changed.push_back(slot);
       }
     }
     for (const int slot : changed) ++tracks_[slot].version;
@@ -277,6 +290,7 @@ class Stage {
   std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;
   std::vector<Attachment> attachments_;
   int sweep_count_ = 0;
+  int work_budget_ = calm_work;
 };
 
 }  // namespace

@@ -279,6 +279,21 @@ void ImpactSolver::record() {
   }
 }
 
+/// Each impact is found a little way in. A door that strikes a body over and over within a step
+/// would add those up, and work its way through.
+void ImpactSolver::lift_off_door(int a, int b) {
+  const bool is_a = state_.objects[a].kind == Kind::kinematic;
+  if (pinching_speed_ >= 0 || touches_.empty() ||
+      (!is_a && state_.objects[b].kind != Kind::kinematic))
+    return;
+  const Touch& touch = touches_.front();
+  const double depth =
+      -std::ranges::min(touch.manifold.points(), {}, &ContactPoint::separation).separation;
+  const double most = 2 * overlap_tolerance(half_thickness(state_.objects[a], state_.objects[b]));
+  members_.front().side.pose.origin +=
+      touch.rows.normal * (is_a ? 1.0 : -1.0) * std::clamp(depth, 0.0, most);
+}
+
 /// What lay on something before the blow, and was not lifted by it, still does.
 Vec3 ImpactSolver::acceleration_of(const Member& member, const Twist& velocity) const {
   constexpr double level_speed = 0.02;
@@ -318,6 +333,7 @@ std::vector<int> ImpactSolver::resolve(int a, int b, double time, bool spread) {
     find_pinch();
     solve();
     record();
+    lift_off_door(a, b);
   }
   work_ += static_cast<int>(solver_.rows.size()) / 4;
 

@@ -15,7 +15,7 @@ struct Track {
   double half_thickness = 0;
   bool is_dynamic = false;
   bool is_fast = false;
-  bool is_crowded = false;  ///< Among so many fast bodies that it is not swept against its like.
+  bool is_crowded = false;  ///< In an explosion, with several others in its way.
   bool is_pinched = false;  ///< Kinematic bodies may overlap it.
   bool is_held = false;     ///< Stays where it is for the rest of the step.
   int version = 0;          ///< Of its path.
@@ -65,6 +65,7 @@ class ImpactSolver {
   void solve();
   void bound_energy(const std::vector<double>& speeds_before, const std::vector<double>& safe);
   void record();
+  void lift_off_door(int a, int b);
   Vec3 acceleration_of(const Member& member, const Twist& velocity) const;
 
   State& state_;

@@ -183,7 +183,12 @@ class Sweep {
 
     Sample clear = find_axis(times.from, cache);
     const bool gives_way = a_.kind != Kind::fixed && b_.kind != Kind::fixed;
-    if (gives_way && clear.gap < -limits_.allowance - 4 * limits_.tolerance) return std::nullopt;
+    // A body that rides on a turning door dips into it a little in each step, and is still swept.
+    const bool rides = a_.kind == Kind::kinematic || b_.kind == Kind::kinematic;
+    const double dip =
+        std::max(limits_.allowance + 4 * limits_.tolerance,
+                 rides ? a_.collider->half_thickness + b_.collider->half_thickness : 0);
+    if (gives_way && clear.gap < -dip) return std::nullopt;
     const double deep = std::min(-limits_.allowance, clear.gap - limits_.tolerance);
     const double surface = std::min(0.0, clear.gap - limits_.tolerance / 16);
     for (int round = 0; round < most_axes; ++round) {

@@ -146,8 +146,9 @@ bool read_object(Object& object, const State& state, double time_left) {
     object.kind = kind;
     object.awake = false;
     object.velocity = {};
-    teleport(object, source.getWorldTransform());
-    object.source->setInterpolationWorldTransform(source.getWorldTransform());
+    // A body that has just been flagged kinematic moves on from where it was last seen.
+    teleport(object, kind == Kind::kinematic ? object.seen.transform : source.getWorldTransform());
+    object.source->setInterpolationWorldTransform(object.seen.transform);
   }
   object.changed = object.changed || object.sensor == source.hasContactResponse();
   object.sensor = !source.hasContactResponse();

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace impactlab::robust::detail {
 
@@ -38,11 +39,11 @@ inline Vec3 perpendicular(const Vec3& unit) {
   return normalize(std::abs(unit.x) > 0.6 ? Vec3(unit.y, -unit.x, 0) : Vec3(0, unit.z, -unit.y));
 }
 
-/// The rotation about a vector by its length. A series, because the C library's sine differs
-/// between processors.
-inline Quat turn(const Vec3& rotation) {
+/// The cosine of half an angle, and the sine of that half over the whole angle. A series, because
+/// the C library's sine differs between processors.
+inline std::pair<double, double> half_turn(double angle_squared) {
   constexpr int most_halvings = 60;
-  double x = square(rotation) / 4;
+  double x = angle_squared / 4;
   double scale = 0.5;
   int halvings = 0;
   for (; x > 0.25 && halvings < most_halvings; ++halvings) {
@@ -50,12 +51,19 @@ inline Quat turn(const Vec3& rotation) {
     scale /= 2;
   }
   double cosine =
-      1 + x * (-1.0 / 2 + x * (1.0 / 24 + x * (-1.0 / 720 + x * (1.0 / 40320 - x / 3628800))));
+      1 +
+      x * (-1.0 / 2 + x * (1.0 / 24 + x * (-1.0 / 720 + x * (1.0 / 40320 - x * (1.0 / 3628800)))));
   scale *= 1 + x * (-1.0 / 6 + x * (1.0 / 120 + x * (-1.0 / 5040 + x * (1.0 / 362880))));
   for (; halvings > 0; --halvings) {
     scale *= 2 * cosine;
     cosine = 2 * cosine * cosine - 1;
   }
+  return {cosine, scale};
+}
+
+/// The rotation about a vector by its length.
+inline Quat turn(const Vec3& rotation) {
+  const auto [cosine, scale] = half_turn(square(rotation));
   return {cosine, rotation * scale};
 }
 

@@ -40,9 +40,12 @@ struct Object {
   Vec3 torque{0};
   Path path;
 
-  /// Where it was when it last moved enough to stay awake.
-  Vec3 rest_position{0};
-  Quat rest_rotation{1, 0, 0, 0};
+  /// Where it was when it last moved enough to stay awake, and how long ago.
+  struct Anchor {
+    Vec3 position{0};
+    Quat rotation{1, 0, 0, 0};
+    double time = 0;
+  } rest, rattle;
 
   /// What Bullet's object held when we last looked, to notice the user's changes.
   struct Seen {

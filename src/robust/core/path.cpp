@@ -1,5 +1,8 @@
 #include "impactlab/robust/core/path.hpp"
 
+#include <array>
+#include <tuple>
+
 namespace impactlab::robust::detail {
 
 Inertia Inertia::of(const Vec3& inverse, bool gyroscopic) {
@@ -43,28 +46,40 @@ Tumble::Tumble(const Inertia& inertia, const Quat& start, const Vec3& spin, doub
   own_rates_[greatest_] = slow * std::sqrt(std::max(0.0, fast * total - energy) / (fast + slow));
 
   constexpr double angle_per_slice = 0.1;
-  constexpr double most_slices = 12;
+  constexpr double most_slices = 8;
   const double rate = std::sqrt(own_rates_[least_] * own_rates_[greatest_]);
   slices_ = 1 + static_cast<int>(std::min(most_slices, rate * duration / angle_per_slice));
 }
 
 Quat Tumble::at(double time) const {
+  if (time == 0) return start_;
   if (slices_ == 0) return steady_ == Vec3(0) ? start_ : turn(steady_ * time) * start_;
-  Quat rotation = start_;
-  Vec3 momentum = momentum_;
-  const auto turn_by = [&](const Vec3& angle) {
-    const Quat own = turn(angle);
-    rotation *= own;
-    momentum = conjugate(own) * momentum;
+  // The axes are taken in a right-handed order, so that a turn about one mixes the two after it.
+  std::array<double, 3> axis{start_.x, start_.y, start_.z};
+  std::array<double, 3> own{momentum_.x, momentum_.y, momentum_.z};
+  double real = start_.w;
+  const auto turn_about = [&](int i, double duration) {
+    const int j = i == 2 ? 0 : i + 1;
+    const int k = 3 - i - j;
+    const double angle = own[i] * excess_[i] * duration;
+    const auto [c, scale] = half_turn(angle * angle);
+    const double s = scale * angle;
+    std::tie(real, axis[i], axis[j], axis[k]) =
+        std::tuple(real * c - axis[i] * s, axis[i] * c + real * s, axis[j] * c + axis[k] * s,
+                   axis[k] * c - axis[j] * s);
+    const double cosine = c * c - s * s;
+    const double sine = 2 * c * s;
+    std::tie(own[j], own[k]) =
+        std::pair(own[j] * cosine + own[k] * sine, own[k] * cosine - own[j] * sine);
   };
-  const Vec3 per_slice = excess_ * (time / slices_);
-  const Vec3 fast = Mat3(1)[least_] * per_slice;
-  const Vec3 slow = Mat3(1)[greatest_] * per_slice;
+  const double per_slice = time / slices_;
   for (int slice = 0; slice < slices_; ++slice) {
-    turn_by(momentum * slow * (slice == 0 ? 0.5 : 1.0));
-    turn_by(momentum * fast);
+    turn_about(greatest_, slice == 0 ? per_slice / 2 : per_slice);
+    turn_about(least_, per_slice);
   }
-  turn_by(momentum * slow * 0.5);
+  turn_about(greatest_, per_slice / 2);
+  Quat rotation(real, axis[0], axis[1], axis[2]);
+  const Vec3 momentum(own[0], own[1], own[2]);
 
   // A slight turn down the energy's gradient removes what error is left.
   constexpr double greatest_correction = 0.05;

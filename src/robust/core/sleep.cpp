@@ -11,6 +11,11 @@ namespace {
 /// limit, this tells a tremble from a slow drift.
 constexpr double rest_time = 0.5;
 constexpr double rest_distance = 2e-3;
+/// So many times the distance for so many times as long counts too. That allows no faster drift,
+/// and keeps one rattling splinter from holding a whole heap awake.
+constexpr double rattle_patience = 3;
+/// An embedded body stays awake this long, to be moved out; then it counts as jammed.
+constexpr double longest_extraction = 4;
 /// Bullet's defaults. A body's own thresholds scale the distance.
 constexpr double usual_linear_threshold = 0.8;
 constexpr double usual_angular_threshold = 1;
@@ -20,22 +25,39 @@ constexpr double still_speed = 1e-5;
 void rouse(Object& object) {
   object.awake = true;
   object.island = -1;
-  object.rest_position = object.pose.origin;
-  object.rest_rotation = object.rotation;
+  object.rest = object.rattle = {object.pose.origin, object.rotation};
   object.source->setActivationState(ACTIVE_TAG);
   object.source->setDeactivationTime(0);
 }
 
-bool stays_put(const Object& object) {
+/// How far a body has strayed from its anchor, in units of what rest allows.
+double strayed(const Object& object, const Object::Anchor& anchor) {
   const btRigidBody& body = *object.body;
   const double radius = object.collider->radius;
   const double allowed = std::min(rest_distance, radius / 10);
-  const Quat change = object.rotation * conjugate(object.rest_rotation);
-  const double swing_squared = 4 * square(Vec3(change.x, change.y, change.z) * radius);
-  return square(object.pose.origin - object.rest_position) <
-             square(allowed * body.getLinearSleepingThreshold() / usual_linear_threshold) &&
-         swing_squared <
-             square(allowed * body.getAngularSleepingThreshold() / usual_angular_threshold);
+  const Quat change = conjugate(anchor.rotation) * object.rotation;
+  const Vec3 reach = object.collider->reach_from_axes + (radius - object.collider->core_radius);
+  const double shift = body.getLinearSleepingThreshold() / usual_linear_threshold;
+  const double swing = body.getAngularSleepingThreshold() / usual_angular_threshold;
+  if (shift <= 0 || swing <= 0) return infinity;
+  return std::max(distance(object.pose.origin, anchor.position) / shift,
+                  2 * length(Vec3(change.x, change.y, change.z) * reach) / swing) /
+         allowed;
+}
+
+/// Advances an anchor's time, or moves it to the body, and says whether it has held long enough.
+bool stays_put(const Object& object, Object::Anchor& anchor, double step, double patience) {
+  anchor.time += step;
+  if (!(strayed(object, anchor) < patience)) anchor = {object.pose.origin, object.rotation};
+  return anchor.time > rest_time * patience;
+}
+
+bool is_embedded(const Pair& pair) {
+  constexpr float depth = 1.5e-3F;
+  return std::ranges::any_of(pair.manifolds, [](const Manifold& manifold) {
+    return std::ranges::any_of(manifold.points(),
+                               [](const ContactPoint& point) { return point.separation < -depth; });
+  });
 }
 
 bool is_slow(const Object& object) {
@@ -47,19 +69,21 @@ bool is_slow(const Object& object) {
 bool is_ready(Object& object, const State& state) {
   btRigidBody& body = *object.body;
   if (body.getActivationState() == DISABLE_DEACTIVATION) return false;
-  const bool careful = state.fixes.careful_sleep;
-  if (!(careful ? stays_put(object) : is_slow(object))) {
-    object.rest_position = object.pose.origin;
-    object.rest_rotation = object.rotation;
-    body.setDeactivationTime(0);
-    return false;
+  const bool allowed = !gDisableDeactivation && gDeactivationTime != 0;
+  if (!state.fixes.careful_sleep) {
+    const auto step = static_cast<btScalar>(state.step);
+    body.setDeactivationTime(is_slow(object) ? body.getDeactivationTime() + step : 0);
+    return allowed && body.getDeactivationTime() > gDeactivationTime;
   }
-  body.setDeactivationTime(body.getDeactivationTime() + static_cast<btScalar>(state.step));
-  if (gDisableDeactivation || gDeactivationTime == 0) return false;
-  if (!careful) return body.getDeactivationTime() > gDeactivationTime;
+  // btCollisionObject::activate resets the timer.
+  if (body.getDeactivationTime() == 0) object.rest.time = object.rattle.time = 0;
+  const bool rests = stays_put(object, object.rest, state.step, 1);
+  const bool rattles = stays_put(object, object.rattle, state.step, rattle_patience);
+  body.setDeactivationTime(
+      static_cast<btScalar>(std::max({object.rest.time, object.rattle.time, state.step})));
   const double speed =
       length(object.velocity.linear) + length(object.velocity.angular) * object.collider->radius;
-  return body.getDeactivationTime() > rest_time && (object.supported || speed < still_speed);
+  return allowed && (rests || rattles) && (object.supported || speed < still_speed);
 }
 
 }  // namespace
@@ -117,6 +141,11 @@ void update_sleep(State& state) {
   for (const int index : state.active_pairs) {
     const Pair& pair = state.pairs[index];
     if (pair.touching) connect(pair.a, pair.b);
+    if (!state.fixes.careful_sleep || !is_embedded(pair)) continue;
+    for (const int slot : {pair.a, pair.b}) {
+      const Object& object = state.objects[slot];
+      if (object.is_moving_body() && object.rattle.time < longest_extraction) restless[slot] = 1;
+    }
   }
   for (const auto& joint : state.joints) {
     if (joint->is_active) connect(joint->a, joint->b);

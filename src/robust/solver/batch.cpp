@@ -8,12 +8,8 @@
 namespace impactlab::robust::detail {
 namespace {
 
-/// Overlaps are pushed out at this rate per second, and no faster than this speed.
-constexpr float push_rate = 12;
-constexpr float greatest_push_speed = 1;
-/// The share of a contact's impulse, beyond its steady load, that each push gives up. This damps a
-/// stack, and must exceed half the push rate times the substep.
-constexpr float yield = 0.04F;
+/// The share of an overlap that one pass removes.
+constexpr float separation_share = 0.5F;
 
 constexpr Lanes zero{};
 
@@ -173,43 +169,58 @@ void apply_friction(const Batch& batch, const Lanes3& impulse, const Lanes3& tor
   b = {b.linear + impulse * batch.inverse_mass_b, b.angular + batch.inverse_inertia_b * on_b};
 }
 
-void warm_start(const Batch& batch, Twists& a, Twists& b) {
+/// How fast, or how far, two twists take a point's surfaces apart.
+Lanes parting(const Batch& batch, const Batch::Point& point, const Twists& a, const Twists& b) {
+  return dot(b.linear - a.linear, batch.normal) + dot(b.angular, point.lever_b) -
+         dot(a.angular, point.lever_a);
+}
+
+void warm_start(Batch& batch, const PassContext& context, Twists& a, Twists& b) {
+  const Twists moved_a = gather(context.displacements, batch.a);
+  const Twists moved_b = gather(context.displacements, batch.b);
+  Lanes load = zero;
+  Lanes3 spin_a{zero, zero, zero};
+  Lanes3 spin_b{zero, zero, zero};
   for (int i = 0; i < batch.point_count; ++i) {
-    apply_push(batch, batch.points[i], batch.points[i].impulse, a, b);
+    Batch::Point& point = batch.points[i];
+    const Lanes gap = point.separation + parting(batch, point, moved_a, moved_b);
+    point.free_speed = larger(gap, zero) * context.inverse_substep;
+    point.impulse -= (point.impulse - point.steady_impulse) * context.yield;
+    load += point.impulse;
+    spin_a = spin_a + point.spin_a * point.impulse;
+    spin_b = spin_b + point.spin_b * point.impulse;
   }
+  a.angular = a.angular - spin_a;
+  b.angular = b.angular + spin_b;
   apply_friction(batch, batch.slide_impulse,
                  batch.roll_impulse + batch.normal * batch.twist_impulse, a, b);
+  a.linear = a.linear - batch.normal * load * batch.inverse_mass_a;
+  b.linear = b.linear + batch.normal * load * batch.inverse_mass_b;
 }
 
 /// Returns the sum of the points' impulses.
-template <bool soft>
-Lanes solve_points(Batch& batch, const PassContext& context, Twists& a, Twists& b) {
-  const Twists moved_a = gather(context.displacements, batch.a);
-  const Twists moved_b = gather(context.displacements, batch.b);
-  const Lanes parted = dot(moved_b.linear - moved_a.linear, batch.normal);
+Lanes solve_points(Batch& batch, bool is_last, Twists& a, Twists& b) {
   Lanes load = zero;
   for (int i = 0; i < batch.point_count; ++i) {
     Batch::Point& point = batch.points[i];
-    const Lanes gap = point.separation + parted + dot(moved_b.angular, point.lever_b) -
-                      dot(moved_a.angular, point.lever_a);
-    const Lanes speed = dot(b.linear - a.linear, batch.normal) + dot(b.angular, point.lever_b) -
-                        dot(a.angular, point.lever_a);
-    // A point that is still apart may close its gap within the substep.
-    Lanes impulse =
-        point.impulse - point.mass * (speed + larger(gap, zero) * context.inverse_substep);
-    if (soft) {
-      const Lanes depth = smaller(gap + context.resting_overlap, zero);
-      const Lanes pushed =
-          impulse - point.mass * larger(depth * push_rate, zero - greatest_push_speed);
-      impulse = gap > 0 ? impulse : pushed - yield * (pushed - point.steady_impulse);
-    }
-    impulse = larger(impulse, zero);
+    const Lanes excess = parting(batch, point, a, b) + point.free_speed;
+    const Lanes impulse = larger(point.impulse - point.mass * excess, zero);
     apply_push(batch, point, impulse - point.impulse, a, b);
     point.impulse = impulse;
-    if (!soft) point.total += impulse;
+    if (is_last) point.total += impulse;
     load += impulse;
   }
   return load;
+}
+
+void separate(const Batch& batch, const PassContext& context, Twists& a, Twists& b) {
+  const Lanes farthest = zero + context.greatest_separation;
+  for (int i = 0; i < batch.point_count; ++i) {
+    const Batch::Point& point = batch.points[i];
+    const Lanes depth = -(point.separation + batch.slop + parting(batch, point, a, b));
+    const Lanes distance = smaller(larger(depth, zero) * separation_share, farthest);
+    apply_push(batch, point, point.mass * distance, a, b);
+  }
 }
 
 void solve_friction(Batch& batch, const Lanes& load, Twists& a, Twists& b) {
@@ -242,17 +253,18 @@ void run(Pass pass, Batch* batches, int count, const PassContext& context) {
       prepare(*batch);
       continue;
     }
-    Twists a = gather(context.velocities, batch->a);
-    Twists b = gather(context.velocities, batch->b);
+    PackedTwist* const bodies = pass == Pass::separate ? context.displacements : context.velocities;
+    Twists a = gather(bodies, batch->a);
+    Twists b = gather(bodies, batch->b);
     if (pass == Pass::warm_start) {
-      warm_start(*batch, a, b);
-    } else if (pass == Pass::push) {
-      solve_points<true>(*batch, context, a, b);
+      warm_start(*batch, context, a, b);
+    } else if (pass == Pass::separate) {
+      separate(*batch, context, a, b);
     } else {
-      solve_friction(*batch, solve_points<false>(*batch, context, a, b), a, b);
+      solve_friction(*batch, solve_points(*batch, pass == Pass::finish, a, b), a, b);
     }
-    scatter(a, context.velocities, batch->store_a);
-    scatter(b, context.velocities, batch->store_b);
+    scatter(a, bodies, batch->store_a);
+    scatter(b, bodies, batch->store_b);
   }
 }
 

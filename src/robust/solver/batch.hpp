@@ -36,6 +36,7 @@ struct alignas(sizeof(Lanes)) Batch {
     Lanes3 lever_a, lever_b;
     Lanes3 spin_a, spin_b;  ///< What a unit impulse adds.
     Lanes mass;
+    Lanes free_speed;  ///< At which it may approach and still not touch within the substep.
   };
 
   std::array<int, lane_count> a, b;
@@ -49,6 +50,7 @@ struct alignas(sizeof(Lanes)) Batch {
   Lanes3 inverse_mass_a, inverse_mass_b;
   LanesMatrix inverse_inertia_a, inverse_inertia_b;
   Lanes3 center;  ///< Of friction, from B's centre.
+  Lanes slop;     ///< An overlap that is left alone.
   Lanes friction, twist_friction, rolling_friction;
   Lanes3 slide_impulse, roll_impulse;
   Lanes twist_impulse;
@@ -59,15 +61,17 @@ struct alignas(sizeof(Lanes)) Batch {
 enum class Pass {
   prepare,     ///< Fills in what is derived.
   warm_start,  ///< Applies the last substep's impulses again.
-  push,        ///< Stops approach, and pushes overlaps apart softly.
-  relax,       ///< After moving: takes back the speed of that push, and applies friction.
+  solve,       ///< Stops approach, and applies friction.
+  finish,      ///< The same, as the last of a substep.
+  separate,    ///< Moves bodies out of overlaps and leaves their velocities alone.
 };
 
 struct PassContext {
   PackedTwist* velocities;
-  const PackedTwist* displacements;
+  PackedTwist* displacements;
   float inverse_substep;
-  float resting_overlap;
+  float yield;  ///< The share of an impulse beyond the steady one that a substep drops.
+  float greatest_separation;  ///< What one pass may do to one point, in metres.
 };
 
 /// `portable` keeps to the instructions that every processor of the family has.

@@ -11,8 +11,12 @@ namespace {
 
 constexpr int color_count = 64;
 constexpr int batches_per_chunk = 48;
-/// How fast, per second, a contact takes a load for steady and stops yielding to it.
-constexpr double settling_rate = 4;
+/// A contact's load falls back towards its slow average, and that average follows the load, at
+/// these rates per second. It damps a pile's trembling, and lets nothing creep under a steady load.
+constexpr double yield_rate = 20;
+constexpr double settling_rate = 8;
+/// Each pass moves a point out of an overlap no faster than this, in m/s.
+constexpr double separation_speed = 0.5;
 /// A jammed contact would otherwise build up force for ever. In metres per second squared.
 constexpr float greatest_steady_load = 1e4F;
 
@@ -51,7 +55,7 @@ void BatchedContacts::arrange(const State& state, std::span<Contact> contacts) {
   for (const bool with_immovable : {false, true}) {
     for (std::size_t i = 0; i < contacts.size(); ++i) {
       const Contact& contact = contacts[i];
-      const bool both_move = moves[contact.a] != 0 && moves[contact.b] != 0;
+      const bool both_move = contact.both_move;
       if (contact.in_group || both_move == with_immovable) continue;
       const std::uint64_t taken = used[contact.a] | used[contact.b];
       const int color =
@@ -117,6 +121,7 @@ void BatchedContacts::fill_lane(const State& state, const Contact& contact, floa
   const PairMaterial& material = contact.pair->material;
   const FrictionCenter center = FrictionCenter::of(manifold, arms);
   set(batch.center, lane, center.arm);
+  batch.slop[lane] = static_cast<float>(overlap_tolerance(half_thickness(a, b)));
   batch.friction[lane] = material.friction;
   batch.twist_friction[lane] =
       material.friction * static_cast<float>(center.spread) + material.spinning_friction;
@@ -135,7 +140,8 @@ void BatchedContacts::load(State& state, std::span<Contact> contacts, const Subs
     const Object& object = state.objects[slot];
     mobilities_[slot] = {};
     if (!object.is_moving_body()) return;
-    const Mat3 root = object.inverse_inertia_root(object.pose.basis, object.inertia.inverse);
+    const Mat3 root = object.inverse_inertia_root(
+        object.pose.basis, steadied_inverse_inertia(object, substeps.loads[slot], state.step));
     mobilities_[slot] = {object.inverse_mass, root * transpose(root)};
   });
 
@@ -163,7 +169,8 @@ void BatchedContacts::load(State& state, std::span<Contact> contacts, const Subs
 void BatchedContacts::run(Pass pass, State& state, Substeps& substeps) {
   const PassContext context{substeps.velocities.data(), substeps.displacements.data(),
                             static_cast<float>(1 / substeps.length),
-                            static_cast<float>(resting_overlap)};
+                            static_cast<float>(std::min(0.5, yield_rate * substeps.length)),
+                            static_cast<float>(separation_speed * state.step)};
   for (const Color& color : colors_) {
     const bool is_small = color.count < 3 * batches_per_chunk;
     const int chunk = color.is_serial || is_small ? color.count : batches_per_chunk;

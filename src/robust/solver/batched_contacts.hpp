@@ -12,6 +12,7 @@ class BatchedContacts {
  public:
   /// Takes the contacts that are in no group.
   void load(State& state, std::span<Contact> contacts, const Substeps& substeps);
+  int size() const { return static_cast<int>(sources_.size()); }
   void run(Pass pass, State& state, Substeps& substeps);
   /// Copies the impulses back to the manifolds.
   void store(State& state, const Substeps& substeps);

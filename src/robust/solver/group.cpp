@@ -18,10 +18,9 @@ constexpr double pinch_acceleration = 10;
 }  // namespace
 
 std::vector<Group> Group::form(State& state, std::span<Contact> contacts,
-                               const Substeps& substeps) {
+                               std::span<const Squeeze> squeezes, const Substeps& substeps) {
   const auto moves = [&](int slot) { return slot >= 0 && state.objects[slot].is_moving_body(); };
   const std::size_t count = state.objects.size();
-  const std::vector<Squeeze> squeezes = find_squeezed(state, contacts);
   std::vector<char> jointed(count);
   std::vector<Joint*> joints;
   DisjointSets sets(count);
@@ -63,7 +62,9 @@ std::vector<Group> Group::form(State& state, std::span<Contact> contacts,
                                length(object.velocity.linear)});
       group.solver_.members.push_back(
           {object.mass, sqrt(object.inverse_mass),
-           object.inverse_inertia_root(object.pose.basis, object.inertia.inverse)});
+           object.inverse_inertia_root(
+               object.pose.basis,
+               steadied_inverse_inertia(object, substeps.loads[slot], state.step))});
       group.is_pinched_ = group.is_pinched_ || squeezes[slot] == Squeeze::by_kinematic_body;
     }
     return group;
@@ -90,10 +91,11 @@ void Group::add_contacts(const State& state, const Substeps& substeps,
   for (const RowSolver::Member& member : solver_.members) total_mass += member.mass;
   std::vector<std::pair<int, int>> edges;
   for (const GroupJoint& joint : joints_) edges.emplace_back(joint.a, joint.b);
-  for (auto& [contact, rows] : contacts_) {
+  for (auto& [contact, rows, slop] : contacts_) {
     const Object& a = state.objects[contact->a];
     const Object& b = state.objects[contact->b];
     const Manifold& manifold = *contact->manifold;
+    slop = overlap_tolerance(half_thickness(a, b));
     edges.emplace_back(members[contact->a], members[contact->b]);
     rows = ContactRows::add(*contact->manifold, contact->pair->material, solver_,
                             {members[contact->a], a.pose, a.velocity},
@@ -101,6 +103,7 @@ void Group::add_contacts(const State& state, const Substeps& substeps,
     const bool yields = is_pinched_ && (a.kind == Kind::kinematic || b.kind == Kind::kinematic);
     rows.each_point(solver_, [&](const ContactPoint& point, Row& row) {
       row.impulse = point.force * substeps.length;
+      row.has_last_word = is_pinched_ && (a.kind == Kind::fixed || b.kind == Kind::fixed);
       if (!yields) return;
       const Object& door = a.kind == Kind::kinematic ? a : b;
       const Vec3 place = b.pose.origin + Manifold::arm(point, b.pose, rows.normal);
@@ -197,8 +200,8 @@ void Group::aim_contacts(const Substeps& substeps) {
     const Twist moved_b = unpack(substeps.displacements[entry.contact->b]);
     entry.rows.each_point(solver_, [&](const ContactPoint& point, Row& row) {
       const double gap = point.separation + power(row.on_a, moved_a) + power(row.on_b, moved_b);
-      row.target = -std::max(gap - resting_overlap, 0.0) / substeps.length;
-      row.correction = std::min(-(gap + resting_overlap) * push_rate, greatest_push_speed);
+      row.target = -std::max(gap, 0.0) / substeps.length;
+      row.correction = std::min(-(gap + entry.slop) * push_rate, greatest_push_speed);
     });
   }
 }

@@ -3,17 +3,18 @@
 #include <span>
 
 #include "impactlab/robust/solver/contact_rows.hpp"
+#include "impactlab/robust/solver/squeeze.hpp"
 #include "impactlab/robust/solver/substeps.hpp"
 
 namespace impactlab::robust::detail {
 
-/// Joints, and contacts of jointed or squeezed bodies, that hang together. They are solved exactly
-/// in each substep, between the passes over the batches.
+/// Joints, and contacts of towers and of jointed or squeezed bodies, that hang together. They are
+/// solved exactly in each substep, between the passes over the batches.
 class Group {
  public:
   /// Sets `in_group` on the contacts that it takes.
   static std::vector<Group> form(State& state, std::span<Contact> contacts,
-                                 const Substeps& substeps);
+                                 std::span<const Squeeze> squeezes, const Substeps& substeps);
 
   /// Renews the joints' rows for the substep that starts at `time`, and applies the last impulses
   /// again. Groups must take turns, since Bullet's constraints read their bodies.
@@ -46,6 +47,7 @@ class Group {
   struct GroupContact {
     Contact* contact;
     ContactRows rows;
+    double slop = 0;  ///< An overlap that is left alone.
   };
 
   struct GroupJoint {

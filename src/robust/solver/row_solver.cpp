@@ -79,6 +79,7 @@ void RowSolver::solve() {
     scaled_[i].impulse = rows[i].impulse;
   }
   run(true);
+  insist();
   for (std::size_t i = 0; i < rows.size(); ++i) rows[i].impulse = scaled_[i].impulse;
   for (std::size_t i = 0; i < members.size(); ++i) {
     members[i].velocity += unscale(members[i], changes_[i]);
@@ -100,6 +101,7 @@ std::vector<Twist> RowSolver::corrections(double least_speed) {
   std::vector<Twist> result;
   if (!needed) return result;
   run(false);
+  insist();
   for (std::size_t i = 0; i < members.size(); ++i) {
     result.push_back(unscale(members[i], changes_[i]));
   }
@@ -120,6 +122,14 @@ void RowSolver::run(bool with_friction) {
     if (!solve_free_rows(with_friction, factorisations_left)) break;
   }
   for (int i = 0; i < plain_sweeps; ++i) sweep(with_friction);
+}
+
+void RowSolver::insist() {
+  for (int round = 0; round < plain_sweeps; ++round) {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (rows[i].has_last_word) relax(scaled_[i]);
+    }
+  }
 }
 
 double RowSolver::change_along(const Scaled& row, const std::vector<Vec6>& changes) const {
@@ -148,17 +158,22 @@ void RowSolver::bound_friction(int index) {
   scaled_[index].low = -row.grip * support;
 }
 
+/// Solves one row alone, and returns its change of speed.
+double RowSolver::relax(Scaled& row) {
+  if (row.mobility <= 0) return 0;
+  const double wanted = row.impulse + residual(row) / (row.mobility + row.softness);
+  const double impulse = std::max(row.low, std::min(wanted, row.high));
+  const double change = std::abs(impulse - row.impulse) * row.mobility;
+  move_to(row, impulse);
+  return change;
+}
+
 /// Returns the greatest change of speed.
 double RowSolver::sweep(bool with_friction) {
   double greatest = 0;
   for (int i = 0; i < std::ssize(scaled_); ++i) {
-    Scaled& row = scaled_[i];
-    if (row.mobility <= 0) continue;
     if (with_friction) bound_friction(i);
-    const double wanted = row.impulse + residual(row) / (row.mobility + row.softness);
-    const double impulse = std::max(row.low, std::min(wanted, row.high));
-    greatest = std::max(greatest, std::abs(impulse - row.impulse) * row.mobility);
-    move_to(row, impulse);
+    greatest = std::max(greatest, relax(scaled_[i]));
   }
   return greatest;
 }

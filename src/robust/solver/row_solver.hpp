@@ -25,7 +25,8 @@ struct Row {
   /// The row's give, relative to the mass of all members. It shares a load evenly among rows that
   /// say the same thing.
   double compliance = 1e-4;
-  double mixing = 0;  ///< Bullet's constraint force mixing.
+  bool has_last_word = false;  ///< It holds even where the rows as a whole find no solution.
+  double mixing = 0;           ///< Bullet's constraint force mixing.
 
   /// The speed at which a position error is to be removed. Rows that hold no position have none.
   bool holds_position = false;
@@ -90,6 +91,8 @@ class RowSolver {
   };
 
   void run(bool with_friction);
+  void insist();
+  double relax(Scaled& row);
   double sweep(bool with_friction);
   bool solve_free_rows(bool with_friction, int& factorisations_left);
   void propose();

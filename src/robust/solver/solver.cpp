@@ -4,12 +4,13 @@
 
 #include "impactlab/robust/core/disjoint_sets.hpp"
 #include "impactlab/robust/solver/group.hpp"
+#include "impactlab/robust/solver/stacks.hpp"
 
 namespace impactlab::robust::detail {
 namespace {
 
 /// The same substep at every step rate up to its own makes stacks and joints behave the same.
-constexpr double longest_substep = 1.0 / 240;
+constexpr double longest_substep = 1.0 / 360;
 constexpr double most_substeps = 16;
 constexpr int bodies_per_chunk = 128;
 
@@ -49,6 +50,16 @@ Path solved_path(const Object& object, const State& state, const Twist& moved,
       .true_velocity = {velocity.linear - acceleration * step, velocity.angular}};
 }
 
+/// How often a substep goes over the batches: once, or more while that costs little. Stacks, which
+/// sway by what iteration leaves undone, may cost more.
+int passes_for(const Stacks& stacks, int batches) {
+  const auto within = [&](int budget, int wanted) {
+    return std::clamp(budget / std::max(batches, 1), 1, std::max(wanted, 1));
+  };
+  const int for_stacks = std::min(stacks.most_levels * stacks.most_levels / 4, 24);
+  return std::max(within(128, 8), within(800, for_stacks));
+}
+
 }  // namespace
 
 void Solver::collect(State& state) {
@@ -61,13 +72,19 @@ void Solver::collect(State& state) {
     if (slot >= 0 && roles[slot] == flying) roles[slot] = constrained;
   };
   contacts_.clear();
+  substeps_.loads.assign(roles.size(), 0);
   for (const int index : state.active_pairs) {
     Pair& pair = state.pairs[index];
     if (!pair.solved || (roles[pair.a] == immovable && roles[pair.b] == immovable)) continue;
     for (Manifold& manifold : pair.manifolds) {
       if (pair.rebound > 0 && std::ranges::all_of(manifold.points(), &ContactPoint::deferred))
         continue;
-      contacts_.push_back({&pair, &manifold, pair.a, pair.b});
+      float load = 0;
+      for (const ContactPoint& point : manifold.points()) load += point.steady_force;
+      substeps_.loads[pair.a] += load;
+      substeps_.loads[pair.b] += load;
+      contacts_.push_back({&pair, &manifold, pair.a, pair.b,
+                           roles[pair.a] != immovable && roles[pair.b] != immovable});
     }
     constrain(pair.a);
     constrain(pair.b);
@@ -142,8 +159,14 @@ void Solver::run(State& state) {
   });
   if (constrained_.empty()) return;
 
-  std::vector<Group> groups = Group::form(state, contacts_, substeps_);
+  const Islands islands(state, contacts_);
+  const Stacks stacks = find_stacks(state, contacts_, islands);
+  std::vector<Squeeze> squeezes = find_squeezed(state, contacts_, islands);
+  for (const int slot : stacks.towers)
+    squeezes[slot] = std::max(squeezes[slot], Squeeze::by_heavy_body);
+  std::vector<Group> groups = Group::form(state, contacts_, squeezes, substeps_);
   batches_.load(state, contacts_, substeps_);
+  const int passes = passes_for(stacks, batches_.size());
   const auto length = static_cast<float>(substeps_.length);
   for (int substep = 0; substep < substeps_.count; ++substep) {
     for (const Constrained& body : constrained_) {
@@ -152,14 +175,16 @@ void Solver::run(State& state) {
     }
     batches_.run(Pass::warm_start, state, substeps_);
     for (Group& group : groups) group.warm_start(state, substeps_, substep * substeps_.length);
-    batches_.run(Pass::push, state, substeps_);
+    for (int i = 1; i < passes; ++i) batches_.run(Pass::solve, state, substeps_);
+    batches_.run(Pass::finish, state, substeps_);
     state.workers.each(groups.size(), 8, [&](int i) { groups[i].solve(state, substeps_); });
     for (const Constrained& body : constrained_) {
       substeps_.displacements[body.slot].values += substeps_.velocities[body.slot].values * length;
     }
     for (Group& group : groups) group.advance(state, substeps_);
-    batches_.run(Pass::relax, state, substeps_);
   }
+  // Overlaps go by moving bodies, not by pushing them, which adds no energy.
+  for (int i = 0; i <= passes; ++i) batches_.run(Pass::separate, state, substeps_);
   batches_.store(state, substeps_);
   for (Group& group : groups) group.finish(substeps_);
 

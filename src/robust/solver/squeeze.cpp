@@ -3,7 +3,12 @@
 namespace impactlab::robust::detail {
 namespace {
 
-constexpr double heavy_ratio = 12;
+constexpr double usual_heavy_ratio = 12;
+/// Where exact and iterated contacts meet they keep each other trembling, so a small island is
+/// solved exactly as a whole. In a larger one, or among very many, only this ratio is worth it.
+constexpr double crowded_heavy_ratio = 200;
+constexpr int small_island = 6;
+constexpr std::size_t few_pushes = 32;
 /// A body with no more than this ratio is no start for a search; a heavier one behind it may be.
 constexpr double least_ratio = 3;
 constexpr std::size_t longest_heavy_search = 32;
@@ -16,6 +21,7 @@ struct Push {
   int to;
   Vec3 direction;
   double ratio;  ///< Infinite from a kinematic body.
+  bool is_deep;  ///< Far inside a kinematic body, which may then drag it in any direction.
 };
 
 class Search {
@@ -33,7 +39,7 @@ class Search {
   }
 
   /// Follows contacts along the push, and marks each chain that ends on something unyielding.
-  void follow(const Push& push) {
+  void follow(const Push& push, double heavy_ratio) {
     const bool by_kinematic = push.ratio == infinity;
     if (!by_kinematic && marked_ >= most_under_heavy_bodies) return;
     const Squeeze kind = by_kinematic ? Squeeze::by_kinematic_body : Squeeze::by_heavy_body;
@@ -44,7 +50,9 @@ class Search {
       const Visit visit = visits_[i];
       for (int next = first_[visit.slot]; next >= 0; next = links_[next].next) {
         const Link& link = links_[next];
-        if (link.to == push.from || dot(link.outward, push.direction) < opposition) continue;
+        if (link.to == push.from ||
+            (!push.is_deep && dot(link.outward, push.direction) < opposition))
+          continue;
         const Object& other = objects_[link.to];
         const bool holds = !other.is_moving_body() || marks_[link.to] == kind ||
                            (!by_kinematic && other.mass > heavy_ratio * visit.lightest);
@@ -93,15 +101,15 @@ class Search {
   int marked_ = 0;
 };
 
-bool overlaps(const Manifold& manifold) {
-  constexpr float depth = 1e-3F;
+bool overlaps(const Manifold& manifold, float depth) {
   return std::ranges::any_of(manifold.points(),
-                             [](const ContactPoint& point) { return point.separation < -depth; });
+                             [=](const ContactPoint& point) { return point.separation < -depth; });
 }
 
 }  // namespace
 
-std::vector<Squeeze> find_squeezed(const State& state, std::span<const Contact> contacts) {
+std::vector<Squeeze> find_squeezed(const State& state, std::span<const Contact> contacts,
+                                   const Islands& islands) {
   std::vector<Push> pushes;
   for (const Contact& contact : contacts) {
     const auto consider = [&](int from, int to, double sign) {
@@ -109,7 +117,7 @@ std::vector<Squeeze> find_squeezed(const State& state, std::span<const Contact> 
       const Object& pushed = state.objects[to];
       double ratio = 0;
       if (pusher.kind == Kind::kinematic) {
-        if (state.fixes.kinematic_contact && (pusher.awake || overlaps(*contact.manifold))) {
+        if (state.fixes.kinematic_contact && (pusher.awake || overlaps(*contact.manifold, 1e-3F))) {
           ratio = infinity;
         }
       } else if (pusher.is_moving_body() && pusher.mass > least_ratio * pushed.mass) {
@@ -117,7 +125,8 @@ std::vector<Squeeze> find_squeezed(const State& state, std::span<const Contact> 
       }
       if (ratio == 0 || !pushed.is_moving_body() || !contact.pair->touching) return;
       const Vec3 normal = state.objects[contact.a].pose.basis * contact.manifold->normal;
-      pushes.push_back({from, to, normal * sign, ratio});
+      pushes.push_back({from, to, normal * sign, ratio,
+                        ratio == infinity && overlaps(*contact.manifold, 3e-3F)});
     };
     consider(contact.a, contact.b, 1);
     consider(contact.b, contact.a, -1);
@@ -125,8 +134,22 @@ std::vector<Squeeze> find_squeezed(const State& state, std::span<const Contact> 
   if (pushes.empty()) return std::vector<Squeeze>(state.objects.size(), Squeeze::none);
   std::ranges::stable_sort(pushes, {}, [](const Push& push) { return -push.ratio; });
   Search search(state, contacts);
-  for (const Push& push : pushes) search.follow(push);
-  return search.take_marks();
+  const int count = static_cast<int>(state.objects.size());
+  const auto is_small = [&](int slot) { return islands.size_around(slot) <= small_island; };
+  for (const Push& push : pushes) {
+    const bool is_calm = pushes.size() <= few_pushes && is_small(push.to);
+    if (is_calm || push.ratio > usual_heavy_ratio)
+      search.follow(push, is_calm ? usual_heavy_ratio : crowded_heavy_ratio);
+  }
+  std::vector<Squeeze> marks = search.take_marks();
+  std::vector<Squeeze> island_marks(count, Squeeze::none);
+  for (int slot = 0; slot < count; ++slot) {
+    if (marks[slot] != Squeeze::none && is_small(slot))
+      island_marks[islands.of[slot]] = Squeeze::by_heavy_body;
+  }
+  for (int slot = 0; slot < count; ++slot)
+    marks[slot] = std::max(marks[slot], island_marks[islands.of[slot]]);
+  return marks;
 }
 
 }  // namespace impactlab::robust::detail

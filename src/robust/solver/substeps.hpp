@@ -13,6 +13,7 @@ struct Contact {
   Manifold* manifold;
   int a;
   int b;
+  bool both_move;
   bool in_group = false;   ///< Solved with a Group, not in a batch.
   bool is_loaded = false;  ///< It pushed during the step.
 };
@@ -23,7 +24,17 @@ struct Substeps {
   double length = 0;
   std::vector<PackedTwist> velocities;  ///< By slot.
   std::vector<PackedTwist> displacements;
+  std::vector<float> loads;  ///< The sum of the steady forces at each body's contacts.
 };
+
+/// A sliver under a load rocks on its edges faster than contacts that are found once a step can
+/// follow, and would rattle for ever. Just enough added inertia slows that mode down.
+inline Vec3 steadied_inverse_inertia(const Object& object, double load, double step) {
+  const Collider& collider = *object.collider;
+  const bool has_edges = collider.core_radius == collider.radius && !collider.has_discs;
+  const double needed = has_edges ? load * collider.half_thickness * square(step) : 0;
+  return needed > 0 ? min(object.inertia.inverse, 1 / needed) : object.inertia.inverse;
+}
 
 inline PackedTwist pack(const Twist& twist) {
   const glm::vec3 linear(twist.linear);
