@@ -114,7 +114,7 @@ void Session::play_stored(double frame_time) {
   const scene::Stepping& stepping = scene_->stepping;
   time_ += std::clamp(frame_time, 0.0, stepping.max_frame_time) * stepping.speed;
   aligned_ = false;
-  if (time_ < end_time()) return;
+  if (time_ < end_time() - same_moment) return;
   time_ = end_time();
   if (replay_ && !loop) paused = true;
 }

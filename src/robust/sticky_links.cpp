@@ -100,6 +100,7 @@ void StickyLinks::link_touching(std::vector<Change>& changes) {
   // Only now, since adding a joint may drop the pair's manifold from the list.
   for (Link& link : made) {
     world_.addConstraint(link.joint.get(), true);
+    arm(link);
     changes.push_back(change_of(*link.joint, true));
     links_.push_back(std::move(link));
   }
@@ -120,9 +121,10 @@ bool StickyLinks::arm(const Link& link) {
   std::optional<Strength> strength =
       rule_(link.joint->getRigidBodyA(), link.joint->getRigidBodyB());
   if (!strength) return false;
+  if (link.age < setting_time) strength = Strength{};
   strength->compression_is_free = true;
   strength->normal_in_a = link.joint->getFrameOffsetA().getBasis().getColumn(0);
-  if (link.age >= setting_time) world_.set_strength(*link.joint, *strength);
+  world_.set_strength(*link.joint, *strength);
   return true;
 }
 

@@ -44,7 +44,7 @@ std::unique_ptr<btTypedConstraint> make_slider(const scene::Joint& joint, const 
 
 std::unique_ptr<btTypedConstraint> make_cone_twist(const scene::Joint& joint, const JointEnd& a,
                                                    const JointEnd& b) {
-  auto cone = std::make_unique<btConeTwistConstraint>(b.body, a.body, b.frame, a.frame);
+  auto cone = std::make_unique<btConeTwistConstraint>(a.body, b.body, a.frame, b.frame);
   if (joint.limits)
     cone->setLimit(radians(joint.limits->x), radians(joint.limits->x), radians(joint.limits->y));
   return cone;

@@ -18,7 +18,7 @@ struct JointEnd {
 };
 
 /// The Bullet constraint for a joint, with its limits. Bullet measures most joints from their first
-/// body, so that is the scene's `b`, except for a hinge.
+/// body, so that is the scene's `b`, except for a hinge and a cone.
 std::unique_ptr<btTypedConstraint> make_constraint(const scene::Joint& joint, const JointEnd& a,
                                                    const JointEnd& b);
 

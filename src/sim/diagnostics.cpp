@@ -39,6 +39,17 @@ float angle_between(const btMatrix3x3& from, const btMatrix3x3& to) {
   return std::atan2(twice_sine.length(), turn[0][0] + turn[1][1] + turn[2][2] - 1);
 }
 
+/// Two poses show a turn only up to half a revolution. Where whole revolutions more would agree
+/// with the body's angular velocity, they count.
+float turn_rate(const Entity& entity, float step_length) {
+  const float seen =
+      angle_between(entity.previous.getBasis(), entity.body->getWorldTransform().getBasis());
+  const float claimed = entity.body->getAngularVelocity().length() * step_length;
+  const float rest = std::remainder(claimed, SIMD_2_PI);
+  const bool agrees = std::abs(std::abs(rest) - seen) < 0.02F;
+  return (agrees ? claimed - rest + std::copysign(seen, rest) : seen) / step_length;
+}
+
 }  // namespace
 
 void Diagnostics::observe(double step_length) {
@@ -59,9 +70,7 @@ void Diagnostics::observe(double step_length) {
     Record& record = records_[entity->id];
     const btTransform& now = entity->body->getWorldTransform();
     const bool moved = !(now == entity->previous);
-    record.turn_rate = moved ? angle_between(entity->previous.getBasis(), now.getBasis()) /
-                                   static_cast<float>(step_length)
-                             : 0;
+    record.turn_rate = moved ? turn_rate(*entity, static_cast<float>(step_length)) : 0;
     if (!entity->is_dynamic()) continue;
     record.deep_for = record.overlap > embedded_depth ? record.deep_for + step_length : 0;
     if (!record.tunnelled && (moved || obstacles_moved)) track_tunnelling(*entity, record);

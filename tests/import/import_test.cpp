@@ -35,7 +35,8 @@ class Import : public testing::Test {
     for (const auto& [name, body] : game.bodies) {
       const glm::dvec3 position = frame.find(name)->pose.position;
       EXPECT_LT(glm::distance(position, sim::to_glm(body->getCenterOfMassPosition())), tolerance)
-          << name;
+          << name << " in\n"
+          << imported.text;
     }
   }
 

@@ -199,11 +199,13 @@ TEST_F(ReplayTest, AnyMomentOfALongRunLiesOnItsPath) {
 TEST_F(ReplayTest, NamesTheFirstStepThatDiffers) {
   saved(busy_run());
   const Replay replay(path);
-  const std::vector<scene::Override> nudge{{"action.nudge.do", "impulse"},
-                                           {"action.nudge.body", "ball"},
-                                           {"action.nudge.at", "0.45"},
-                                           {"action.nudge.impulse", "[0, 0, 0.001]"}};
-  sim::Simulation other(scene::with(replay.scene(), nudge), 1);
+  scene::Scene nudged = replay.scene();
+  nudged.actions.push_back({.name = "nudge",
+                            .at = 0.45,
+                            .verb = scene::Action::Verb::impulse,
+                            .body = "ball",
+                            .impulse = {0, 0, 0.001}});
+  sim::Simulation other(nudged, 1);
   const auto divergence = verify(replay, other).divergence;
   ASSERT_TRUE(divergence);
   EXPECT_NEAR(divergence->time, 0.45, 0.5 / 60);

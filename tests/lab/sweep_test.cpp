@@ -70,9 +70,8 @@ TEST(SweepPlan, MistakesAreRefusedBeforeAnyRun) {
 }
 
 TEST(SweepPlan, EverySuggestedMeasureIsValid) {
-  const auto scene =
-      scene::load((test::source_folder() / "tests/fixtures/every_record.toml").string(),
-                  {{"expect.low.measure", "bodies.ball.height"}});
+  auto scene = scene::load((test::source_folder() / "tests/fixtures/every_record.toml").string());
+  scene.expectations.push_back({.name = "low", .measure = "bodies.ball.height"});
   EXPECT_NO_THROW((SweepPlan{scene, {{"seed", {"1"}}}, suggested_measures(scene)}.check()));
 }
 

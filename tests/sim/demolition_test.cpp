@@ -51,13 +51,15 @@ TEST(Shattering, KeepsTheMomentaOfEveryShape) {
     Trial trial(weightless +
                 "[body.it]\nangular_velocity = [1, 2, 3]\nbreakable = { pieces = 30 }\n" + shape);
     const frame::Metrics before = trial.frame().metrics;
+    const double mass = trial.body("it").info->mass;
     trial.apply(Shatter{"it"});
     const frame::Metrics after = trial.until(0.5).frame().metrics;
     EXPECT_EQ(after.splinters, 30) << shape;
     EXPECT_LT(glm::distance(after.angular_momentum, before.angular_momentum),
               0.01 * glm::length(before.angular_momentum))
         << shape;
-    EXPECT_LT(glm::length(after.momentum), 1e-3 * glm::length(before.angular_momentum)) << shape;
+    // The surface moves at about 2 m/s, and round shapes are cut as polyhedra.
+    EXPECT_LT(glm::length(after.momentum) / mass, 0.005) << shape;
   }
 }
 

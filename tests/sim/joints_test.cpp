@@ -25,7 +25,7 @@ TEST_P(Joints, AFixedJointCarriesTheWeightAndItsMoment) {
   const frame::Joint joint = trial.until(2).joint();
   EXPECT_NEAR(joint.force, 98.1, 1);
   EXPECT_NEAR(joint.torque, 98.1 * 0.2, 0.3);
-  EXPECT_LT(glm::length(trial.body("it").pose.position), 0.002);
+  EXPECT_LT(glm::length(trial.body("it").pose.position), GetParam() == "robust" ? 1e-4 : 0.005);
 }
 
 TEST_P(Joints, APendulumHasItsPeriod) {

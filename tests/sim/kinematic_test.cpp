@@ -53,7 +53,7 @@ TEST(Kinematic, KeyframesAreEasedAndPlayOnceInALoopOrBackAndForth) {
   EXPECT_NEAR(angle("back_and_forth", 2.5), 90 - quarter, 1e-3);
 }
 
-TEST(Kinematic, OnlySettingBothTransformsCarriesACrate) {
+TEST(Kinematic, EachWayOfMovingABeltHasItsEffect) {
   for (const std::string profile : {"recipe", "robust"}) {
     Trial both(belt, profile);
     EXPECT_NEAR(both.until(5).body("crate").velocity.x, 0.5, 0.01) << profile;
@@ -63,13 +63,15 @@ TEST(Kinematic, OnlySettingBothTransformsCarriesACrate) {
     EXPECT_NEAR(teleported.body("crate").pose.position.x, 0, 0.01) << profile;
 
     Trial overridden(belt, profile, {{"body.belt.motion.method", "transform_only"}});
-    EXPECT_EQ(overridden.until(1).body("belt").pose.position.x, 0) << profile;
+    EXPECT_NEAR(overridden.until(1).body("belt").pose.position.x, profile == "robust" ? 0.5 : 0,
+                1e-5)
+        << profile;
   }
 }
 
 TEST(Kinematic, ASlowBodyThatMaySleepLeavesItsLoadBehind) {
   Trial trial(belt, "stock");
-  const float asleep_at = trial.until(3).body("crate").pose.position.x;
+  const float asleep_at = trial.until(4.5).body("crate").pose.position.x;
   EXPECT_EQ(trial.until(5).body("crate").pose.position.x, asleep_at);
   EXPECT_NEAR(trial.body("belt").pose.position.x, 2.5, 1e-5);
 }

@@ -146,7 +146,8 @@ TEST(Simulation, ABodyBetweenWallsThatAreTooCloseIsEmbedded) {
       "[body.wall]\ntype = 'static'\nrepeat = { count = [2, 1, 1], spacing = [1.18, 0, 0] }";
   const frame::Metrics metrics = Trial(text, "stock").until(0.5).frame().metrics;
   EXPECT_EQ(metrics.embedded, 1);
-  EXPECT_NEAR(metrics.deepest_overlap, 0.01, 0.002);
+  // It is 2 cm too wide, which the two sides share in any way.
+  EXPECT_NEAR(metrics.deepest_overlap, 0.015, 0.0051);
 }
 
 TEST(Simulation, StopsAndNamesABodyThatIsNoLongerFinite) {

@@ -279,19 +279,21 @@ void ImpactSolver::record() {
   }
 }
 
-/// Each impact is found a little way in. A door that strikes a body over and over within a step
-/// would add those up, and work its way through.
-void ImpactSolver::lift_off_door(int a, int b) {
-  const bool is_a = state_.objects[a].kind == Kind::kinematic;
-  if (pinching_speed_ >= 0 || touches_.empty() ||
-      (!is_a && state_.objects[b].kind != Kind::kinematic))
-    return;
+/// An impact is found a little before or after the surfaces meet. That matters where they are to
+/// stay together, and where a door strikes a body so often in a step that it would work its way in.
+void ImpactSolver::bring_flush(int a, int b) {
+  if (pinching_speed_ >= 0 || touches_.empty()) return;
   const Touch& touch = touches_.front();
-  const double depth =
-      -std::ranges::min(touch.manifold.points(), {}, &ContactPoint::separation).separation;
-  const double most = 2 * overlap_tolerance(half_thickness(state_.objects[a], state_.objects[b]));
-  members_.front().side.pose.origin +=
-      touch.rows.normal * (is_a ? 1.0 : -1.0) * std::clamp(depth, 0.0, most);
+  const Object& first = state_.objects[a];
+  const Object& second = state_.objects[b];
+  if (!touch.material.sticky && first.kind != Kind::kinematic && second.kind != Kind::kinematic)
+    return;
+  const double most = 3 * overlap_tolerance(half_thickness(first, second));
+  const double gap =
+      std::ranges::min(touch.manifold.points(), {}, &ContactPoint::separation).separation;
+  const Vec3 closing = touch.rows.normal * std::clamp(gap, -most, touch.material.sticky ? most : 0);
+  const bool moves_a = first.is_dynamic() && (!second.is_dynamic() || first.mass < second.mass);
+  members_[tracks_[moves_a ? a : b].member].side.pose.origin += moves_a ? closing : -closing;
 }
 
 /// What lay on something before the blow, and was not lifted by it, still does.
@@ -333,7 +335,7 @@ std::vector<int> ImpactSolver::resolve(int a, int b, double time, bool spread) {
     find_pinch();
     solve();
     record();
-    lift_off_door(a, b);
+    bring_flush(a, b);
   }
   work_ += static_cast<int>(solver_.rows.size()) / 4;
 

@@ -65,7 +65,7 @@ class ImpactSolver {
   void solve();
   void bound_energy(const std::vector<double>& speeds_before, const std::vector<double>& safe);
   void record();
-  void lift_off_door(int a, int b);
+  void bring_flush(int a, int b);
   Vec3 acceleration_of(const Member& member, const Twist& velocity) const;
 
   State& state_;

@@ -126,10 +126,13 @@ void Group::add_contacts(const State& state, const Substeps& substeps,
 }
 
 Side Group::joint_side(const State& state, int slot, int member, const btRigidBody& body,
-                       double time) const {
+                       double time, double substep) const {
   if (member >= 0) {
     const Body& own = bodies_[member];
-    return {member, {mat3_cast(own.rotation), own.position}, solver_.members[member].velocity};
+    // A damper must not see the speed that gravity has just added, and the joint will take away.
+    Twist velocity = solver_.members[member].velocity;
+    velocity.linear -= state.objects[slot].acceleration * substep;
+    return {member, {mat3_cast(own.rotation), own.position}, velocity};
   }
   if (slot < 0) return {.pose = from_bullet(body.getWorldTransform())};
   const Path& path = state.objects[slot].path;
@@ -170,10 +173,10 @@ void Group::warm_start(const State& state, Substeps& substeps, double time) {
     curving_speed_ = 0;
     for (const auto& [joint, member_a, member_b] : joints_) {
       if (joint->is_broken) continue;
-      const Side a =
-          joint_side(state, joint->a, member_a, joint->constraint->getRigidBodyA(), time);
-      const Side b =
-          joint_side(state, joint->b, member_b, joint->constraint->getRigidBodyB(), time);
+      const Side a = joint_side(state, joint->a, member_a, joint->constraint->getRigidBodyA(), time,
+                                substeps.length);
+      const Side b = joint_side(state, joint->b, member_b, joint->constraint->getRigidBodyB(), time,
+                                substeps.length);
       const JointRows& rows = joint_rows_.emplace_back(
           JointRows::add(*joint, solver_, a, b, substeps.length, state.step, has_loop_));
       joint->arm_a = length(rows.arm);

@@ -57,8 +57,8 @@ class Group {
   };
 
   void add_contacts(const State& state, const Substeps& substeps, std::span<const int> members);
-  Side joint_side(const State& state, int slot, int member, const btRigidBody& body,
-                  double time) const;
+  Side joint_side(const State& state, int slot, int member, const btRigidBody& body, double time,
+                  double substep) const;
   void stiffen(const State& state, double substep);
   void aim_contacts(const Substeps& substeps);
   void correct_positions(double substep);

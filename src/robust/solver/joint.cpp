@@ -143,6 +143,9 @@ void add_bullet_rows(btTypedConstraint& constraint, RowSolver& solver, const Sid
       row.correction = 2 * (error - std::clamp(double{half[i].error}, -1e9, 1e9));
     }
     row.target = error - row.correction;
+    // Some joints give rows for limits that they have not reached. Those may close their gap.
+    const bool has_room = row.correction < 0 ? row.low == 0 : row.high == 0;
+    if (has_room) row.target += row.correction / error_reduction;
   }
 }
 

@@ -21,7 +21,7 @@ struct Push {
   int to;
   Vec3 direction;
   double ratio;  ///< Infinite from a kinematic body.
-  bool is_deep;  ///< Far inside a kinematic body, which may then drag it in any direction.
+  bool is_deep;  ///< Far inside a kinematic body, so pinched wherever the wall now is.
 };
 
 class Search {
@@ -31,7 +31,7 @@ class Search {
         first_(objects_.size(), -1),
         marks_(objects_.size(), Squeeze::none) {
     for (const Contact& contact : contacts) {
-      if (!contact.pair->touching) continue;
+      if (contact.both_move && !contact.pair->touching) continue;
       const Vec3 normal = objects_[contact.a].pose.basis * contact.manifold->normal;
       link(contact.a, contact.b, normal);
       link(contact.b, contact.a, -normal);
@@ -46,13 +46,12 @@ class Search {
     const double light = by_kinematic ? infinity : objects_[push.from].mass / heavy_ratio;
     const std::size_t limit = by_kinematic ? longest_kinematic_search : longest_heavy_search;
     visits_.assign(1, {push.to, -1, objects_[push.to].mass});
+    if (push.is_deep) mark_chain(0, kind);
     for (int i = 0; i < std::ssize(visits_); ++i) {
       const Visit visit = visits_[i];
       for (int next = first_[visit.slot]; next >= 0; next = links_[next].next) {
         const Link& link = links_[next];
-        if (link.to == push.from ||
-            (!push.is_deep && dot(link.outward, push.direction) < opposition))
-          continue;
+        if (link.to == push.from || dot(link.outward, push.direction) < opposition) continue;
         const Object& other = objects_[link.to];
         const bool holds = !other.is_moving_body() || marks_[link.to] == kind ||
                            (!by_kinematic && other.mass > heavy_ratio * visit.lightest);
