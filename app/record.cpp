@@ -59,9 +59,9 @@ std::string labelled_table(const std::vector<std::string>& arguments) {
     const std::size_t equals = argument.rfind('=');
     std::string paths;
     for (const std::string& path : lab::split_list(argument.substr(equals + 1)))
-      paths += scene::quoted(path) + ",";
+      paths += scene::toml_string(path) + ",";
     table += fmt::format("{}{} = [{}]", table.empty() ? "" : ", ",
-                         scene::quoted(argument.substr(0, equals)), paths);
+                         scene::toml_string(argument.substr(0, equals)), paths);
   }
   return "{" + table + "}";
 }
@@ -78,10 +78,10 @@ std::vector<scene::Override> changes_of(const RecordOptions& options) {
   }
   for (scene::Override& change : options.scene.overrides()) changes.push_back(std::move(change));
   if (!options.quality.empty())
-    changes.push_back({"video.quality", scene::quoted(options.quality)});
+    changes.push_back({"video.quality", scene::toml_string(options.quality)});
   if (options.from) changes.push_back({"video.from", fmt::format("{}", *options.from)});
   if (options.to) changes.push_back({"video.to", fmt::format("{}", *options.to)});
-  if (!options.title.empty()) changes.push_back({"video.title", scene::quoted(options.title)});
+  if (!options.title.empty()) changes.push_back({"video.title", scene::toml_string(options.title)});
   if (options.clock) changes.push_back({"video.clock", "true"});
   if (!options.captions.empty())
     changes.push_back({"video.captions", labelled_table(options.captions)});

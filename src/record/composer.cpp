@@ -24,7 +24,7 @@ std::vector<Box> split(glm::ivec2 size, int count) {
   return views;
 }
 
-render::Overlays video_overlays(const scene::Scene& scene) {
+frame::Overlays video_overlays(const scene::Scene& scene) {
   const std::optional<scene::Texts>& keys = scene.direction.video.overlays;
   return keys ? overlays_named(*keys) : overlays_of(scene);
 }

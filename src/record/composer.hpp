@@ -14,7 +14,7 @@ namespace impactlab::record {
 /// and plots. An OpenGL context must be current for its lifetime.
 class Composer {
  public:
-  /// The plots span `from` to `to`. Throws files::InputError for an unknown overlay.
+  /// The plots span `from` to `to`.
   Composer(Footage footage, glm::ivec2 size, double from, double to);
 
   /// Times must not decrease. `speed` is for the clock, and `shutter` is in simulated seconds.
@@ -29,7 +29,7 @@ class Composer {
   Footage footage_;
   glm::ivec2 size_;
   float em_;  ///< The size of ordinary text, in pixels.
-  render::Overlays overlays_;
+  frame::Overlays overlays_;
   std::vector<Box> views_;
   std::vector<render::Trails> trails_;
   std::vector<LivePlot> plots_;

@@ -1,12 +1,10 @@
 #include "impactlab/record/framing.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
-#include "impactlab/files/errors.hpp"
+#include "impactlab/files/text.hpp"
 
 namespace impactlab::record {
 namespace {
@@ -112,32 +110,24 @@ std::optional<glm::vec3> locate(const frame::Frame& frame, std::string_view name
   return mass > 0 ? std::optional(sum / mass) : std::nullopt;
 }
 
-render::Overlays overlays_of(const scene::Scene& scene) {
-  return scene.panel.overlays.empty() ? render::Overlays{} : overlays_named(scene.panel.overlays);
+frame::Overlays overlays_of(const scene::Scene& scene) {
+  return scene.panel.overlays.empty() ? frame::Overlays{} : overlays_named(scene.panel.overlays);
 }
 
-render::Overlays overlays_named(const scene::Texts& keys) {
-  render::Overlays overlays;
-  for (const render::OverlaySwitch& overlay : render::overlay_switches)
+frame::Overlays overlays_named(const scene::Texts& keys) {
+  frame::Overlays overlays;
+  for (const frame::OverlaySwitch& overlay : frame::overlay_switches)
     overlays.*overlay.flag = false;
   for (const std::string& key : keys) {
-    const auto* found =
-        std::ranges::find(render::overlay_switches, key, &render::OverlaySwitch::key);
-    if (found == render::overlay_switches.end()) {
-      std::string known;
-      for (const render::OverlaySwitch& overlay : render::overlay_switches) {
-        known.append(known.empty() ? "" : ", ").append(overlay.key);
-      }
-      throw files::InputError(fmt::format("'{}' is not an overlay; there are {}", key, known));
-    }
-    overlays.*found->flag = true;
+    if (const auto* found = frame::find_overlay(files::lowercase(key)))
+      overlays.*found->flag = true;
   }
   return overlays;
 }
 
-scene::Texts keys_of(const render::Overlays& overlays) {
+scene::Texts keys_of(const frame::Overlays& overlays) {
   scene::Texts keys;
-  for (const render::OverlaySwitch& overlay : render::overlay_switches) {
+  for (const frame::OverlaySwitch& overlay : frame::overlay_switches) {
     if (overlays.*overlay.flag) keys.emplace_back(overlay.key);
   }
   return keys;

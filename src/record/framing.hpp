@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "impactlab/frame/frame.hpp"
+#include "impactlab/frame/overlays.hpp"
 #include "impactlab/render/camera.hpp"
-#include "impactlab/render/overlays.hpp"
 #include "impactlab/scene/scene.hpp"
 
 namespace impactlab::record {
@@ -18,12 +18,12 @@ render::Camera opening_camera(const scene::Scene& scene, const frame::Frame& fir
 std::optional<glm::vec3> locate(const frame::Frame& frame, std::string_view name);
 
 /// Those that the scene's panel names or, if it names none, the default ones.
-render::Overlays overlays_of(const scene::Scene& scene);
+frame::Overlays overlays_of(const scene::Scene& scene);
 
-/// Only those of these keys. Throws files::InputError for an unknown one.
-render::Overlays overlays_named(const scene::Texts& keys);
+/// Only those of these keys.
+frame::Overlays overlays_named(const scene::Texts& keys);
 
 /// The keys of those that are on.
-scene::Texts keys_of(const render::Overlays& overlays);
+scene::Texts keys_of(const frame::Overlays& overlays);
 
 }  // namespace impactlab::record

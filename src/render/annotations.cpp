@@ -58,7 +58,7 @@ class Annotator {
   }
 
   void body(const frame::Body& body) {
-    const Overlays& overlays = view_.overlays;
+    const frame::Overlays& overlays = view_.overlays;
     const frame::BodyInfo& info = *body.info;
     if (overlays.shapes && info.model != nullptr) shape(body);
     if (overlays.boxes) sketch_.box({}, body.low, body.high, {box_color, 1.1F});

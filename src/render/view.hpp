@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "impactlab/frame/frame.hpp"
+#include "impactlab/frame/overlays.hpp"
 #include "impactlab/render/camera.hpp"
-#include "impactlab/render/overlays.hpp"
 #include "impactlab/render/quality.hpp"
 #include "impactlab/render/sketch.hpp"
 #include "impactlab/render/trails.hpp"
@@ -24,7 +24,7 @@ struct View {
   const frame::Frame* frame = nullptr;
   Camera camera;
   Quality quality = Quality::medium;
-  Overlays overlays;
+  frame::Overlays overlays;
   const Trails* trails = nullptr;
   const Sketch* sketch = nullptr;
   std::vector<Ghost> ghosts;

@@ -63,13 +63,13 @@ bool StickyLinks::may_stick(const btCollisionObject& a, const btCollisionObject&
 
 std::vector<StickyLinks::Change> StickyLinks::update(double step_length) {
   std::vector<Change> changes;
-  link_touching(changes);
-  drop_broken(changes);
   for (Link& link : links_) {
     const bool sets_now = link.age < setting_time && link.age + step_length >= setting_time;
     link.age += step_length;
     if (sets_now) arm(link);
   }
+  link_touching(changes);
+  drop_broken(changes);
   return changes;
 }
 

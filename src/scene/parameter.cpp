@@ -26,7 +26,7 @@ std::string array_text(std::span<const double> numbers) {
 }
 
 std::string array_text(const Texts& texts) {
-  return "[" + joined(texts, quoted) + "]";
+  return "[" + joined(texts, toml_string) + "]";
 }
 
 std::string rows_text(std::span<const double> numbers, std::size_t width) {
@@ -44,7 +44,7 @@ std::string labelled_text(const Labelled& entries) {
                 [](const auto& entry) {
                   const Texts& texts = entry.second;
                   return toml_key(entry.first) + " = " +
-                         (texts.size() == 1 ? quoted(texts[0]) : array_text(texts));
+                         (texts.size() == 1 ? toml_string(texts[0]) : array_text(texts));
                 }) +
          " }";
 }
@@ -55,7 +55,7 @@ std::string to_toml(const Parameter& parameter, const Value& value) {
   if (const auto* flag = std::get_if<bool>(&value)) return *flag ? "true" : "false";
   if (const auto* number = std::get_if<double>(&value)) return number_text(*number);
   if (const auto* text = std::get_if<std::string>(&value)) {
-    return parameter.kind == Kind::literal ? *text : quoted(std::string_view(*text));
+    return parameter.kind == Kind::literal ? *text : toml_string(std::string_view(*text));
   }
   if (const auto* numbers = std::get_if<Numbers>(&value)) {
     if (parameter.uniform && std::ranges::count(*numbers, numbers->front()) == parameter.width)
@@ -68,7 +68,7 @@ std::string to_toml(const Parameter& parameter, const Value& value) {
   return "\"auto\"";
 }
 
-std::string quoted(std::string_view text) {
+std::string toml_string(std::string_view text) {
   std::string result = "\"";
   for (const char letter : text) {
     const auto code = static_cast<unsigned char>(letter);
@@ -90,7 +90,7 @@ std::string toml_key(std::string_view text) {
     return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
            (letter >= '0' && letter <= '9') || letter == '_' || letter == '-';
   });
-  return bare ? std::string(text) : quoted(text);
+  return bare ? std::string(text) : toml_string(text);
 }
 
 }  // namespace impactlab::scene

@@ -72,7 +72,7 @@ struct Parameter {
 std::string to_toml(const Parameter& parameter, const Value& value);
 
 /// A TOML string, and a TOML key that is quoted only if it must be.
-std::string quoted(std::string_view text);
+std::string toml_string(std::string_view text);
 std::string toml_key(std::string_view text);
 
 }  // namespace impactlab::scene

@@ -24,7 +24,7 @@ std::string literal_text(const toml::node& node) {
     }
     return fmt::format("{{ {} }}", fmt::join(parts, ", "));
   }
-  if (node.is_string()) return quoted(std::string_view(node.as_string()->get()));
+  if (node.is_string()) return toml_string(std::string_view(node.as_string()->get()));
   if (node.is_boolean()) return to_toml({}, node.as_boolean()->get());
   if (node.is_integer()) return std::to_string(node.as_integer()->get());
   if (node.is_floating_point()) return to_toml({}, node.as_floating_point()->get());

@@ -5,6 +5,7 @@
 #include "impactlab/files/errors.hpp"
 #include "impactlab/files/text.hpp"
 #include "impactlab/frame/measure.hpp"
+#include "impactlab/frame/overlays.hpp"
 #include "impactlab/scene/key.hpp"
 #include "impactlab/scene/loader.hpp"
 #include "impactlab/scene/settings.hpp"
@@ -130,6 +131,19 @@ bool names_a_parameter(const Scene& scene, const std::string& key) {
   return table.size() == 1 && table[0].value == Value{false};
 }
 
+std::optional<Problem> check_overlays(std::string key, const Texts& names) {
+  for (const std::string& name : names) {
+    if (frame::find_overlay(files::lowercase(name)) != nullptr) continue;
+    std::string known;
+    for (const frame::OverlaySwitch& overlay : frame::overlay_switches) {
+      known.append(known.empty() ? "" : ", ").append(overlay.key);
+    }
+    return Problem{std::move(key),
+                   fmt::format("'{}' is not an overlay; there are {}", name, known)};
+  }
+  return std::nullopt;
+}
+
 std::optional<Problem> check_panel(const Scene& scene) {
   for (const auto& [label, keys] : scene.panel.parameters) {
     for (const std::string& key : keys) {
@@ -145,7 +159,8 @@ std::optional<Problem> check_panel(const Scene& scene) {
   for (const std::string& name : scene.panel.throwables) {
     if (auto problem = find_missing_body(scene, "panel.throwables", name)) return problem;
   }
-  return std::nullopt;
+  if (auto problem = check_overlays("panel.overlays", scene.panel.overlays)) return problem;
+  return check_overlays("video.overlays", scene.direction.video.overlays.value_or(Texts{}));
 }
 
 }  // namespace
@@ -163,7 +178,7 @@ std::optional<std::string> find_bad_name(std::string_view name) {
   return fmt::format(
       "{} cannot be a name: a name is not empty, and has none of / . = , : and no control "
       "characters",
-      quoted(name));
+      toml_string(name));
 }
 
 std::optional<Problem> find_problem(const Scene& scene) {

@@ -127,7 +127,7 @@ std::string write(const Scene& scene) {
 std::string write_changes(const Scene& scene, const Scene& base, const std::string& base_name,
                           const std::filesystem::path& folder) {
   return write_over(with_meshes_by_file(scene, folder), with_meshes_by_file(base, folder),
-                    "extends = " + quoted(std::string_view(base_name)) + "\n");
+                    "extends = " + toml_string(std::string_view(base_name)) + "\n");
 }
 
 }  // namespace impactlab::scene

@@ -38,18 +38,20 @@ std::vector<lab::Variant> own_variants(const scene::Scene& scene, const Source& 
 
 }  // namespace
 
+scene::Scene file_scene_of(const Source& source, const scene::Scene& loaded) {
+  if (source.overrides.empty()) return loaded;
+  try {
+    return scene::load(source.name);
+  } catch (const files::InputError&) {
+    return loaded;  // It is only whole with the overrides.
+  }
+}
+
 std::unique_ptr<lab::Session> open_session(Source& source, const std::string& compare,
                                            const lab::SessionOptions& options) {
   source.files.clear();
   scene::Scene scene = scene::load(source.name, source.overrides, &source.files);
-  scene::Scene file = scene;
-  if (!source.overrides.empty()) {
-    try {
-      file = scene::load(source.name);
-    } catch (const files::InputError&) {
-      file = scene;  // It is only whole with the overrides.
-    }
-  }
+  scene::Scene file = file_scene_of(source, scene);
   std::vector<lab::Variant> variants =
       compare.empty() ? own_variants(scene, source) : lab::parse_variants(compare);
   auto session = std::make_unique<lab::Session>(std::move(file), std::move(scene),
@@ -79,11 +81,11 @@ void Context::adopt(std::unique_ptr<lab::Session> session, Source origin) {
   follow = scene().direction.camera.follow;
   centering = false;
   plots = opening_plots(scene(), frame());
-  const render::Overlays defaults = record::overlays_of(scene());
-  for (const render::OverlaySwitch& overlay : render::overlay_switches) {
+  const frame::Overlays defaults = record::overlays_of(scene());
+  for (const frame::OverlaySwitch& overlay : frame::overlay_switches) {
     overlays.*overlay.flag =
         preferences.flag("overlay." + std::string(overlay.key), defaults.*overlay.flag) ||
-        std::ranges::count(scene().panel.overlays, overlay.key) > 0;
+        (defaults.*overlay.flag && !scene().panel.overlays.empty());
   }
 }
 

@@ -115,7 +115,7 @@ class Context {
   std::string follow;      ///< The body that the camera keeps its place beside.
   bool centering = false;  ///< The camera glides until that body is in the middle.
   render::Quality quality = render::Quality::low;
-  render::Overlays overlays;
+  frame::Overlays overlays;
   bool overlaid = false;  ///< Variants show as ghosts in one view, rather than side by side.
   std::vector<PlotChoice> plots;
   Series series;
@@ -156,6 +156,9 @@ class Context {
   std::uint64_t revision_base_ = 0;
   bool quitting_ = false;
 };
+
+/// The scene without the overrides that it was loaded with.
+scene::Scene file_scene_of(const Source& source, const scene::Scene& loaded);
 
 /// Loads a scene into a session. With no `compare`, the scene's own `panel.compare` applies, unless
 /// an override sets its key. Throws files::InputError.

@@ -15,7 +15,7 @@ namespace {
 constexpr double widest_linear_span = 1e4;
 /// A logarithmic slider that includes zero starts at this share of its top.
 constexpr double logarithmic_floor = 1e-4;
-constexpr float drag_threshold = 3;
+constexpr float least_travel = 3;
 constexpr float fine = 0.1F;
 
 bool has_track(const SliderRange& range) {
@@ -125,7 +125,7 @@ NumberEdit number_field(std::string_view name, double value, const NumberField& 
   NumberEdit edit{value};
   if (state.id == id && ImGui::IsItemActive()) {
     if (!ImGui::IsItemActivated()) state.travel += io.MouseDelta.x * (io.KeyShift ? fine : 1);
-    state.moved = state.moved || ImGui::IsMouseDragging(ImGuiMouseButton_Left, drag_threshold);
+    state.moved = state.moved || ImGui::IsMouseDragging(ImGuiMouseButton_Left, least_travel);
     edit.value = state.moved ? dragged_value(state.start, state.travel / width, field) : value;
     edit.changed = edit.value != state.value;
     edit.continues = state.changed;

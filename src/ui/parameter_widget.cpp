@@ -142,7 +142,8 @@ class SettingRow {
     const bool unset = is_auto(setting_.value);
     if (unset) {
       number.placeholder = automatic;
-      if (parameter_.fallback != 0) {
+      // Where another key may stand in for this one, what it amounts to depends on that.
+      if (parameter_.fallback != 0 && parameter_.replaces.empty()) {
         number.placeholder += ": " + format_number(parameter_.fallback, parameter_.unit);
       }
     }
@@ -204,7 +205,7 @@ class SettingRow {
     if (!typed || *typed == shown) return;
     const bool is_text =
         parameter_.kind == Kind::text && !(parameter_.optional && *typed == automatic);
-    context_.set(setting_.key, is_text ? scene::quoted(*typed) : *typed);
+    context_.set(setting_.key, is_text ? scene::toml_string(*typed) : *typed);
   }
 
   /// `bottom` is that of the whole row, which a wrapped label may have made taller.

@@ -12,7 +12,7 @@
 namespace impactlab::ui {
 namespace {
 
-constexpr const char* popup = "scenes";
+constexpr const char* browser_popup = "scenes";
 
 std::string folder_of(const std::string& name) {
   const std::size_t slash = name.find('/');
@@ -101,9 +101,9 @@ std::optional<std::string> SceneBrowser::draw(const Context& context, Requests& 
       }
     }
     filter_.clear();
-    ImGui::OpenPopup(popup);
+    ImGui::OpenPopup(browser_popup);
   }
-  if (!begin_dialog(popup, {em(66), em(44)}, false)) return std::nullopt;
+  if (!begin_dialog(browser_popup, {em(66), em(44)}, false)) return std::nullopt;
 
   constexpr std::string_view open_label = "Open a file...";
   if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();

@@ -11,7 +11,7 @@
 namespace impactlab::ui {
 namespace {
 
-constexpr const char* popup = "shortcuts";
+constexpr const char* shortcuts_popup = "shortcuts";
 
 struct Line {
   std::vector<std::string> keys;
@@ -99,8 +99,8 @@ void run_shortcuts(Context& context, std::span<const Shortcut> shortcuts,
 }
 
 void draw_shortcut_list(std::span<const Shortcut> shortcuts, bool open) {
-  if (open) ImGui::OpenPopup(popup);
-  if (!begin_dialog(popup, {em(58), em(38)}, false)) return;
+  if (open) ImGui::OpenPopup(shortcuts_popup);
+  if (!begin_dialog(shortcuts_popup, {em(58), em(38)}, false)) return;
   std::vector<Line> lines{
       {{"Click"}, "Inspect a body or a joint, or use the tool"},
       {{"Drag"}, "Orbit, or pull the body under the mouse"},

@@ -76,9 +76,10 @@ void draw_world_labels(std::span<const Label> labels, const render::Camera& came
       return corner.x < other.high.x && other.low.x < corner.x + size.x &&
              corner.y < other.high.y && other.low.y < corner.y + size.y;
     };
-    constexpr int most_moves = 8;
-    for (int i = 0; i < most_moves && std::ranges::any_of(taken, covers); ++i)
-      corner.y += size.y + 1;
+    for (auto other = taken.begin();
+         (other = std::ranges::find_if(taken, covers)) != taken.end();) {
+      corner.y = other->high.y + 1;
+    }
     const Rect& box = taken.emplace_back(Rect{corner, corner + size});
     fill(box, with_alpha(colors::bar, 170), em(0.25F));
     draw_text(box, 0.5F, label.text, to_color(label.color));

@@ -8,7 +8,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int format_version = 1;
+constexpr int state_format = 1;
 constexpr std::size_t most_bodies = 200;
 
 Json numbers(const glm::vec3& vector) {
@@ -43,7 +43,7 @@ std::string describe_state(const Context& context, const Stage& stage, std::int6
                            bool settled) {
   const lab::Session& session = context.session();
   Json state{
-      {"format", format_version},
+      {"format", state_format},
       {"frame", frames_drawn},
       {"settled", settled},
       {"frame_ms", context.frame_time * 1000},

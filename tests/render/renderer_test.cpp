@@ -190,9 +190,10 @@ TEST_F(Rendering, EachOverlayShowsOnlyWhenSwitchedOn) {
     trails.add(frame);
   }
   view.trails = &trails;
-  for (const OverlaySwitch& overlay : overlay_switches) view.overlays.*overlay.flag = false;
+  for (const frame::OverlaySwitch& overlay : frame::overlay_switches)
+    view.overlays.*overlay.flag = false;
   const Image bare = draw();
-  for (const OverlaySwitch& overlay : overlay_switches) {
+  for (const frame::OverlaySwitch& overlay : frame::overlay_switches) {
     view.overlays.*overlay.flag = true;
     EXPECT_GT(differing_pixels(draw(), bare, 20), 10) << overlay.key;
     view.overlays.*overlay.flag = false;

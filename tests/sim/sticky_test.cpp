@@ -108,7 +108,7 @@ TEST(Sticky, AThrowSticksWhereverInAStepItArrivesAndAWeightOnTheFloorStaysStuck)
         body.down = {{ shape = "sphere", radius = 0.1, mass = 9, position = [2, {0}, 0], sticky = {{ break_force = 20 }} }})",
                                    1 + 0.004 * phase),
                 "robust", {at_rate(phase % 2 == 0 ? 30 : 60)});
-    EXPECT_NEAR(trial.until(1.5).body("up").pose.position.y, 1.9, 2e-4) << phase;
+    EXPECT_NEAR(trial.until(1.5).body("up").pose.position.y, 1.9, 5e-4) << phase;
     EXPECT_EQ(trial.count(EventType::stick), 2) << phase;
     EXPECT_EQ(trial.count(EventType::snap), 0) << phase;
   }
@@ -123,13 +123,14 @@ TEST(Sticky, TheRecipeNeverLetsGoOfAWall) {
 TEST(Sticky, TheRecipesStrengthFollowsTheRateAndBrokenPairsPassThroughEachOther) {
   // The link holds an impulse of 0.001 x 101 N s, and the ball weighs 9.81 N.
   const std::string text = yard + R"(
-      body.crate = { mass = 100, position = [0, 0.5, 0] }
-      body.ball = { shape = "sphere", radius = 0.1, mass = 1, position = [0.5999, 0.7, 0], friction = 0, sticky = { strength = 0.001, to = "dynamic" } })";
+      body.crate = { mass = 100, position = [0, 2.5, 0] }
+      joint.hook = { a = "crate" }
+      body.ball = { shape = "sphere", radius = 0.1, mass = 1, position = [0, 1.9005, 0], sticky = { strength = 0.001, to = "dynamic" } })";
   EXPECT_EQ(Trial(text, "recipe", {at_rate(1000)}).until(1).count(EventType::snap), 0);
   Trial slow(text, "recipe", {at_rate(60)});
   EXPECT_EQ(slow.until(1).count(EventType::snap), 1);
-  slow.apply(SetParameter{"body.ball.velocity", "[-2, 0, 0]"});
-  EXPECT_LT(slow.until(2).body("ball").pose.position.x, -1);
+  slow.apply(SetParameter{"body.ball.velocity", "[0, 12, 0]"});
+  EXPECT_GT(slow.until(2).body("ball").pose.position.y, 4);
 }
 
 TEST(Sticky, AClumpOfTwoHundredComesToRest) {

@@ -8,7 +8,7 @@ constexpr double reported_gap = 0.02;
 
 /// Bullet's normal points from its second body to its first, so our A is its B.
 void fill(btPersistentManifold& out, const State& state, const Manifold& manifold, int slot_a,
-          int slot_b, const PairMaterial& material, const Impact* impact) {
+          int slot_b, const PairMaterial& material, const Impact* impact, bool moved_on) {
   const Object& a = state.objects[slot_a];
   const Object& b = state.objects[slot_b];
   out.setBodies(b.source, a.source);
@@ -23,7 +23,9 @@ void fill(btPersistentManifold& out, const State& state, const Manifold& manifol
   for (int i = 0; i < manifold.count; ++i) {
     const ContactPoint& point = manifold.storage[i];
     const Vec3 core = b.pose(point.on_b);
-    const double gap = dot(core - a.pose.origin, normal) - point.level;
+    double gap = dot(core - a.pose.origin, normal) - point.level;
+    // Where the bodies have since gone far, being behind the contact's plane is no overlap.
+    if (moved_on) gap = std::max(gap, std::min(double{point.separation}, 0.0));
     if (point.impulse == 0 && impact == nullptr && gap > reported_gap) continue;
     const Vec3 on_b = core - normal * double{point.radius};
     const Vec3 on_a = impact != nullptr ? a.pose(impact->on_a[i]) : on_b - normal * gap;
@@ -136,9 +138,10 @@ void ContactDispatcher::publish() {
   state_.workers.each(sources.size(), 256, [&](int i) {
     const auto [manifold, pair, impact] = sources[i];
     if (pair != nullptr) {
-      fill(manifolds_[i], state_, *manifold, pair->a, pair->b, pair->material, nullptr);
+      fill(manifolds_[i], state_, *manifold, pair->a, pair->b, pair->material, nullptr,
+           pair->outruns);
     } else {
-      fill(manifolds_[i], state_, *manifold, impact->a, impact->b, impact->material, impact);
+      fill(manifolds_[i], state_, *manifold, impact->a, impact->b, impact->material, impact, true);
     }
   });
   for (btPersistentManifold& manifold : std::span(manifolds_).first(sources.size())) {

@@ -51,7 +51,7 @@ Lanes dot(const Lanes3& a, const Lanes3& b) {
 Lanes3 cross(const Lanes3& a, const Lanes3& b) {
   return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
-Lanes3 across(const Lanes3& v, const Lanes3& normal) {
+Lanes3 flattened(const Lanes3& v, const Lanes3& normal) {
   return v - normal * dot(v, normal);
 }
 Lanes3 no_longer_than(const Lanes3& v, const Lanes& limit) {
@@ -144,9 +144,9 @@ void prepare(Batch& batch) {
   batch.slide_mass = least_mass(sliding(s, s), sliding(s, t), sliding(t, t));
   batch.twist_mass = inverse_or_zero(turning(n, n));
   batch.roll_mass = least_mass(turning(s, s), turning(s, t), turning(t, t));
-  batch.slide_impulse = across(batch.slide_impulse, n);
+  batch.slide_impulse = flattened(batch.slide_impulse, n);
   batch.twist_impulse = dot(batch.roll_impulse, n);
-  batch.roll_impulse = across(batch.roll_impulse, n);
+  batch.roll_impulse = flattened(batch.roll_impulse, n);
 }
 
 void apply_push(const Batch& batch, const Batch::Point& point, const Lanes& impulse, Twists& a,
@@ -233,7 +233,7 @@ void solve_friction(Batch& batch, const Lanes& load, Twists& a, Twists& b) {
 
   if (batch.rolls) {
     const Lanes3 roll =
-        no_longer_than(batch.roll_impulse - across(b.angular - a.angular, n) * batch.roll_mass,
+        no_longer_than(batch.roll_impulse - flattened(b.angular - a.angular, n) * batch.roll_mass,
                        batch.rolling_friction * load);
     apply_torque(batch, roll - batch.roll_impulse, a, b);
     batch.roll_impulse = roll;
@@ -241,7 +241,7 @@ void solve_friction(Batch& batch, const Lanes& load, Twists& a, Twists& b) {
 
   const Lanes3 slip = b.linear + cross(b.angular, batch.center) - a.linear -
                       cross(a.angular, batch.center + batch.between);
-  const Lanes3 slide = no_longer_than(batch.slide_impulse - across(slip, n) * batch.slide_mass,
+  const Lanes3 slide = no_longer_than(batch.slide_impulse - flattened(slip, n) * batch.slide_mass,
                                       batch.friction * load);
   apply_friction(batch, slide - batch.slide_impulse, Lanes3{zero, zero, zero}, a, b);
   batch.slide_impulse = slide;

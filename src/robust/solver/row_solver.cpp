@@ -6,7 +6,7 @@ namespace {
 constexpr double speed_precision = 2e-6;
 constexpr int block_budget = 40000;
 constexpr int plain_sweeps = 4;
-constexpr int most_rounds = 8;
+constexpr int most_direct_rounds = 8;
 
 Vec6 scale(const RowSolver::Member& member, const Twist& impulse) {
   const Vec3 linear = impulse.linear * member.linear_root;
@@ -117,7 +117,7 @@ void RowSolver::run(bool with_friction) {
   // A large system gets fewer tries; what it leaves undone, the next substep takes up.
   constexpr std::size_t many_members = 32;
   int factorisations_left = members.size() > many_members ? 5 : 16;
-  for (int round = 0; round < most_rounds; ++round) {
+  for (int round = 0; round < most_direct_rounds; ++round) {
     if (sweep(with_friction) < speed_precision) return;
     if (!solve_free_rows(with_friction, factorisations_left)) break;
   }

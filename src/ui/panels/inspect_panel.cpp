@@ -34,11 +34,11 @@ void vector_fact(std::string_view label, const glm::vec3& vector, bool any_size 
   const float right = ImGui::GetCursorScreenPos().x + ImGui::GetContentRegionAvail().x;
   for (int axis = 0; axis < 3; ++axis) {
     const float value = any_size || std::abs(vector[axis]) >= 5e-4F ? vector[axis] : 0;
-    const std::string digits = any_size || std::abs(value) >= 1e4F
-                                   ? fmt::format("{:.3g}", value)
-                                   : fmt::format("{:.{}f}", value, std::abs(value) < 100 ? 3 : 1);
-    const UseFont font(text_width(digits) > em(3.8F) ? Font::small : Font::body);
-    draw_text({line.low, {right - em(4) * static_cast<float>(2 - axis), line.high.y}}, 1, digits,
+    const std::string figures = any_size || std::abs(value) >= 1e4F
+                                    ? fmt::format("{:.3g}", value)
+                                    : fmt::format("{:.{}f}", value, std::abs(value) < 100 ? 3 : 1);
+    const UseFont font(text_width(figures) > em(3.8F) ? Font::small : Font::body);
+    draw_text({line.low, {right - em(4) * static_cast<float>(2 - axis), line.high.y}}, 1, figures,
               colors::text);
   }
 }

@@ -8,7 +8,7 @@ std::vector<std::unique_ptr<Panel>> make_panels() {
        {make_scene_panel, make_parameters_panel, make_inspect_panel, make_time_panel,
         make_view_panel, make_compare_panel, make_sweep_panel, make_ballistics_panel,
         make_edit_panel, make_advice_panel, make_replay_panel, make_record_panel}) {
-    if (std::unique_ptr<Panel> panel = make()) panels.push_back(std::move(panel));
+    panels.push_back(make());
   }
   return panels;
 }

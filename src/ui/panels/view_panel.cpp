@@ -14,7 +14,7 @@ namespace {
 
 void draw_overlays(Context& context) {
   heading("Overlays");
-  for (const render::OverlaySwitch& overlay : render::overlay_switches) {
+  for (const frame::OverlaySwitch& overlay : frame::overlay_switches) {
     bool& on = context.overlays.*overlay.flag;
     if (toggle(overlay.label, on, overlay.help)) {
       context.preferences.set("overlay." + std::string(overlay.key), on);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "impactlab/ui/tools/mover.hpp"
 #include "impactlab/ui/tools/tools.hpp"
 #include "impactlab/ui/widgets.hpp"
 
@@ -10,6 +11,13 @@ namespace {
 /// A ray that grazes the plane would send the hand to the horizon.
 constexpr float farthest_reach = 4;
 
+/// A static body stays put, unless it is there to be shot at.
+bool is_aimed_at(const scene::Scene& scene, const frame::Body& body) {
+  return std::ranges::any_of(scene.projectiles, [&](const scene::Projectile& projectile) {
+    return projectile.aim && projectile.aim->body == body.info->name;
+  });
+}
+
 class DragTool final : public Tool {
  public:
   Badge badge() const override {
@@ -18,7 +26,11 @@ class DragTool final : public Tool {
 
   bool use(Context& context, const Pointer& pointer) override {
     const frame::Body* under = pointer.hit ? context.frame().find(pointer.hit->body) : nullptr;
-    if (under != nullptr && under->info->type == frame::BodyType::fixed) under = nullptr;
+    const bool is_fixed = under != nullptr && under->info->type == frame::BodyType::fixed;
+    if (mover_.use(context, pointer,
+                   is_fixed && is_aimed_at(context.scene(), *under) ? under : nullptr))
+      return true;
+    if (is_fixed) under = nullptr;
     if (!pointer.down && under != nullptr) context.hovered = under->id;
     if (pointer.pressed) {
       hold_.reset();
@@ -83,6 +95,7 @@ class DragTool final : public Tool {
   }
 
   std::optional<Hold> hold_;
+  Mover mover_;
 };
 
 }  // namespace

@@ -6,11 +6,12 @@
 
 namespace impactlab::ui {
 
-// The tools that belong to no panel. Each is defined in the file of its name.
+// Each is defined in the file of its name.
 std::unique_ptr<Tool> make_drag_tool();
 std::unique_ptr<Tool> make_throw_tool();
 std::unique_ptr<Tool> make_shoot_tool();
 std::unique_ptr<Tool> make_push_tool();
+std::unique_ptr<Tool> make_move_tool();
 
 /// Whether the button was let go where it went down.
 inline bool is_click(const Pointer& pointer) {

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
-namespace impactlab::render {
+namespace impactlab::frame {
 
 struct Overlays {
   bool shapes = false;
@@ -47,4 +48,10 @@ inline constexpr std::array<OverlaySwitch, 10> overlay_switches{{
     {"links", "Sticky links", "From green to red as the load nears the strength", &Overlays::links},
 }};
 
-}  // namespace impactlab::render
+/// Null if there is no such key.
+inline const OverlaySwitch* find_overlay(std::string_view key) {
+  const auto* found = std::ranges::find(overlay_switches, key, &OverlaySwitch::key);
+  return found != overlay_switches.end() ? found : nullptr;
+}
+
+}  // namespace impactlab::frame
