@@ -93,6 +93,7 @@ void add_overlays(const std::vector<std::string>& keys, scene::Scene& scene) {
   std::optional<scene::Texts>& list = scene.direction.video.overlays;
   if (!list) list = record::keys_of(record::overlays_of(scene));
   list->insert(list->end(), keys.begin(), keys.end());
+  scene = scene::with(std::move(scene), {});  // Checks the names.
 }
 
 record::Footage load_footage(const RecordOptions& options) {

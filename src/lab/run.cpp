@@ -16,6 +16,12 @@ std::vector<Expectation> run(sim::Simulation& simulation, const RunOptions& opti
     if (options.on_frame) options.on_frame(frame);
   };
 
+  // Only then is it known when the run will end, with a frame for its report.
+  const bool has_even_steps = !options.frame_rate && scene.actions.empty();
+  if (has_even_steps && !options.on_frame && expectations.empty()) {
+    simulation.skip_contacts_until(static_cast<double>(steps - 1) / scene.world.step_hz);
+  }
+
   stepping::Stepper stepper;
   stepping::FramePacer pacer(scene.seed);
   stepping::Plan plan;

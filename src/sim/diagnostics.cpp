@@ -63,7 +63,8 @@ void Diagnostics::observe(double step_length) {
     records_[entity->id].overlap = 0;
     records_[entity->id].in_splinter = false;
   }
-  read_contacts(step_length);
+  contacts_.clear();
+  if (world_.clock.time() + step_length + embedded_time >= unseen_until) read_contacts(step_length);
 
   const bool obstacles_moved = world_.obstacles.update();
   for (const auto& entity : world_.entities()) {
@@ -78,7 +79,6 @@ void Diagnostics::observe(double step_length) {
 }
 
 void Diagnostics::read_contacts(double step_length) {
-  contacts_.clear();
   btDispatcher& dispatcher = *world_.bullet().getDispatcher();
   for (int index = 0; index < dispatcher.getNumManifolds(); ++index) {
     const btPersistentManifold& manifold = *dispatcher.getManifoldByIndexInternal(index);

@@ -19,6 +19,9 @@ class Diagnostics {
   /// Adds the bodies, their contacts and the metrics.
   void report(frame::Frame& frame) const;
 
+  /// No frame is wanted before this time, so contacts need not be read until shortly before it.
+  double unseen_until = 0;
+
  private:
   struct Record {
     float overlap = 0;

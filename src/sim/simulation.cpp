@@ -113,6 +113,10 @@ void Simulation::step(double length) {
   step();
 }
 
+void Simulation::skip_contacts_until(double time) {
+  diagnostics_->unseen_until = time;
+}
+
 double Simulation::step_length() const {
   return world_->clock.step_length();
 }

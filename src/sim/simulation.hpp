@@ -49,6 +49,8 @@ class Simulation {
   const std::vector<frame::Event>& events() const;
 
   frame::Frame frame() const;
+  /// Saves time by leaving contacts and overlaps out of frames before this time.
+  void skip_contacts_until(double time);
 
   /// Covers the exact bits of the state.
   std::uint64_t hash() const;

@@ -125,7 +125,7 @@ TEST(Sticky, TheRecipesStrengthFollowsTheRateAndBrokenPairsPassThroughEachOther)
   const std::string text = yard + R"(
       body.crate = { mass = 100, position = [0, 2.5, 0] }
       joint.hook = { a = "crate" }
-      body.ball = { shape = "sphere", radius = 0.1, mass = 1, position = [0, 1.9005, 0], sticky = { strength = 0.001, to = "dynamic" } })";
+      body.ball = { shape = "sphere", radius = 0.1, mass = 1, position = [0, 1.900001, 0], sticky = { strength = 0.001, to = "dynamic" } })";
   EXPECT_EQ(Trial(text, "recipe", {at_rate(1000)}).until(1).count(EventType::snap), 0);
   Trial slow(text, "recipe", {at_rate(60)});
   EXPECT_EQ(slow.until(1).count(EventType::snap), 1);

@@ -77,7 +77,7 @@ void update_tree(State& state, std::size_t moved) {
 }
 
 void add_pairs(State& state, const std::vector<int>& moved, const std::vector<Change>& changes) {
-  constexpr int queries_per_chunk = 64;
+  constexpr int queries_per_chunk = 32;
   using Slots = std::pair<int, int>;
   const auto found = state.workers.collect<Slots>(
       moved.size(), queries_per_chunk, [&](int i, std::vector<Slots>& pairs) {
@@ -109,7 +109,7 @@ void add_pairs(State& state, const std::vector<int>& moved, const std::vector<Ch
 }  // namespace
 
 void update_pairs(State& state, btDispatcher* dispatcher) {
-  constexpr int objects_per_chunk = 256;
+  constexpr int objects_per_chunk = 128;
   std::vector<int> moved;
   for (int slot = 0; slot < std::ssize(state.objects); ++slot) {
     const Object& object = state.objects[slot];

@@ -8,7 +8,7 @@
 namespace impactlab::robust::detail {
 namespace {
 
-constexpr int pairs_per_chunk = 128;
+constexpr int pairs_per_chunk = 64;
 /// Bounces between dynamic bodies that one step resolves at their true times. In a larger crowd
 /// the weaker ones happen at the start of a step.
 constexpr std::size_t most_deferred_pairs = 32;
@@ -154,6 +154,12 @@ bool update_pair(const State& state, Pair& pair, ContactFinder& finder) {
   return pair.touching || pair.solved || pair.outruns || pair.rebound > 0;
 }
 
+/// A large pile spends more time waiting for memory than computing.
+void prefetch_pair(const State& state, const Pair& pair) {
+  if (!pair.manifolds.empty()) prefetch(pair.manifolds[0]);
+  for (const int slot : {pair.a, pair.b}) prefetch<256>(state.objects[slot]);
+}
+
 /// The simple bounce: at the start of a step, for points that touch by then.
 void bounce_at_once(State& state, Pair& pair) {
   Object& a = state.objects[pair.a];
@@ -232,6 +238,7 @@ void update_contacts(State& state) {
     state.workers.chunks(state.pairs.size(), pairs_per_chunk, [&](int begin, int end) {
       ContactFinder finder;
       for (int i = begin; i < end; ++i) {
+        if (i + 2 < end) prefetch_pair(state, state.pairs[i + 2]);
         Pair& pair = state.pairs[i];
         if (statuses[i] != waiting || (stirs[pair.a] == 0 && stirs[pair.b] == 0)) continue;
         statuses[i] = update_pair(state, pair, finder) ? active : idle;

@@ -58,7 +58,7 @@ class Stage {
       }
     }
     for (const Event& event : state_.workers.collect<Event>(
-             candidates.size(), 64,
+             candidates.size(), 16,
              [&](int i, std::vector<Event>& events) { first_sweep(candidates[i], events); })) {
       events_.push(event);
     }
@@ -117,7 +117,7 @@ class Stage {
 
   std::vector<Slots> find_candidates(const std::vector<int>& fast) {
     auto found =
-        state_.workers.collect<Slots>(fast.size(), 64, [&](int i, std::vector<Slots>& list) {
+        state_.workers.collect<Slots>(fast.size(), 32, [&](int i, std::vector<Slots>& list) {
           const int slot = fast[i];
           const Track& own = tracks_[slot];
           state_.tree.query(fast_boxes_[i], [&](int other) {

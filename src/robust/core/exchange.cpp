@@ -8,7 +8,7 @@
 namespace impactlab::robust::detail {
 namespace {
 
-constexpr int objects_per_chunk = 256;
+constexpr int objects_per_chunk = 128;
 constexpr double greatest_magnitude = 1e12;
 
 bool same(const btVector3& a, const btVector3& b) {
@@ -263,7 +263,7 @@ void read_objects(State& state, double time_left) {
     bool wakes;
   };
   const auto notes = state.workers.collect<Note>(
-      state.objects.size(), 4 * objects_per_chunk, [&](int slot, std::vector<Note>& found) {
+      state.objects.size(), 2 * objects_per_chunk, [&](int slot, std::vector<Note>& found) {
         Object& object = state.objects[slot];
         if (object.source == nullptr) return;
         const bool wakes = read_object(object, state, time_left);

@@ -14,7 +14,7 @@ Workers::Workers(int threads) : threads_(threads) {}
 
 Workers::~Workers() = default;
 
-void Workers::run(int count, const std::function<void(int)>& task) {
+void Workers::run(int count, const std::function<void(int)>& task, Shares shares) {
   if (threads_ != 1 && !arena_) {
     const int cores = tbb::info::default_concurrency();
     threads_ = threads_ > 0 ? std::min(threads_, cores) : cores;
@@ -22,6 +22,8 @@ void Workers::run(int count, const std::function<void(int)>& task) {
   }
   if (threads_ == 1) {
     for (int i = 0; i < count; ++i) task(i);
+  } else if (shares == Shares::even) {
+    arena_->execute([&] { tbb::parallel_for(0, count, task, tbb::static_partitioner()); });
   } else {
     arena_->execute([&] { tbb::parallel_for(0, count, task); });
   }

@@ -7,6 +7,15 @@
 
 namespace impactlab::robust::detail {
 
+/// Starts to bring an item, or its first `bytes`, into the cache.
+template <std::size_t bytes = 1024, class Item>
+void prefetch(const Item& item) {
+  constexpr std::size_t cache_line = 64;
+  for (std::size_t offset = 0; offset < std::min(bytes, sizeof(Item)); offset += cache_line) {
+    __builtin_prefetch(reinterpret_cast<const char*>(&item) + offset);
+  }
+}
+
 /// Spreads loops over threads. The work is cut into the same chunks for any number of threads,
 /// and a loop of one chunk never leaves the calling thread.
 class Workers {
@@ -16,13 +25,16 @@ class Workers {
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
 
+  /// Even shares give each thread the same chunks every time, so that they stay in its cache.
+  enum class Shares : char { stolen, even };
+
   /// Calls `work(begin, end)` for each chunk.
   template <class Work>
-  void chunks(std::size_t size, int chunk, const Work& work) {
+  void chunks(std::size_t size, int chunk, const Work& work, Shares shares = Shares::stolen) {
     const int count = static_cast<int>(size);
     if (count > chunk) {
       const auto one = [&](int i) { work(i * chunk, std::min(count, (i + 1) * chunk)); };
-      run((count + chunk - 1) / chunk, std::cref(one));
+      run((count + chunk - 1) / chunk, std::cref(one), shares);
     } else if (count > 0) {
       work(0, count);
     }
@@ -46,7 +58,7 @@ class Workers {
   }
 
  private:
-  void run(int count, const std::function<void(int)>& task);
+  void run(int count, const std::function<void(int)>& task, Shares shares);
 
   struct Arena;
   std::unique_ptr<Arena> arena_;

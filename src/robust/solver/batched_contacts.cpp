@@ -131,6 +131,13 @@ void BatchedContacts::fill_lane(const State& state, const Contact& contact, floa
   set(batch.roll_impulse, lane, manifold.friction_torque * substep);
 }
 
+void BatchedContacts::prefetch_manifolds(int batch) const {
+  if (batch >= size()) return;
+  for (const Contact* contact : sources_[batch]) {
+    if (contact != nullptr) prefetch(*contact->manifold);
+  }
+}
+
 void BatchedContacts::load(State& state, std::span<Contact> contacts, const Substeps& substeps) {
   arrange(state, contacts);
   if (sources_.empty()) return;
@@ -146,6 +153,7 @@ void BatchedContacts::load(State& state, std::span<Contact> contacts, const Subs
   });
 
   state.workers.each(sources_.size(), batches_per_chunk / 2, [&](int index) {
+    prefetch_manifolds(index + 1);
     Batch& batch = batches_[index];
     int points = 0;
     for (const Contact* contact : sources_[index]) {
@@ -172,11 +180,12 @@ void BatchedContacts::run(Pass pass, State& state, Substeps& substeps) {
                             static_cast<float>(std::min(0.5, yield_rate * substeps.length)),
                             static_cast<float>(separation_speed * state.step)};
   for (const Color& color : colors_) {
-    const bool is_small = color.count < 3 * batches_per_chunk;
-    const int chunk = color.is_serial || is_small ? color.count : batches_per_chunk;
-    state.workers.chunks(color.count, chunk, [&](int begin, int end) {
+    const bool is_small = color.count < batches_per_chunk;
+    const int chunk = color.is_serial || is_small ? color.count : batches_per_chunk / 8;
+    const auto work = [&](int begin, int end) {
       run_pass(pass, &batches_[color.first + begin], end - begin, context, state.portable);
-    });
+    };
+    state.workers.chunks(color.count, chunk, work, Workers::Shares::even);
   }
 }
 
@@ -184,6 +193,7 @@ void BatchedContacts::store(State& state, const Substeps& substeps) {
   const auto rate = static_cast<float>(1 / substeps.length);
   const auto settling = static_cast<float>(std::min(0.5, settling_rate * state.step));
   state.workers.each(sources_.size(), batches_per_chunk, [&](int index) {
+    prefetch_manifolds(index + 1);
     const Batch& batch = batches_[index];
     for (int lane = 0; lane < lane_count && sources_[index][lane] != nullptr; ++lane) {
       Manifold& manifold = *sources_[index][lane]->manifold;

@@ -31,6 +31,7 @@ class BatchedContacts {
   };
 
   void arrange(const State& state, std::span<Contact> contacts);
+  void prefetch_manifolds(int batch) const;
   void fill_lane(const State& state, const Contact& contact, float substep, Batch& batch,
                  int lane) const;
 

@@ -12,7 +12,7 @@ namespace {
 /// The same substep at every step rate up to its own makes stacks and joints behave the same.
 constexpr double longest_substep = 1.0 / 360;
 constexpr double most_substeps = 16;
-constexpr int bodies_per_chunk = 128;
+constexpr int bodies_per_chunk = 64;
 
 /// Rounded to single precision, where the C library's last digit cannot show.
 double damping_factor(double damping, double time) {
