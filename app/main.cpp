@@ -1,6 +1,9 @@
+#include <cstdio>
+#include <exception>
+
 #include "commands.hpp"
 
-int main(int count, char** arguments) {
+int main(int count, char** arguments) try {
   namespace app = impactlab::app;
   app::CommandLine line;
   app::add_view(line);
@@ -14,4 +17,7 @@ int main(int count, char** arguments) {
   app::add_import(line);
   app::add_gallery(line);
   return line.run(count, arguments);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "impactlab: %s\n", error.what());
+  return 1;
 }

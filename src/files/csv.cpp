@@ -8,8 +8,9 @@ namespace {
 bool looks_like_formula(std::string_view text) {
   if (text.find_first_of("=+-@\t\r") != 0) return false;
   double number = 0;
-  const char* end = text.data() + text.size();
-  return std::from_chars(text.data(), end, number).ptr != end;
+  const char* start = text.data();
+  const char* end = start + text.size();
+  return std::from_chars(start, end, number).ptr != end;
 }
 
 }  // namespace

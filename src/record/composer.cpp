@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "impactlab/record/framing.hpp"
 #include "impactlab/record/lettering.hpp"
@@ -137,8 +138,8 @@ void Composer::letter(render::Image& image, const std::vector<frame::Frame>& fra
   const auto count = static_cast<float>(std::max<std::size_t>(plots_.size(), 1));
   const glm::vec2 plot_size{std::min(23 * em_, (size.x - margin) / count - margin), 10 * em_};
   glm::vec2 corner = size - margin;
-  for (auto plot = plots_.rbegin(); plot != plots_.rend(); ++plot) {
-    plot->draw(painter_, {corner - plot_size, corner}, 0.85F * em_, time);
+  for (LivePlot& plot : std::views::reverse(plots_)) {
+    plot.draw(painter_, {corner - plot_size, corner}, 0.85F * em_, time);
     corner.x -= plot_size.x + margin;
   }
 }

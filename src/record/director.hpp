@@ -46,7 +46,7 @@ class Director {
   };
 
   static Values values_of(const render::Camera& camera);
-  Values values_at(std::size_t key, const frame::Frame& frame, double time) const;
+  Values values_at(std::size_t index, const frame::Frame& frame, double time) const;
 
   std::vector<Key> keys_;
   std::map<std::string, double> slack_;  ///< For each subject, how far the camera may lag, in m.

@@ -10,7 +10,7 @@ namespace impactlab::render {
 namespace {
 
 constexpr float least_distance = 1e-4F;
-constexpr float narrowest_aspect = 4.0F / 3;
+constexpr float narrowest_aspect = 1;
 
 float half_height(const Camera& camera) {
   return std::tan(glm::radians(camera.fov) / 2);

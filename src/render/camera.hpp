@@ -35,7 +35,7 @@ struct Camera {
   /// How many metres a pixel covers at `point`, in a view that is `height` pixels high.
   float pixel_size(const glm::vec3& point, float height) const;
 
-  /// The camera for a view of another shape: if that is narrower than 4:3, the field of view grows
+  /// The camera for a view of another shape: if that is taller than wide, the field of view grows
   /// so that the sides of the action stay in the picture.
   Camera fitted(float aspect) const;
 

@@ -15,8 +15,9 @@ std::optional<std::size_t> Section::find(std::string_view name_or_number) const 
     return std::nullopt;
   }
   std::size_t index = 0;
-  const char* end = name_or_number.data() + name_or_number.size();
-  const auto [stop, error] = std::from_chars(name_or_number.data(), end, index);
+  const char* start = name_or_number.data();
+  const char* end = start + name_or_number.size();
+  const auto [stop, error] = std::from_chars(start, end, index);
   if (error != std::errc{} || stop != end || index >= count) return std::nullopt;
   return index;
 }

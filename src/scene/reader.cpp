@@ -8,6 +8,7 @@
 #include "impactlab/scene/key.hpp"
 #include "impactlab/scene/loader.hpp"
 #include "impactlab/scene/table_reader.hpp"
+#include "impactlab/scene/validation.hpp"
 
 namespace impactlab::scene {
 namespace {
@@ -178,6 +179,13 @@ class OverrideReader {
 
   std::size_t find(const Section& section, std::string_view name) const {
     if (const auto index = section.find(name)) return *index;
+    // These are of no use until several keys are set, so a slip of the name cannot go unnoticed.
+    if ((section.key == "expect" || section.key == "action") && !find_bad_name(name)) {
+      const std::size_t added = section.size();
+      section.resize(added + 1);
+      section.name(added) = name;
+      return added;
+    }
     std::vector<std::string_view> names;
     for (std::size_t index = 0; section.name && index < section.size(); ++index)
       names.push_back(section.name(index));

@@ -42,6 +42,7 @@ class Surface {
 
   std::vector<bool> fractured_faces(const geometry::Polyhedron& piece) const {
     std::vector<bool> fractured;
+    fractured.reserve(piece.faces.size());
     for (const std::vector<int>& face : piece.faces)
       fractured.push_back(!holds(geometry::face_plane(piece, face)));
     return fractured;

@@ -14,7 +14,7 @@ constexpr double longest_span = 12;  // s
 /// The subject where the paths differ in that, or else the quantity.
 std::string curve_name(const std::string& path, const std::vector<std::string>& paths) {
   if (paths.size() < 2) return {};
-  const std::string subject = frame::Measure(path).subject();
+  std::string subject = frame::Measure(path).subject();
   const bool subjects_differ = std::ranges::any_of(
       paths, [&](const std::string& other) { return frame::Measure(other).subject() != subject; });
   if (subjects_differ && !subject.empty()) return subject;

@@ -81,6 +81,16 @@ TEST(Install, TheProgramAndTheLibrariesWorkWhereverTheyAreMoved) {
   expect_a_game_to_work(folder, "find_package(impactlab 0.1 REQUIRED)");
 }
 
+TEST(Install, TheManualsExampleBuildsAgainstTheBuildFolderAndPrintsWhatItSays) {
+  const ScratchFolder folder;
+  folder.write("game.cpp", code_block("library.md", "cpp"));
+  folder.write("CMakeLists.txt", code_block("library.md", "cmake"));
+  output_of({"cmake", "-G", "Ninja", "-S", folder.path().string(), "-B", folder / "build",
+             "-Dimpactlab_DIR=" + build_folder().string()});
+  output_of({"cmake", "--build", folder / "build"});
+  EXPECT_EQ(output_of({folder / "build/game"}), code_block("library.md", "text"));
+}
+
 TEST(Install, FetchContentNeedsNoGraphicsPackages) {
   if (trials(0, 1) == 0) GTEST_SKIP() << "only in the full run";
   const ScratchFolder repository;

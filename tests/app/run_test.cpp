@@ -100,17 +100,24 @@ TEST(Run, TheTraceHasEveryStepAndEndsOnTheBitsOfTheReport) {
 }
 
 TEST(Run, TheManualsFirstSceneBlowsUpItsPillar) {
-  const std::string page = read_file(source_folder() / "docs/scenes.md");
-  const std::size_t start = page.find("```toml\n") + 8;
   const ScratchFolder folder;
-  const std::string scene =
-      folder.write("pillar.toml", page.substr(start, page.find("```", start) - start));
+  const std::string scene = folder.write("pillar.toml", code_block("scenes.md", "toml"));
   for (const char* profile : {"stock", "recipe", "robust"}) {
     const json result = run_json({scene, "--profile", profile, "--duration", "2"});
     EXPECT_EQ(result["metrics"]["splinters"], 120) << profile;
     EXPECT_FALSE(result["bodies"].contains("pillar"));
     EXPECT_EQ(result["events"].at(0)["type"], "explode");
   }
+}
+
+TEST(Run, TheTutorialsSceneBouncesAsItSays) {
+  const ScratchFolder folder;
+  folder.write("gem.obj", code_block("tutorial.md", "obj"));
+  const std::string scene = folder.write("gem.toml", code_block("tutorial.md", "toml"));
+  // It lands on its tip, under its centre, and so rises to the square of its restitution.
+  const json result = run_json({scene, "--set", "body.gem.restitution=0.7"});
+  EXPECT_NEAR(result["expectations"]["rebound"]["measured"].get<double>(), 0.49, 0.005);
+  EXPECT_EQ(result["expectations"]["rebound"]["met"], true);
 }
 
 TEST(Run, BadInputIsStatusTwoAndAFailureStatusOne) {

@@ -222,6 +222,28 @@ TEST_F(ReplayTest, ACancelledOrUnrepeatableSaveLeavesTheOldFile) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
 }
 
+// The file is `busy_run` as the first release saved it, and is never written again.
+TEST(StoredReplay, OfFormatOneOpensWhole) {
+  const Replay replay(test::source_folder() / "tests/fixtures/format1.replay");
+  const Recording run = busy_run();
+  EXPECT_EQ(replay.scene().bodies.size(), 8U);
+  EXPECT_EQ(replay.camera_path().at(1).fov, 60);
+  ASSERT_EQ(replay.commands().size(), run.commands.size());
+  for (std::size_t i = 0; i < run.commands.size(); ++i) {
+    EXPECT_EQ(replay.commands()[i].command.index(), run.commands[i].command.index());
+  }
+  std::set<frame::EventType> kinds;
+  for (const frame::Event& event : replay.events()) kinds.insert(event.type);
+  EXPECT_EQ(kinds.size(), 5U);
+  ASSERT_EQ(replay.frame_count(), 43U);
+  // Stock Bullet falls by g h² n (n + 1) / 2 in n steps.
+  EXPECT_NEAR(replay.frame(4)->find("ball")->pose.position.y, 1 - 9.81 * 10 / 3600, 1e-6);
+  const auto last = replay.frame(42);
+  EXPECT_EQ(last->metrics.splinters, 3);
+  EXPECT_EQ(last->projectiles.size(), 3U);
+  EXPECT_NEAR(last->rays.at(0).to.y, 0, 1e-3);
+}
+
 TEST_F(ReplayTest, IsKnownByItsFirstBytes) {
   const std::string bytes = saved(busy_run());
   EXPECT_TRUE(is_replay(folder.write("renamed.bin", bytes.substr(0, 6))));

@@ -141,7 +141,7 @@ class Record : public testing::Test {
 
 TEST_F(Record, EveryFormatHasItsFramesAndTheColoursOfTheStill) {
   const std::string still = decode(record("still.png", {"--at", "0.5"})).at(0);
-  EXPECT_NEAR(ball_column(still), width / 2, 0.5);
+  EXPECT_NEAR(ball_column(still), width / 2.0, 0.5);
   for (const auto& [name, codec] :
        {std::pair("a.mp4", "h264"), {"a.webm", "vp9"}, {"a.gif", "gif"}}) {
     const std::string file = record(name, {"--fps", "10", "--speed", "0.5"});

@@ -32,7 +32,7 @@ TEST(Camera, LooksStraightDown) {
 
 TEST(Camera, ANarrowViewKeepsTheSides) {
   const Camera camera{{0, 0, 3}, {0, 0, 0}, 90};
-  EXPECT_NEAR(camera.fitted(0.5F).project({4, 0, 0}, {100, 200})->x, 100, 0.01);
+  EXPECT_NEAR(camera.fitted(0.5F).project({3, 0, 0}, {100, 200})->x, 100, 0.01);
   EXPECT_EQ(camera.fitted(2), camera);
 }
 

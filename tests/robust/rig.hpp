@@ -35,8 +35,8 @@ class Rig {
   Rig& operator=(const Rig&) = delete;
 
   template <class Shape, class... Arguments>
-  Shape* shape(Arguments... arguments) {
-    auto made = std::make_shared<Shape>(arguments...);
+  Shape* shape(Arguments&&... arguments) {
+    auto made = std::make_shared<Shape>(std::forward<Arguments>(arguments)...);
     owned_.push_back(made);
     return made.get();
   }
@@ -58,7 +58,7 @@ class Rig {
 
   template <class Joint, class... Arguments>
   Joint& join(Arguments&&... arguments) {
-    Joint* joint = shape<Joint, Arguments...>(arguments...);
+    Joint* joint = shape<Joint>(std::forward<Arguments>(arguments)...);
     world->addConstraint(joint, true);
     return *joint;
   }

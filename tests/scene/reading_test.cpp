@@ -120,6 +120,15 @@ TEST(Overrides, TakeTomlBareWordsComponentsAndListsOfNames) {
   EXPECT_EQ(scene.bodies[2].shape.kind, ShapeKind::sphere);
 }
 
+TEST(Overrides, AddAnExpectationButNeverABody) {
+  const Scene scene =
+      parse("[body.ball]", "scene", {{"expect.peak.measure", "bodies.ball.height"}});
+  EXPECT_EQ(scene.expectations.at(0).name, "peak");
+  EXPECT_THROW(with(scene, {{"expect.peek.take", "max"}}), files::InputError);
+  EXPECT_THROW(with(scene, {{"action.kick.at", "1"}}), files::InputError);
+  EXPECT_THROW(with(scene, {{"body.bal.mass", "1"}}), files::InputError);
+}
+
 TEST(Overrides, ABadOneIsQuotedWithItsCause) {
   const auto error = [](const Override& change) {
     return error_of([&] { parse(ball, "s", {change}); });

@@ -48,10 +48,9 @@ TEST_P(Joints, MotorsTurnAndSlideAInTheDirectionOfTheAxisUpToTheLimit) {
       {"type = 'slider'\nlimits = [-0.1, 0.8]", 0.5, 0.8},
   };
   for (const auto& [joint, halfway, limit] : cases) {
-    Trial trial(
-        weightless +
-            joined(joint + "\naxis = [0, 0.6, 0.8]\nmotor = { speed = 1, max_force = 2000 }"),
-        GetParam());
+    const std::string text =
+        joined(joint + "\naxis = [0, 0.6, 0.8]\nmotor = { speed = 1, max_force = 2000 }");
+    Trial trial(weightless + text, GetParam());
     EXPECT_NEAR(trial.until(0.5).joint().coordinate, halfway, 0.04 * halfway) << joint;
     const frame::Body body = trial.body("it");
     EXPECT_LT(glm::distance(body.velocity + body.angular_velocity, {0, 0.6, 0.8}), 0.02) << joint;
@@ -62,11 +61,9 @@ TEST_P(Joints, MotorsTurnAndSlideAInTheDirectionOfTheAxisUpToTheLimit) {
 TEST_P(Joints, AMotorGivesItsStatedForceAtEveryRate) {
   for (const int rate : {30, 1000}) {
     const auto after_a_second = [&](const std::string& type) {
-      return Trial(weightless +
-                       joined("type = '" + type + "'\nmotor = { speed = 100, max_force = 1 }"),
-                   GetParam(), {at_rate(rate)})
-          .until(1)
-          .body("it");
+      const std::string text =
+          joined(fmt::format("type = '{}'\nmotor = {{ speed = 100, max_force = 1 }}", type));
+      return Trial(weightless + text, GetParam(), {at_rate(rate)}).until(1).body("it");
     };
     EXPECT_NEAR(after_a_second("slider").velocity.y, 0.1, 0.002) << rate;
     EXPECT_NEAR(after_a_second("hinge").angular_velocity.y, 6 / (10 * 0.04), 0.3) << rate;

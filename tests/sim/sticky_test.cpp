@@ -121,12 +121,12 @@ TEST(Sticky, TheRecipeNeverLetsGoOfAWall) {
 }
 
 TEST(Sticky, TheRecipesStrengthFollowsTheRateAndBrokenPairsPassThroughEachOther) {
-  // The link holds an impulse of 0.001 x 101 N s, and the ball weighs 9.81 N.
+  // The link holds an impulse of 0.01 x 11 N s, and the ball weighs 9.81 N.
   const std::string text = yard + R"(
-      body.crate = { mass = 100, position = [0, 2.5, 0] }
+      body.crate = { mass = 10, position = [0, 2.5, 0] }
       joint.hook = { a = "crate" }
-      body.ball = { shape = "sphere", radius = 0.1, mass = 1, position = [0, 1.900001, 0], sticky = { strength = 0.001, to = "dynamic" } })";
-  EXPECT_EQ(Trial(text, "recipe", {at_rate(1000)}).until(1).count(EventType::snap), 0);
+      body.ball = { shape = "sphere", radius = 0.1, mass = 1, position = [0, 1.900001, 0], sticky = { strength = 0.01, to = "dynamic" } })";
+  EXPECT_EQ(Trial(text, "recipe", {at_rate(240)}).until(1).count(EventType::snap), 0);
   Trial slow(text, "recipe", {at_rate(60)});
   EXPECT_EQ(slow.until(1).count(EventType::snap), 1);
   slow.apply(SetParameter{"body.ball.velocity", "[0, 12, 0]"});

@@ -27,6 +27,12 @@ std::string read_file(const std::filesystem::path& path) {
   return bytes.str();
 }
 
+std::string code_block(std::string_view page, std::string_view language) {
+  const std::string text = read_file(source_folder() / "docs" / page);
+  const std::size_t start = text.find('\n', text.find("```" + std::string(language))) + 1;
+  return text.substr(start, text.find("```", start) - start);
+}
+
 ScratchFolder::ScratchFolder() {
   std::string name = (std::filesystem::temp_directory_path() / "impactlab-test-XXXXXX").string();
   if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot create " + name);

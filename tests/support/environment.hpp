@@ -14,6 +14,9 @@ int trials(int quick, int full);
 
 std::string read_file(const std::filesystem::path& path);
 
+/// The first block of code in this language on a page of the manual, such as "library.md".
+std::string code_block(std::string_view page, std::string_view language);
+
 /// An empty folder that is deleted with this object.
 class ScratchFolder {
  public:

@@ -171,7 +171,8 @@ class Decoder : public Numbers<Decoder> {
   template <class Stored, class T>
   void scalar(T& value) {
     Stored stored{};
-    std::memcpy(&stored, take(sizeof stored).data(), sizeof stored);
+    const std::string_view bytes = take(sizeof stored);
+    std::memcpy(&stored, bytes.data(), bytes.size());
     value = static_cast<T>(stored);
   }
 

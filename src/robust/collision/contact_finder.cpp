@@ -111,9 +111,8 @@ void ContactFinder::collide_triangle(const Convex& b) {
   GapCache cache{.axis = up};
   const Gap gap = find_gap(triangle_, b, b_in_a, encounter.shallow, cache);
   if (gap.distance > encounter.reach(gap.normal)) return;
-  if (!encounter.smooth_meshes || dot(gap.normal, up) > 1 - 1e-9) {
-    add_contact(triangle_, b, gap);
-  } else if (is_inner_edge(gap)) {
+  const bool at_edge = encounter.smooth_meshes && dot(gap.normal, up) <= 1 - 1e-9;
+  if (at_edge && is_inner_edge(gap)) {
     // Only the triangle's face is part of the surface here.
     const Vec3 lowest = b_in_a(b.support(-up * b_in_a.basis));
     spots_.clear();
@@ -125,7 +124,7 @@ void ContactFinder::collide_triangle(const Convex& b) {
     const double deepest = std::min(gap.distance, 0.0) - encounter.tolerance;
     std::erase_if(spots_, [&](const Spot& spot) { return spot.separation < deepest; });
     file_spots(up);
-  } else if (passing_axis(triangle_, b, encounter, gap)) {
+  } else if (at_edge && passing_axis(triangle_, b, encounter, gap)) {
     saw_near_miss_ = true;
   } else {
     add_contact(triangle_, b, gap);

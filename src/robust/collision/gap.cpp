@@ -135,13 +135,21 @@ std::optional<Gap> nearest_points(const Convex& a, const Convex& b, const Pose& 
   return gap;
 }
 
-/// Improves `axis`, along which the surfaces have the gap `best`, by trying the faces.
-void try_faces(const Convex& a, const Convex& b, const Pose& b_in_a, Vec3& axis, double& best) {
-  const auto consider = [&](const Vec3& candidate) {
-    const double gap = gap_along(a, b, b_in_a, candidate);
-    if (gap <= best) return;
-    best = gap;
-    axis = candidate;
+/// An axis, and the gap that the surfaces have along it.
+struct Trial {
+  double gap = -infinity;
+  Vec3 axis{0};
+};
+
+/// The best few of the faces' normals and of the directions that suit rods, the best first.
+std::array<Trial, 6> best_axes(const Convex& a, const Convex& b, const Pose& b_in_a) {
+  std::array<Trial, 6> best;
+  const auto consider = [&](const Vec3& axis) {
+    Trial trial{gap_along(a, b, b_in_a, axis), axis};
+    if (trial.gap <= best.back().gap) return;
+    for (Trial& kept : best) {
+      if (trial.gap > kept.gap) std::swap(trial, kept);
+    }
   };
   for (const Convex::Face& face : a.faces) consider(face.normal);
   for (const Convex::Face& face : b.faces) consider(-(b_in_a.basis * face.normal));
@@ -152,32 +160,15 @@ void try_faces(const Convex& a, const Convex& b, const Pose& b_in_a, Vec3& axis,
     consider(dot(rod, between) < 0 ? -rod : rod);
     consider(direction_or(across(between, rod), perpendicular(rod)));
   }
+  return best;
 }
 
-}  // namespace
-
-// Overlapping cores are pulled just clear along the best axis known. The direction between their
-// nearest points is then a better axis, and on flat features the exact one. So one search serves
-// every shape, and a resting pair needs a single round of it.
-Gap find_gap(const Convex& a, const Convex& b, const Pose& b_in_a, double shallow,
-             GapCache& cache) {
+/// Pulls overlapping cores just clear along the cached axis, which leaves the gap `known`. The
+/// direction between their nearest points is then a better axis, and on flat features the exact
+/// one. So one search serves every shape, and a resting pair needs a single round of it.
+Gap descend(const Convex& a, const Convex& b, const Pose& b_in_a, double known, GapCache& cache) {
   constexpr int most_rounds = 12;
   const double radii = a.radius + b.radius;
-  const bool is_new = cache.axis == Vec3(0);
-  if (is_new) cache.axis = direction_or(b_in_a(b.center) - a.center, {0, 1, 0});
-  double known = gap_along(a, b, b_in_a, cache.axis);
-
-  if (is_new || known + radii > lift || known + radii < -shallow) {
-    if (std::optional<Gap> gap = nearest_points(a, b, b_in_a, cache)) {
-      gap->distance -= radii;
-      cache.axis = gap->normal;
-      return *gap;
-    }
-    const Vec3 before = cache.axis;
-    try_faces(a, b, b_in_a, cache.axis, known);
-    if (cache.axis != before) cache.count = 0;
-  }
-
   std::optional<Gap> best;
   for (int round = 0; round < most_rounds; ++round) {
     const Vec3 shift = cache.axis * std::max(0.0, lift - known - radii);
@@ -196,6 +187,42 @@ Gap find_gap(const Convex& a, const Convex& b, const Pose& b_in_a, double shallo
   if (best) return *best;
   const Vec3 on_b = b_in_a(b.support(-cache.axis * b_in_a.basis));
   return {known, cache.axis, on_b - cache.axis * (known + radii), on_b};
+}
+
+}  // namespace
+
+Gap find_gap(const Convex& a, const Convex& b, const Pose& b_in_a, double shallow,
+             GapCache& cache) {
+  const double radii = a.radius + b.radius;
+  const bool is_new = cache.axis == Vec3(0);
+  if (is_new) cache.axis = direction_or(b_in_a(b.center) - a.center, {0, 1, 0});
+  const Trial held{gap_along(a, b, b_in_a, cache.axis), cache.axis};
+  if (!is_new && held.gap + radii <= lift && held.gap + radii >= -shallow) {
+    return descend(a, b, b_in_a, held.gap, cache);
+  }
+  if (std::optional<Gap> gap = nearest_points(a, b, b_in_a, cache)) {
+    gap->distance -= radii;
+    cache.axis = gap->normal;
+    return *gap;
+  }
+
+  const auto faces = best_axes(a, b, b_in_a);
+  const bool holds = held.gap >= faces[0].gap;
+  if (!holds) cache = {.axis = faces[0].axis};
+  Gap best = descend(a, b, b_in_a, std::max(held.gap, faces[0].gap), cache);
+  if (!is_new) return best;
+  // A descent can end at an axis that is only better than its neighbours. A pair that was followed
+  // from before it touched is on the right one; a new pair tries other starts.
+  constexpr double slight = 1e-3;
+  for (const Trial& start : std::span(faces).subspan(holds ? 0 : 1)) {
+    if (best.distance + radii >= -slight || start.gap == -infinity) break;
+    GapCache other{.axis = start.axis};
+    if (const Gap gap = descend(a, b, b_in_a, start.gap, other); gap.distance > best.distance) {
+      best = gap;
+      cache = other;
+    }
+  }
+  return best;
 }
 
 }  // namespace impactlab::robust::detail

@@ -215,8 +215,8 @@ void ImpactSolver::bound_energy(const std::vector<double>& speeds_before,
     }
     return gain;
   };
-  std::vector<double> full;
-  for (const Row& row : solver_.rows) full.push_back(row.impulse);
+  std::vector<double> full(solver_.rows.size());
+  std::ranges::transform(solver_.rows, full.begin(), &Row::impulse);
   if (gain_at(full) <= 0) return;
 
   constexpr int halvings = 20;
@@ -245,6 +245,7 @@ void ImpactSolver::solve() {
     }
   };
   std::vector<double> speeds;
+  speeds.reserve(solver_.rows.size());
   for (const Row& row : solver_.rows) speeds.push_back(solver_.speed(row));
   std::vector<double> impulses(speeds.size());
   solve_and_break();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace impactlab::robust::detail {
 namespace {
@@ -138,13 +139,13 @@ void BlockCholesky::solve(std::span<Vec6> x) const {
       for (int i = 0; i < 6; ++i) x[entry.row][i] -= dot6(entry.block[i], x[column.node]);
     }
   }
-  for (auto column = columns_.rbegin(); column != columns_.rend(); ++column) {
-    Vec6 own = x[column->node];
-    for (const Entry& entry : column->below) {
+  for (const Column& column : std::views::reverse(columns_)) {
+    Vec6 own = x[column.node];
+    for (const Entry& entry : column.below) {
       for (int i = 0; i < 6; ++i) add_scaled(own, entry.block[i], -x[entry.row][i]);
     }
-    backward(column->diagonal, own);
-    x[column->node] = own;
+    backward(column.diagonal, own);
+    x[column.node] = own;
   }
 }
 

@@ -90,6 +90,7 @@ void Group::add_contacts(const State& state, const Substeps& substeps,
   double total_mass = 0;
   for (const RowSolver::Member& member : solver_.members) total_mass += member.mass;
   std::vector<std::pair<int, int>> edges;
+  edges.reserve(joints_.size() + contacts_.size());
   for (const GroupJoint& joint : joints_) edges.emplace_back(joint.a, joint.b);
   for (auto& [contact, rows, slop] : contacts_) {
     const Object& a = state.objects[contact->a];

@@ -1,5 +1,7 @@
 #include "impactlab/robust/solver/load_history.hpp"
 
+#include <ranges>
+
 #include "impactlab/robust/types.hpp"
 
 namespace impactlab::robust::detail {
@@ -27,10 +29,10 @@ void LoadHistory::add(const Sample& sample) {
 
 LoadHistory::Sample LoadHistory::total(double duration) const {
   Sample sum;
-  for (auto sample = samples_.rbegin(); sample != samples_.rend(); ++sample) {
+  for (const Sample& sample : std::views::reverse(samples_)) {
     const double left = duration - sum.duration;
     if (left <= 0) break;
-    sum.add(*sample, sample->duration > left ? left / sample->duration : 1);
+    sum.add(sample, sample.duration > left ? left / sample.duration : 1);
   }
   return sum;
 }
