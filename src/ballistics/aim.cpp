@@ -139,7 +139,7 @@ std::optional<Bracket> bracket_arc(Reach& reach, const Gun& gun, double speed, c
     } else if (!entry && now.y > last.y && last.y <= earlier.y) {
       // Near the limit of reach, both arcs can lie between two samples.
       const Sample dip = detail::find_minimum(shortfall, earlier.x, now.x, dip_tries, 0);
-      if (dip.y < 0) return Bracket{arc == Arc::low ? earlier : now, dip};
+      if (dip.y < acceptable / 2) return Bracket{arc == Arc::low ? earlier : now, dip};
     }
     if (!entry && time > vacuum_limit && !(now.y < last.y)) break;
     earlier = last;
@@ -256,7 +256,14 @@ Solution aim(const Gun& gun, double speed, const Target& target, Arc arc) {
   Reach reach(gun, speed, target);
   if (const std::optional<Bracket> bracket = bracket_arc(reach, gun, speed, target, arc)) {
     const auto shortfall = [&](double time) { return reach.shortfall(time); };
-    double time = detail::find_root(shortfall, bracket->outside, bracket->inside, precision).x;
+    // At the very limit of reach the surface only grazes the target.
+    const bool grazes = bracket->inside.y >= 0;
+    double time = bracket->inside.x;
+    if (grazes) {
+      shortfall(time);
+    } else {
+      time = detail::find_root(shortfall, bracket->outside, bracket->inside, precision).x;
+    }
     if (time > search_steps * gun.step) time = refine(reach, time);
     if (time >= 0 && reach.miss(time) < acceptable) return {true, reach.velocity(), time};
   }

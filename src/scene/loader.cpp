@@ -33,7 +33,11 @@ class Loader {
     std::error_code ignored;
     if (!fs::exists(path, ignored)) refuse_missing(name, asked_at);
     enter(fs::weakly_canonical(path, ignored).string(), asked_at);
-    read_text(files::read_text(path, max_file_bytes), path.string(), path.parent_path());
+    const std::string text = files::read_text(path, max_file_bytes);
+    if (text.find_first_not_of(" \t\r\n") == std::string::npos) {
+      throw files::InputError({path.string()}, "the file is empty");
+    }
+    read_text(text, path.string(), path.parent_path());
   }
 
   void read_text(std::string_view text, const std::string& source, const fs::path& folder) {

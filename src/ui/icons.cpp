@@ -67,7 +67,12 @@ class Quill {
   }
   float width() const { return 1.7F * unit_; }
   void finish(bool closed) {
-    list_.PathStroke(color_, closed ? ImDrawFlags_Closed : ImDrawFlags_None, width());
+    const ImDrawFlags flags = closed ? ImDrawFlags_Closed : ImDrawFlags_None;
+#if IMGUI_VERSION_NUM < 19280
+    list_.PathStroke(color_, flags, width());
+#else
+    list_.PathStroke(color_, width(), flags);
+#endif
   }
 
   glm::vec2 center_;

@@ -115,6 +115,26 @@ TEST(Continuous, RandomBodiesStayInAClosedBoxAndGainNoEnergy) {
   }
 }
 
+TEST(Continuous, AThousandPairsAtOnceEachBounceAsIfAlone) {
+  for (const float speed : {1.0F, 100.0F}) {
+    Rig rig;
+    rig.weightless();
+    btCollisionShape* ball = rig.sphere(0.05F);
+    for (int i = 0; i < 2000; ++i) {
+      const float side = i % 2 == 0 ? -1 : 1;
+      rig.add(ball, {.position = vector(glm::ivec3(0, i / 2 % 40, i / 80)) +
+                                 btVector3(side * (0.05F + speed / 8), 0, 0),
+                     .velocity = {-side * speed, 0, 0},
+                     .restitution = 0.8F});
+    }
+    rig.run(0.25F);
+    for (const robust::Body* body : rig.bodies) {
+      ASSERT_NEAR(std::abs(position(*body).x()), 0.05 + 0.64 * speed / 8, 1e-3 * speed);
+      ASSERT_NEAR(std::abs(body->getLinearVelocity().x()), 0.64 * speed, 1e-3 * speed);
+    }
+  }
+}
+
 TEST(Continuous, FrictionActsInAnImpact) {
   Rig rig;
   rig.weightless();

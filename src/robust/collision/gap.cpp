@@ -142,8 +142,8 @@ struct Trial {
 };
 
 /// The best few of the faces' normals and of the directions that suit rods, the best first.
-std::array<Trial, 6> best_axes(const Convex& a, const Convex& b, const Pose& b_in_a) {
-  std::array<Trial, 6> best;
+std::array<Trial, 9> best_axes(const Convex& a, const Convex& b, const Pose& b_in_a) {
+  std::array<Trial, 9> best;
   const auto consider = [&](const Vec3& axis) {
     Trial trial{gap_along(a, b, b_in_a, axis), axis};
     if (trial.gap <= best.back().gap) return;

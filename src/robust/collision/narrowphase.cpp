@@ -9,8 +9,8 @@ namespace impactlab::robust::detail {
 namespace {
 
 constexpr int pairs_per_chunk = 64;
-/// Bounces between dynamic bodies that one step resolves at their true times. In a larger crowd
-/// the weaker ones happen at the start of a step.
+/// Bounces within heaps of dynamic bodies that one step resolves at their true times. Where there
+/// are more, the weaker ones happen at the start of the step.
 constexpr std::size_t most_deferred_pairs = 32;
 constexpr double sticking_speed = 0.02;
 
@@ -160,8 +160,8 @@ void prefetch_pair(const State& state, const Pair& pair) {
   for (const int slot : {pair.a, pair.b}) prefetch<256>(state.objects[slot]);
 }
 
-/// The simple bounce: at the start of a step, for points that touch by then.
-void bounce_at_once(State& state, Pair& pair) {
+/// The simple bounce: at the start of a step, for points within `gap` of touching.
+void bounce_at_once(State& state, Pair& pair, double gap) {
   Object& a = state.objects[pair.a];
   Object& b = state.objects[pair.b];
   for (Manifold& manifold : pair.manifolds) {
@@ -169,7 +169,7 @@ void bounce_at_once(State& state, Pair& pair) {
     Vec3 arm_b(0);
     double count = 0;
     for (ContactPoint& point : manifold.points()) {
-      if (!point.deferred || point.separation > state.contact_margin() / 2) continue;
+      if (!point.deferred || point.separation > gap) continue;
       arm_b += Manifold::arm(point, b.pose, normal);
       count += 1;
       point.deferred = false;
@@ -201,15 +201,31 @@ void limit_deferred_bounces(State& state) {
     Pair& pair = state.pairs[index];
     if (pair.rebound == 0) continue;
     if (!state.fixes.exact_bounce && !pair.material.sticky) {
-      bounce_at_once(state, pair);
+      bounce_at_once(state, pair, state.contact_margin() / 2);
     } else if (state.objects[pair.a].is_dynamic() && state.objects[pair.b].is_dynamic()) {
       crowd.push_back(&pair);
     }
   }
   if (crowd.size() <= most_deferred_pairs) return;
+  std::vector<int> partners(state.objects.size());
+  for (const int index : state.active_pairs) {
+    const Pair& pair = state.pairs[index];
+    if (!state.objects[pair.a].is_dynamic() || !state.objects[pair.b].is_dynamic()) continue;
+    ++partners[pair.a];
+    ++partners[pair.b];
+  }
+  std::erase_if(crowd,
+                [&](const Pair* pair) { return partners[pair->a] == 1 && partners[pair->b] == 1; });
+  if (crowd.size() <= most_deferred_pairs) return;
   std::ranges::stable_sort(crowd, {}, [](const Pair* pair) { return -pair->rebound; });
   for (Pair* pair : std::span(crowd).subspan(most_deferred_pairs)) {
-    bounce_at_once(state, *pair);
+    float nearest = std::numeric_limits<float>::max();
+    for (const Manifold& manifold : pair->manifolds) {
+      for (const ContactPoint& point : manifold.points())
+        nearest = std::min(nearest, point.separation);
+    }
+    if (pair->due < state.step) bounce_at_once(state, *pair, nearest + state.contact_margin() / 2);
+    pair->rebound = 0;
     pair->solved = true;
     for (Manifold& manifold : pair->manifolds) {
       for (ContactPoint& point : manifold.points()) point.deferred = false;

@@ -51,6 +51,19 @@ void fill(btPersistentManifold& out, const State& state, const Manifold& manifol
 
 }  // namespace
 
+// Bodies that arrive in order, as a level's do, would grow Bullet's tree into a list. Each goes in
+// at a scattered place instead, until the first query puts it right.
+btBroadphaseProxy* QueryBroadphase::createProxy(const btVector3& low, const btVector3& high,
+                                                int shape_type, void* owner, int group, int mask,
+                                                btDispatcher* dispatcher) {
+  const btVector3 place = to_bullet(scatter_.in_cube());
+  btBroadphaseProxy* proxy =
+      btDbvtBroadphase::createProxy(place, place, shape_type, owner, group, mask, dispatcher);
+  setAabb(proxy, low, high, dispatcher);
+  ++unplaced_;
+  return proxy;
+}
+
 void QueryBroadphase::setAabb(btBroadphaseProxy* proxy, const btVector3& low, const btVector3& high,
                               btDispatcher* /*dispatcher*/) {
   proxy->m_aabbMin = low;
@@ -81,10 +94,17 @@ void QueryBroadphase::catch_up() {
   if (!is_stale_) return;
   // Proxies never leave the first stage, since Bullet's own search for pairs never runs.
   btDbvt& tree = m_sets[DYNAMIC_SET];
+  const bool rebuilds = 4 * std::exchange(unplaced_, 0) > tree.m_leaves;
   for (btDbvtProxy* proxy = m_stageRoots[0]; proxy != nullptr; proxy = proxy->links[1]) {
     btDbvtVolume box = btDbvtVolume::FromMM(proxy->m_aabbMin, proxy->m_aabbMax);
-    if (NotEqual(box, proxy->leaf->volume)) tree.update(proxy->leaf, box);
+    if (rebuilds) {
+      proxy->leaf->volume = box;
+    } else if (NotEqual(box, proxy->leaf->volume)) {
+      tree.update(proxy->leaf, box);
+    }
   }
+  constexpr int leaves_built_bottom_up = 4;
+  if (rebuilds) tree.optimizeTopDown(leaves_built_bottom_up);
   tree.optimizeIncremental(1 + tree.m_leaves / 100);
   is_stale_ = false;
 }

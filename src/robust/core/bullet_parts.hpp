@@ -6,6 +6,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "impactlab/geometry/random.hpp"
 #include "impactlab/robust/core/state.hpp"
 
 namespace impactlab::robust::detail {
@@ -18,6 +19,9 @@ class QueryBroadphase : public btDbvtBroadphase {
 
   void mark_stale() { is_stale_ = true; }
 
+  btBroadphaseProxy* createProxy(const btVector3& low, const btVector3& high, int shape_type,
+                                 void* owner, int group, int mask,
+                                 btDispatcher* dispatcher) override;
   void setAabb(btBroadphaseProxy* proxy, const btVector3& low, const btVector3& high,
                btDispatcher* dispatcher) override;
   void rayTest(const btVector3& from, const btVector3& to, btBroadphaseRayCallback& callback,
@@ -31,6 +35,8 @@ class QueryBroadphase : public btDbvtBroadphase {
 
   std::atomic<bool> is_stale_ = false;
   std::mutex mutex_;
+  geometry::Random scatter_{1};
+  int unplaced_ = 0;
 };
 
 /// Shows our contacts as Bullet's manifolds, which it fills when they are first asked for.

@@ -45,10 +45,10 @@ Tumble::Tumble(const Inertia& inertia, const Quat& start, const Vec3& spin, doub
   own_rates_[least_] = fast * std::sqrt(std::max(0.0, energy + slow * total) / (fast + slow));
   own_rates_[greatest_] = slow * std::sqrt(std::max(0.0, fast * total - energy) / (fast + slow));
 
-  constexpr double angle_per_slice = 0.1;
-  constexpr double most_slices = 8;
-  const double rate = std::sqrt(own_rates_[least_] * own_rates_[greatest_]);
-  slices_ = 1 + static_cast<int>(std::min(most_slices, rate * duration / angle_per_slice));
+  // Slices of 0.1 rad, and wider ones where that would take many.
+  constexpr double most_slices = 128;
+  const double angle = std::sqrt(own_rates_[least_] * own_rates_[greatest_]) * duration;
+  slices_ = 1 + static_cast<int>(std::min({angle / 0.1, 7 + angle / 0.7, most_slices}));
 }
 
 Quat Tumble::at(double time) const {

@@ -170,8 +170,10 @@ class HeatMap {
   }
 
   void outline(std::size_t run, Color color) const {
-    ImGui::GetWindowDrawList()->AddRect(im(corner_of(run)), im(corner_of(run) + cell_), color, 0, 0,
-                                        2);
+    for (const float inset : {0.0F, 1.0F}) {
+      ImGui::GetWindowDrawList()->AddRect(im(corner_of(run) + inset),
+                                          im(corner_of(run) + cell_ - inset), color);
+    }
   }
 
   void draw_axes() const {
