@@ -19,7 +19,8 @@ void describe(Explosive& explosive, Fields& fields) {
               .range = {0, 1e6},
               .slider = {0, 6},
               .live = true,
-              .fallback = 2});
+              .fallback = 2,
+              .unset = "waits"});
   fields.add(explosive.radius, {.key = "radius",
                                 .unit = "m",
                                 .help = "The blast fades to nothing at this distance.",
@@ -102,7 +103,8 @@ void describe(Breakable& breakable, Fields& fields) {
                                   .range = {0, 100},
                                   .slider = {0, 1.5},
                                   .live = true,
-                                  .fallback = 0.7});
+                                  .fallback = 0.7,
+                                  .unset = "as the body"});
 }
 
 void describe(Sticky& sticky, Fields& fields) {
@@ -114,7 +116,8 @@ void describe(Sticky& sticky, Fields& fields) {
               .slider = {1, 5000},
               .logarithmic = true,
               .live = true,
-              .fallback = 100});
+              .fallback = 100,
+              .unset = "no limit"});
   fields.add(sticky.break_torque,
              {.key = "break_torque",
               .unit = "N m",
@@ -123,7 +126,8 @@ void describe(Sticky& sticky, Fields& fields) {
               .slider = {0.1, 500},
               .logarithmic = true,
               .live = true,
-              .fallback = 10});
+              .fallback = 10,
+              .unset = "no limit"});
   fields.add(sticky.to, {.key = "to",
                          .help = "What it sticks to. Kinematic bodies count as static.",
                          .live = true,

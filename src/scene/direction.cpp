@@ -93,7 +93,8 @@ void describe(Shot& shot, Fields& fields) {
                         .help = "The vertical field of view. By default, as in the shot before.",
                         .range = {5, 120},
                         .live = true,
-                        .fallback = 45});
+                        .fallback = 45,
+                        .unset = "as before"});
   fields.add(shot.follow,
              {.key = "follow",
               .help = "A body or projectile to look at instead, from the same distance and side.",
@@ -159,7 +160,8 @@ void describe(Video& video, Fields& fields) {
                         .range = times,
                         .slider = {0, 20},
                         .live = true,
-                        .fallback = 5});
+                        .fallback = 5,
+                        .unset = "the end"});
   fields.add(video.title,
              {.key = "title", .help = "Text for the top of the picture.", .live = true});
   fields.add(video.clock,

@@ -130,7 +130,8 @@ void describe(Joint& joint, Fields& fields) {
                                  .slider = {1, 1e5},
                                  .logarithmic = true,
                                  .live = true,
-                                 .fallback = 1000});
+                                 .fallback = 1000,
+                                 .unset = "no limit"});
   fields.add(joint.break_torque,
              {.key = "break_torque",
               .unit = "N m",
@@ -139,7 +140,8 @@ void describe(Joint& joint, Fields& fields) {
               .slider = {0.1, 1e4},
               .logarithmic = true,
               .live = true,
-              .fallback = 100});
+              .fallback = 100,
+              .unset = "no limit"});
   fields.table(joint.motor, "motor", "Drives a hinge, a slider, or a `six_dof` about its axis.")
       .used = has_motor(joint.type);
   fields.table(joint.spring, "spring", "Pulls a `six_dof` back to its starting pose.").used =

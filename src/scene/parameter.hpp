@@ -52,9 +52,11 @@ struct Parameter {
   Range range{-1e9, 1e9};  ///< Of each number; anything else is an error.
   Range slider;            ///< The part of the range worth dragging through; if empty, all of it.
   bool logarithmic = false;
-  bool live = false;          ///< It applies to a running simulation; otherwise it needs a restart.
-  bool used = true;           ///< It has an effect, given the values beside it.
-  double fallback = 0;        ///< What an optional number or flag amounts to while it is "auto".
+  bool live = false;    ///< It applies to a running simulation; otherwise it needs a restart.
+  bool used = true;     ///< It has an effect, given the values beside it.
+  double fallback = 0;  ///< What an optional number or flag amounts to while it is "auto".
+  std::string_view
+      unset;  ///< What "auto" means where it is no number; then `fallback` only starts a drag.
   std::string_view replaces;  ///< A key beside it that says the same another way.
   std::span<const std::string_view> choices;
   bool is_path = false;   ///< Text that names a file, relative to the scene file that states it.

@@ -80,7 +80,8 @@ void describe(Stepping& stepping, Fields& fields) {
               .slider = {5, 240},
               .logarithmic = true,
               .live = true,
-              .fallback = 30});
+              .fallback = 30,
+              .unset = "no limit"});
   fields.add(stepping.jitter, {.key = "jitter",
                                .help = "Varies each limited frame's length by up to this share.",
                                .range = {0, 0.95},

@@ -141,9 +141,9 @@ class SettingRow {
     NumberField number = field(start_row());
     const bool unset = is_auto(setting_.value);
     if (unset) {
-      number.placeholder = automatic;
+      number.placeholder = parameter_.unset.empty() ? automatic : parameter_.unset;
       // Where another key may stand in for this one, what it amounts to depends on that.
-      if (parameter_.fallback != 0 && parameter_.replaces.empty()) {
+      if (parameter_.fallback != 0 && parameter_.replaces.empty() && parameter_.unset.empty()) {
         number.placeholder += ": " + format_number(parameter_.fallback, parameter_.unit);
       }
     }

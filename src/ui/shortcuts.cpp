@@ -119,7 +119,7 @@ void draw_shortcut_list(std::span<const Shortcut> shortcuts, bool open) {
     text("Keys and mouse");
   }
   ImGui::Spacing();
-  if (ImGui::BeginTable("lines", 2)) {
+  if (ImGui::BeginTable("lines", 2, ImGuiTableFlags_SizingStretchSame)) {
     const std::size_t half = (lines.size() + 1) / 2;
     for (std::size_t i = 0; i < lines.size(); ++i) {
       if (i % half == 0) ImGui::TableNextColumn();

@@ -182,6 +182,44 @@ TEST_F(Viewer, TheTargetIsDraggedAndTheGunFires) {
   EXPECT_EQ(desktop.settled()["runs"][0]["commands"], commands + 1);
 }
 
+TEST_F(Viewer, ASweepFillsInAndAClickOpensThatRun) {
+  desktop.open(
+      {desktop.folder.write("playground.toml", playground), "--paused", "--duration", "1"});
+  desktop.click("page Sweep");
+  desktop.click("Run sweep");
+  desktop.until("the sweep's end", [](const Json& state) {
+    return state["controls"].contains("Save table") && state["controls"].contains("Run sweep");
+  });
+  desktop.click("plot metrics.energy");
+  EXPECT_TRUE(desktop.settled()["changes"].contains("body.ball.restitution"));
+}
+
+TEST_F(Viewer, TakesAScreenshotACaptureAndARenderedRange) {
+  desktop.open({desktop.folder.write("playground.toml", playground), "--duration", "0.1", "--set",
+                "video.quality=low"});
+  const auto until_files = [&](const std::string& extension, int count) {
+    desktop.until("a file of " + extension, [&](const Json&) {
+      return std::ranges::count_if(
+                 std::filesystem::directory_iterator(desktop.folder.path()), [&](const auto& file) {
+                   return file.path().extension() == extension &&
+                          file.path().filename().string().starts_with("playground");
+                 }) == count;
+    });
+  };
+  desktop.key("F12");
+  until_files(".png", 1);
+  desktop.key("F9");
+  until_time(desktop.settled()["time"].get<double>() + 0.5);
+  desktop.key("F9");
+  until_files(".mp4", 1);
+  desktop.key("space");
+  desktop.click("page Record");
+  desktop.click("Render");
+  until_files(".mp4", 2);
+  EXPECT_THAT(until_notice(".mp4")["notices"].dump(),
+              HasSubstr(desktop.folder.path().filename().string()));
+}
+
 TEST_F(Viewer, EveryPageOpensWithoutComplaintAndAClosedSideBarIsRemembered) {
   desktop.open({"sticky_grenade", "--paused"});
   for (const std::string page : {"Parameters", "Inspect", "Time", "View", "Compare", "Sweep",
