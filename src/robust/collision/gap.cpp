@@ -144,21 +144,31 @@ struct Trial {
 /// The best few of the faces' normals and of the directions that suit rods, the best first.
 std::array<Trial, 9> best_axes(const Convex& a, const Convex& b, const Pose& b_in_a) {
   std::array<Trial, 9> best;
-  const auto consider = [&](const Vec3& axis) {
-    Trial trial{gap_along(a, b, b_in_a, axis), axis};
+  const auto consider = [&](Trial trial) {
     if (trial.gap <= best.back().gap) return;
     for (Trial& kept : best) {
       if (trial.gap > kept.gap) std::swap(trial, kept);
     }
   };
-  for (const Convex::Face& face : a.faces) consider(face.normal);
-  for (const Convex::Face& face : b.faces) consider(-(b_in_a.basis * face.normal));
+  const auto trial_of = [&](const Vec3& axis) {
+    return Trial{gap_along(a, b, b_in_a, axis), axis};
+  };
+  // A solid's extent along its own face's normal is known.
+  const double radii = a.radius + b.radius;
+  for (const Convex::Face& face : a.faces) {
+    const double lowest = dot(b_in_a.origin, face.normal) - b.extent(-face.normal * b_in_a.basis);
+    consider({lowest - face.offset - radii, face.normal});
+  }
+  for (const Convex::Face& face : b.faces) {
+    const Vec3 axis = -(b_in_a.basis * face.normal);
+    consider({dot(b_in_a.origin, axis) - face.offset - a.extent(axis) - radii, axis});
+  }
   const Vec3 between = b_in_a(b.center) - a.center;
   const Vec3 axis_b = b_in_a.basis * b.axis;
   for (const Vec3& rod : {a.axis, axis_b, direction_or(cross(a.axis, axis_b), Vec3(0))}) {
     if (rod == Vec3(0)) continue;
-    consider(dot(rod, between) < 0 ? -rod : rod);
-    consider(direction_or(across(between, rod), perpendicular(rod)));
+    consider(trial_of(dot(rod, between) < 0 ? -rod : rod));
+    consider(trial_of(direction_or(across(between, rod), perpendicular(rod))));
   }
   return best;
 }

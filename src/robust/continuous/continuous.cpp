@@ -1,6 +1,7 @@
 #include "impactlab/robust/continuous/continuous.hpp"
 
 #include <queue>
+#include <tuple>
 
 #include "impactlab/robust/continuous/impact_solver.hpp"
 #include "impactlab/robust/continuous/sweep.hpp"
@@ -28,8 +29,12 @@ struct Event {
   int b;
   int version_a;
   int version_b;
+  GapCache contact;  ///< As the sweep left it.
 
-  auto operator<=>(const Event&) const = default;
+  bool operator>(const Event& other) const {
+    return std::tie(time, a, b, version_a, version_b) >
+           std::tie(other.time, other.a, other.b, other.version_a, other.version_b);
+  }
 };
 
 /// A sticky body's place on its partner.
@@ -41,6 +46,10 @@ struct Attachment {
 };
 
 using Slots = std::pair<int, int>;
+
+GapCache cache_of(const Pair* pair, int a) {
+  return pair != nullptr && pair->a == a ? pair->cache : GapCache{};
+}
 
 class Stage {
  public:
@@ -183,9 +192,9 @@ class Stage {
         state_.objects[a].kind == Kind::kinematic || state_.objects[b].kind == Kind::kinematic;
     const SweepLimits limits =
         limits_for(a, b, 0, bounces || has_door || (!is_solved && is_delicate(a, b)));
-    const GapCache hint = pair != nullptr && pair->a == a ? pair->cache : GapCache{};
+    GapCache hint = cache_of(pair, a);
     if (const auto time = time_of_impact(state_.objects[a], state_.objects[b], limits, hint)) {
-      events.push_back({*time, a, b, 0, 0});
+      events.push_back({*time, a, b, 0, 0, hint});
     }
     // Surfaces that touch already need no search, and may not overlap enough for one to succeed.
     const auto touches = [&](const Manifold& manifold) {
@@ -194,7 +203,7 @@ class Stage {
       });
     };
     if (bounces && pair->due < state_.step && std::ranges::any_of(pair->manifolds, touches)) {
-      events.push_back({pair->due, a, b, 0, 0});
+      events.push_back({pair->due, a, b, 0, 0, cache_of(pair, a)});
     }
   }
 
@@ -211,7 +220,8 @@ class Stage {
     return (own.is_pinched || own.is_held) && state_.objects[other].kind == Kind::kinematic;
   }
 
-  void sweep_again(int slot, double from) {
+  void sweep_again(int slot, const Event& cause) {
+    const double from = cause.time;
     const Box box = swept_box(state_.objects[slot], from, state_.step);
     state_.tree.grow(slot, box);
     state_.tree.query(box, [&](int other) {
@@ -221,9 +231,11 @@ class Stage {
       if (!sweeps(other) && state_.find_pair(slot, other) == nullptr) return;
       const auto [a, b] = state_.ordered(slot, other);
       ++sweep_count_;
+      GapCache hint =
+          a == cause.a && b == cause.b ? cause.contact : cache_of(state_.find_pair(a, b), a);
       if (const auto time = time_of_impact(state_.objects[a], state_.objects[b],
-                                           limits_for(a, b, from, is_delicate(a, b)), {})) {
-        events_.push({*time, a, b, tracks_[a].version, tracks_[b].version});
+                                           limits_for(a, b, from, is_delicate(a, b)), hint)) {
+        events_.push({*time, a, b, tracks_[a].version, tracks_[b].version, hint});
       }
     });
   }
@@ -238,7 +250,7 @@ class Stage {
                        state_.objects[b].kind != Kind::kinematic;
     const std::size_t recorded = state_.impacts.size();
     std::vector<int> changed;
-    if (!waits) changed = solver_.resolve(a, b, event.time, has_budget());
+    if (!waits) changed = solver_.resolve(a, b, event.time, event.contact, has_budget());
     for (const int slot : {a, b}) {
       Track& track = tracks_[slot];
       if (!track.is_dynamic || !state_.objects[slot].awake) continue;
@@ -255,7 +267,7 @@ class Stage {
     }
     for (const int slot : changed) ++tracks_[slot].version;
     if (material.sticky && state_.impacts.size() > recorded) attach(a, b, event.time);
-    for (const int slot : changed) sweep_again(slot, event.time);
+    for (const int slot : changed) sweep_again(slot, event);
   }
 
   /// Two paths with one velocity still part as they turn, so the lighter body is carried along.

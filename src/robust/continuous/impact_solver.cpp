@@ -51,7 +51,7 @@ void ImpactSolver::enrol(int slot) {
                              velocity});
 }
 
-std::span<Manifold> ImpactSolver::find_manifolds(int a, int b, double margin) {
+std::span<Manifold> ImpactSolver::find_manifolds(int a, int b, double margin, GapCache cache) {
   const Object& first = state_.objects[a];
   const Object& second = state_.objects[b];
   const auto pose_of = [&](int slot) {
@@ -60,7 +60,6 @@ std::span<Manifold> ImpactSolver::find_manifolds(int a, int b, double margin) {
                        : pose_at(state_.objects[slot], time_, infinity);
   };
   const double tolerance = overlap_tolerance(half_thickness(first, second));
-  GapCache cache;
   ++work_;
   return finder_.find(*first.collider, *second.collider,
                       {.b_in_a = pose_of(b).seen_from(pose_of(a)),
@@ -71,9 +70,10 @@ std::span<Manifold> ImpactSolver::find_manifolds(int a, int b, double margin) {
                       cache);
 }
 
-bool ImpactSolver::add_touches(int a, int b, bool is_the_impact) {
+bool ImpactSolver::add_touches(int a, int b, bool is_the_impact, const GapCache& hint) {
   const double tolerance = overlap_tolerance(half_thickness(state_.objects[a], state_.objects[b]));
-  const std::span<Manifold> manifolds = find_manifolds(a, b, tolerance * (is_the_impact ? 3 : 0.5));
+  const std::span<Manifold> manifolds =
+      find_manifolds(a, b, tolerance * (is_the_impact ? 3 : 0.5), hint);
   if (manifolds.empty()) return false;
   float nearest = std::numeric_limits<float>::max();
   for (const Manifold& manifold : manifolds) {
@@ -318,7 +318,8 @@ Vec3 ImpactSolver::acceleration_of(const Member& member, const Twist& velocity) 
   return acceleration;
 }
 
-std::vector<int> ImpactSolver::resolve(int a, int b, double time, bool spread) {
+std::vector<int> ImpactSolver::resolve(int a, int b, double time, const GapCache& hint,
+                                       bool spread) {
   time_ = time;
   members_.clear();
   touches_.clear();
@@ -329,7 +330,7 @@ std::vector<int> ImpactSolver::resolve(int a, int b, double time, bool spread) {
   enrol(a);
   enrol(b);
   const std::size_t struck = members_.size();
-  if (add_touches(a, b, true)) {
+  if (add_touches(a, b, true, hint)) {
     for (int member = 0; member < std::ssize(members_); ++member)
       add_neighbours(member, {a, b}, spread);
     add_rows();

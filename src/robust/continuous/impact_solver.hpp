@@ -33,7 +33,7 @@ class ImpactSolver {
 
   /// `a` and `b` are in the order of a Pair. Returns the slots whose paths have changed. Without
   /// `spread`, no other dynamic body takes part unless it is jointed to one that does.
-  std::vector<int> resolve(int a, int b, double time, bool spread);
+  std::vector<int> resolve(int a, int b, double time, const GapCache& hint, bool spread);
 
   /// A measure of the time that all calls so far have taken.
   int work() const { return work_; }
@@ -57,8 +57,8 @@ class ImpactSolver {
 
   void enrol(int slot);
   Side side_of(int slot) const;
-  std::span<Manifold> find_manifolds(int a, int b, double margin);
-  bool add_touches(int a, int b, bool is_the_impact);
+  std::span<Manifold> find_manifolds(int a, int b, double margin, GapCache cache = {});
+  bool add_touches(int a, int b, bool is_the_impact, const GapCache& hint = {});
   void add_neighbours(int member, std::pair<int, int> struck, bool spread);
   void add_rows();
   void find_pinch();

@@ -26,13 +26,13 @@ class Sweep {
              std::min(swing_a_.speed * duration, 2 * a.collider->radius);
   }
 
-  std::optional<double> run(const GapCache& hint) {
+  std::optional<double> run(GapCache& cache) {
     const Collider& a = *a_.collider;
     const std::optional<Interval> near = window(a.box);
     if (!near) return std::nullopt;
     choose_sampling();
     if (a.is_convex() && b_.collider->is_convex()) {
-      return touch(a.pieces[0], b_.collider->pieces[0], *near, hint);
+      return touch(a.pieces[0], b_.collider->pieces[0], *near, cache);
     }
     const auto at = [&](double time) {
       return start_ + shift_ * ((time - limits_.from) / (limits_.end - limits_.from));
@@ -45,7 +45,8 @@ class Sweep {
       for (const Convex& other : b_.collider->pieces) {
         if (first) times->to = std::min(times->to, *first);
         if (times->to <= times->from) return;
-        if (const std::optional<double> time = touch(piece, other, *times, {})) first = time;
+        GapCache fresh;
+        if (const std::optional<double> time = touch(piece, other, *times, fresh)) first = time;
       }
     };
     a.tree.query(region, [&](int index) { try_piece(a.pieces[index]); });
@@ -167,7 +168,7 @@ class Sweep {
   }
 
   // Only a real overlap counts as a collision, so that sliding over a seam is none.
-  std::optional<double> touch(const Convex& a, const Convex& b, Interval times, GapCache cache) {
+  std::optional<double> touch(const Convex& a, const Convex& b, Interval times, GapCache& cache) {
     constexpr int most_axes = 48;
     piece_a_ = &a;
     piece_b_ = &b;
@@ -251,7 +252,7 @@ Box swept_box(const Object& object, double from, double end) {
 }
 
 std::optional<double> time_of_impact(const Object& a, const Object& b, const SweepLimits& limits,
-                                     const GapCache& cache) {
+                                     GapCache& cache) {
   if (limits.from >= limits.end) return std::nullopt;
   return Sweep(a, b, limits).run(cache);
 }

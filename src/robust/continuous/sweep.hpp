@@ -30,8 +30,9 @@ struct SweepLimits {
   double allowance = 0;  ///< Paths that overlap no deeper than this do not collide.
 };
 
-/// When two objects on their paths first collide. Only `a` may hold meshes. The cache is a hint.
+/// When two objects on their paths first collide. Only `a` may hold meshes. The cache is a hint,
+/// and for two convex shapes is left at their contact.
 std::optional<double> time_of_impact(const Object& a, const Object& b, const SweepLimits& limits,
-                                     const GapCache& cache);
+                                     GapCache& cache);
 
 }  // namespace impactlab::robust::detail

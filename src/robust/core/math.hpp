@@ -50,10 +50,11 @@ inline std::pair<double, double> half_turn(double angle_squared) {
     x /= 4;
     scale /= 2;
   }
+  // Terms go in pairs, which the processor can work on at once.
+  const double xx = x * x;
   double cosine =
-      1 +
-      x * (-1.0 / 2 + x * (1.0 / 24 + x * (-1.0 / 720 + x * (1.0 / 40320 - x * (1.0 / 3628800)))));
-  scale *= 1 + x * (-1.0 / 6 + x * (1.0 / 120 + x * (-1.0 / 5040 + x * (1.0 / 362880))));
+      (1 - x / 2) + xx * ((1.0 / 24 - x * (1.0 / 720)) + xx * (1.0 / 40320 - x * (1.0 / 3628800)));
+  scale *= (1 - x * (1.0 / 6)) + xx * ((1.0 / 120 - x * (1.0 / 5040)) + xx * (1.0 / 362880));
   for (; halvings > 0; --halvings) {
     scale *= 2 * cosine;
     cosine = 2 * cosine * cosine - 1;

@@ -1,9 +1,35 @@
 #include "impactlab/robust/core/path.hpp"
 
-#include <array>
 #include <tuple>
 
 namespace impactlab::robust::detail {
+namespace {
+
+/// An orientation and the angular momentum in its frame, as a body turns about its own axes. The
+/// axis is a template argument so that all seven numbers stay in registers.
+struct OwnTurns {
+  double real;
+  Vec3 axis;
+  Vec3 momentum;
+
+  template <int i>
+  [[gnu::always_inline]] void about(double angle_per_momentum) {
+    constexpr int j = (i + 1) % 3;
+    constexpr int k = (i + 2) % 3;
+    const double angle = momentum[i] * angle_per_momentum;
+    const auto [c, scale] = half_turn(angle * angle);
+    const double s = scale * angle;
+    std::tie(real, axis[i], axis[j], axis[k]) =
+        std::tuple(real * c - axis[i] * s, axis[i] * c + real * s, axis[j] * c + axis[k] * s,
+                   axis[k] * c - axis[j] * s);
+    const double cosine = c * c - s * s;
+    const double sine = 2 * c * s;
+    std::tie(momentum[j], momentum[k]) = std::pair(momentum[j] * cosine + momentum[k] * sine,
+                                                   momentum[k] * cosine - momentum[j] * sine);
+  }
+};
+
+}  // namespace
 
 Inertia Inertia::of(const Vec3& inverse, bool gyroscopic) {
   Inertia inertia{.inverse = inverse};
@@ -54,32 +80,25 @@ Tumble::Tumble(const Inertia& inertia, const Quat& start, const Vec3& spin, doub
 Quat Tumble::at(double time) const {
   if (time == 0) return start_;
   if (slices_ == 0) return steady_ == Vec3(0) ? start_ : turn(steady_ * time) * start_;
-  // The axes are taken in a right-handed order, so that a turn about one mixes the two after it.
-  std::array<double, 3> axis{start_.x, start_.y, start_.z};
-  std::array<double, 3> own{momentum_.x, momentum_.y, momentum_.z};
-  double real = start_.w;
-  const auto turn_about = [&](int i, double duration) {
-    const int j = i == 2 ? 0 : i + 1;
-    const int k = 3 - i - j;
-    const double angle = own[i] * excess_[i] * duration;
-    const auto [c, scale] = half_turn(angle * angle);
-    const double s = scale * angle;
-    std::tie(real, axis[i], axis[j], axis[k]) =
-        std::tuple(real * c - axis[i] * s, axis[i] * c + real * s, axis[j] * c + axis[k] * s,
-                   axis[k] * c - axis[j] * s);
-    const double cosine = c * c - s * s;
-    const double sine = 2 * c * s;
-    std::tie(own[j], own[k]) =
-        std::pair(own[j] * cosine + own[k] * sine, own[k] * cosine - own[j] * sine);
-  };
-  const double per_slice = time / slices_;
+  const int next = (greatest_ + 1) % 3;
+  const int last = (greatest_ + 2) % 3;
+  const auto cycled = [&](const Vec3& v) { return Vec3(v[greatest_], v[next], v[last]); };
+  const Vec3 rates = cycled(excess_) * (time / slices_);
+  OwnTurns turns{start_.w, cycled({start_.x, start_.y, start_.z}), cycled(momentum_)};
   for (int slice = 0; slice < slices_; ++slice) {
-    turn_about(greatest_, slice == 0 ? per_slice / 2 : per_slice);
-    turn_about(least_, per_slice);
+    turns.about<0>(slice == 0 ? rates.x / 2 : rates.x);
+    if (least_ == next) {
+      turns.about<1>(rates.y);
+    } else {
+      turns.about<2>(rates.z);
+    }
   }
-  turn_about(greatest_, per_slice / 2);
-  Quat rotation(real, axis[0], axis[1], axis[2]);
-  const Vec3 momentum(own[0], own[1], own[2]);
+  turns.about<0>(rates.x / 2);
+  const auto restored = [&](const Vec3& v) {
+    return Vec3(v[(3 - greatest_) % 3], v[(4 - greatest_) % 3], v[(5 - greatest_) % 3]);
+  };
+  Quat rotation(turns.real, restored(turns.axis));
+  const Vec3 momentum = restored(turns.momentum);
 
   // A slight turn down the energy's gradient removes what error is left.
   constexpr double greatest_correction = 0.05;
