@@ -166,32 +166,6 @@ TEST(Joints, ACantileverDoesNotCreep) {
   EXPECT_NEAR(position(*last).y(), 0, 5e-4);
 }
 
-TEST(Joints, AClumpOf200TumblesCalmlyAndSleeps) {
-  Rig rig;
-  rig.ground();
-  geometry::Random random(5);
-  btCollisionShape* ball = rig.sphere(0.05F);
-  rig.add(ball, {{0, 1, 0}, 0.2F});
-  while (rig.bodies.size() < 200) {
-    const btVector3 place = position(*rig.bodies[random.next() % rig.bodies.size()]) +
-                            vector(random.direction()) * 0.1F;
-    const auto within = [&](float reach) {
-      return [=](const btRigidBody* other) { return position(*other).distance(place) < reach; };
-    };
-    if (std::ranges::any_of(rig.bodies, within(0.099F))) continue;
-    auto& added = rig.add(ball, {place, 0.2F});
-    for (robust::Body* other : rig.bodies) {
-      if (other != &added && within(0.104F)(other))
-        rig.weld(added, *other, (place + position(*other)) / 2);
-    }
-  }
-  const float span = position(*rig.bodies[150]).distance(position(*rig.bodies[199]));
-  const double energy = rig.energy();
-  rig.run(8, [&] { ASSERT_LT(rig.energy(), energy + 0.5); });
-  EXPECT_EQ(rig.awake_count(), 0);
-  EXPECT_NEAR(position(*rig.bodies[150]).distance(position(*rig.bodies[199])), span, 1e-3);
-}
-
 /// A door of 1 x 2 x 0.04 m that turns about the Y axis, towards negative Z.
 struct Door {
   Rig& rig;

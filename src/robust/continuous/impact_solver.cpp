@@ -160,7 +160,7 @@ void ImpactSolver::add_rows() {
       if (!row.holds_position) row.low = row.high = 0;
     }
   }
-  solver_.analyse(std::move(edges), true);
+  solver_.analyse(std::move(edges), true, !joints_.empty());
   solver_.prepare();
 }
 

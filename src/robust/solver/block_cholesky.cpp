@@ -134,6 +134,7 @@ void BlockCholesky::factor() {
 
 void BlockCholesky::solve(std::span<Vec6> x) const {
   for (const Column& column : columns_) {
+    if (x[column.node] == Vec6{}) continue;
     forward(column.diagonal, x[column.node]);
     for (const Entry& entry : column.below) {
       for (int i = 0; i < 6; ++i) x[entry.row][i] -= dot6(entry.block[i], x[column.node]);

@@ -122,7 +122,7 @@ void Group::add_contacts(const State& state, const Substeps& substeps,
     }
   }
   contact_row_count_ = solver_.rows.size();
-  solver_.analyse(edges, state.fixes.heavy_on_light || is_pinched_);
+  solver_.analyse(edges, state.fixes.heavy_on_light || is_pinched_, !joints_.empty());
   if (joints_.empty()) solver_.prepare();
 }
 

@@ -4,7 +4,9 @@ namespace impactlab::robust::detail {
 namespace {
 
 constexpr double speed_precision = 2e-6;
+/// What a factorisation may cost. Iterated joints are far springier than iterated contacts.
 constexpr int block_budget = 40000;
+constexpr int jointed_block_budget = 160000;
 constexpr int plain_sweeps = 4;
 constexpr int most_direct_rounds = 8;
 
@@ -28,9 +30,10 @@ Row& RowSolver::add_row(const Side& a, const Side& b, const Twist& on_a, const T
   return row;
 }
 
-void RowSolver::analyse(std::vector<std::pair<int, int>> edges, bool direct) {
+void RowSolver::analyse(std::vector<std::pair<int, int>> edges, bool direct, bool has_joints) {
   std::erase_if(edges, [](const auto& edge) { return edge.first < 0 || edge.second < 0; });
-  direct_ = direct && system_.analyse(static_cast<int>(members.size()), edges, block_budget);
+  const int budget = has_joints ? jointed_block_budget : block_budget;
+  direct_ = direct && system_.analyse(static_cast<int>(members.size()), edges, budget);
 }
 
 void RowSolver::prepare() {
@@ -121,6 +124,7 @@ void RowSolver::run(bool with_friction) {
     if (sweep(with_friction) < speed_precision) return;
     if (!solve_free_rows(with_friction, factorisations_left)) break;
   }
+  if (sweep_through_joints(with_friction)) return;
   for (int i = 0; i < plain_sweeps; ++i) sweep(with_friction);
 }
 
@@ -243,6 +247,73 @@ bool RowSolver::solve_free_rows(bool with_friction, int& factorisations_left) {
   }
   for (int i = 0; i < count; ++i) move_to(scaled_[i], saved_[i]);
   return false;
+}
+
+void RowSolver::satisfy_free_rows() {
+  propose();
+  for (std::size_t i = 0; i < scaled_.size(); ++i) {
+    if (free_[i] != 0) move_to(scaled_[i], proposal_[i]);
+  }
+}
+
+/// What a unit impulse of `row` does to the speeds of `others` while the free rows hold.
+std::vector<double> RowSolver::response_to(const Scaled& row, std::span<const int> others) {
+  direction_.assign(members.size(), Vec6{});
+  if (row.a >= 0) direction_[row.a] = row.on_a;
+  if (row.b >= 0) direction_[row.b] = row.on_b;
+  system_.solve(direction_);
+  std::vector<double> response;
+  response.reserve(others.size());
+  for (const int other : others) response.push_back(change_along(scaled_[other], direction_));
+  return response;
+}
+
+// Plain sweeps pass a load along one joint at a time, so a large jointed body would come apart and
+// be flung together again. These go over the bounded rows alone, and the joints hold throughout.
+// Returns false if there are no joints, or rows were left out.
+bool RowSolver::sweep_through_joints(bool with_friction) {
+  constexpr int most_sweeps = 32;
+  int responses_left = 192;
+  std::vector<int> bounded;
+  free_.assign(scaled_.size(), 0);
+  for (int i = 0; i < std::ssize(scaled_); ++i) {
+    const Scaled& row = scaled_[i];
+    if (row.mobility <= 0) continue;
+    free_[i] = static_cast<char>(row.low == -infinity && row.high == infinity);
+    if (free_[i] == 0) bounded.push_back(i);
+  }
+  if (std::ranges::count(free_, 1) == 0) return false;
+  satisfy_free_rows();
+
+  std::vector<double> residuals;
+  residuals.reserve(bounded.size());
+  for (const int i : bounded) residuals.push_back(residual(scaled_[i]));
+  std::vector<std::vector<double>> responses(bounded.size());
+  double greatest = infinity;
+  for (int round = 0; round < most_sweeps && greatest >= speed_precision; ++round) {
+    greatest = 0;
+    for (std::size_t k = 0; k < bounded.size(); ++k) {
+      if (with_friction) bound_friction(bounded[k]);
+      Scaled& row = scaled_[bounded[k]];
+      const auto solved = [&](double mobility) {
+        return std::max(row.low, std::min(row.impulse + residuals[k] / mobility, row.high));
+      };
+      std::vector<double>& response = responses[k];
+      if (response.empty()) {
+        if (solved(row.mobility) == row.impulse || --responses_left < 0) continue;
+        response = response_to(row, bounded);
+        response[k] = std::max(response[k], 0.0) + row.softness;
+      }
+      const double impulse = solved(response[k]);
+      const double change = impulse - row.impulse;
+      if (change == 0) continue;
+      for (std::size_t j = 0; j < bounded.size(); ++j) residuals[j] -= response[j] * change;
+      greatest = std::max(greatest, std::abs(change) * response[k]);
+      move_to(row, impulse);
+    }
+  }
+  satisfy_free_rows();
+  return responses_left >= 0;
 }
 
 }  // namespace impactlab::robust::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "impactlab/robust/core/object.hpp"
@@ -60,7 +61,7 @@ class RowSolver {
 
   /// Call once the members and the pairs that rows join are known. Where `direct` is false, or the
   /// system is too dense, Gauss-Seidel works alone.
-  void analyse(std::vector<std::pair<int, int>> edges, bool direct);
+  void analyse(std::vector<std::pair<int, int>> edges, bool direct, bool has_joints);
   /// Call whenever rows were added or the members' inertia has changed.
   void prepare();
 
@@ -95,7 +96,10 @@ class RowSolver {
   double relax(Scaled& row);
   double sweep(bool with_friction);
   bool solve_free_rows(bool with_friction, int& factorisations_left);
+  bool sweep_through_joints(bool with_friction);
   void propose();
+  void satisfy_free_rows();
+  std::vector<double> response_to(const Scaled& row, std::span<const int> others);
   void bound_friction(int index);
   double change_along(const Scaled& row, const std::vector<Vec6>& changes) const;
   double residual(const Scaled& row) const;
