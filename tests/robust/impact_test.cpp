@@ -54,9 +54,9 @@ TEST(Continuous, ASphereReboundsRightAndKeepsTheRestOfTheStep) {
   }
 }
 
-TEST(Continuous, FastBodiesHitEachOtherAndKeepTheirMomentum) {
-  geometry::Random random(3);
-  for (int shot = 0; shot < trials(490, 4900); ++shot) {
+void collide_head_on(int seed, int shots) {
+  geometry::Random random(seed);
+  for (int shot = 0; shot < shots; ++shot) {
     Rig rig(rates[shot % 3]);
     rig.weightless();
     const float speed = uniform(random, 1, shot % 2 == 0 ? 250 : 10);
@@ -82,6 +82,15 @@ TEST(Continuous, FastBodiesHitEachOtherAndKeepTheirMomentum) {
     ASSERT_LT(rig.momentum().distance(momentum), speed * 1e-4) << shot;
     ASSERT_LT(rig.angular_momentum().distance(angular_momentum), 0.05 * (1 + speed)) << shot;
   }
+}
+
+TEST(Continuous, FastBodiesHitEachOtherAndKeepTheirMomentum) {
+  collide_head_on(3, trials(490, 4900));
+}
+
+// In the last of these shots, the hulls are still 3 mm apart when the axis of their overlap closes.
+TEST(Continuous, HullsThatMeetUnderAnotherNormalStillCollide) {
+  collide_head_on(39598, 425);
 }
 
 TEST(Continuous, RandomBodiesStayInAClosedBoxAndGainNoEnergy) {

@@ -156,13 +156,14 @@ class Sweep {
     if (clear.gap <= level) clear = sample(from);
     if (clear.gap <= level) return overlapping.time;
     double time = crossing(clear, overlapping, level);
-    // Round surfaces met under a slightly different normal.
-    if (piece_a_->faces.empty() || piece_b_->faces.empty()) {
+    // The surfaces may have met under another normal, and so later.
+    constexpr int most_rounds = 8;
+    for (int round = 0; round < most_rounds; ++round) {
       clear = find_axis(time, cache);
+      if (clear.gap <= level + limits_.tolerance / 16) break;
       overlapping = sample(overlapping.time);
-      if (clear.gap > level + limits_.tolerance / 16 && overlapping.gap < level) {
-        time = crossing(clear, overlapping, level);
-      }
+      if (overlapping.gap >= level) break;
+      time = crossing(clear, overlapping, level);
     }
     return time;
   }
