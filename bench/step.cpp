@@ -97,6 +97,7 @@ Case wider_debris(int times) {
 void print_scaling() {
   const Result one = measure(wider_debris(1), "robust");
   const Result ten = measure(wider_debris(10), "robust");
+  print_row("debris, ten times", "robust", ten, "");
   fmt::print("\n- Ten times the debris takes {:.1f} times the time and {:.1f} times the memory.\n",
              ten.mean.total / one.mean.total, ten.megabytes / one.megabytes);
 

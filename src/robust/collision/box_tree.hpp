@@ -17,6 +17,8 @@ class BoxTree {
   /// Extends one item's box.
   void grow(int item, const Box& box);
   std::size_t size() const { return leaves_.size(); }
+  /// Items with near ranks lie near each other.
+  int rank(int item) const { return leaves_[item]; }
 
   template <class Visit>
   void query(const Box& box, const Visit& visit) const {

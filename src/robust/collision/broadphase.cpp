@@ -103,7 +103,29 @@ void add_pairs(State& state, const std::vector<int>& moved, const std::vector<Ch
     }
     state.pair_indices[State::pair_key(a, b)] = static_cast<int>(state.pairs.size());
     state.pairs.push_back({.a = a, .b = b});
+    ++state.unsorted_pairs;
   }
+}
+
+/// Puts pairs that are near in space near in memory, so that a large pile's bodies are still in the
+/// cache when their next pair needs them.
+void sort_pairs(State& state) {
+  constexpr std::size_t fewest_pairs = 4096;
+  if (state.pairs.size() < fewest_pairs || state.unsorted_pairs < state.pairs.size() / 3) return;
+  state.unsorted_pairs = 0;
+  std::vector<std::pair<int, int>> order;
+  order.reserve(state.pairs.size());
+  for (const Pair& pair : state.pairs) order.emplace_back(state.tree.rank(pair.b), order.size());
+  std::ranges::sort(order);
+  std::vector<Pair> sorted;
+  sorted.reserve(state.pairs.capacity());
+  std::vector<int> new_indices(order.size());
+  for (const auto& [rank, index] : order) {
+    new_indices[index] = static_cast<int>(sorted.size());
+    sorted.push_back(state.pairs[index]);  // A copy, so that the manifolds fall in line too.
+  }
+  state.pairs = std::move(sorted);
+  for (auto& [key, index] : state.pair_indices) index = new_indices[index];
 }
 
 }  // namespace
@@ -130,6 +152,7 @@ void update_pairs(State& state, btDispatcher* dispatcher) {
   drop_pairs(state, changes, dispatcher);
   update_tree(state, moved.size());
   add_pairs(state, moved, changes);
+  sort_pairs(state);
 }
 
 }  // namespace impactlab::robust::detail

@@ -42,7 +42,8 @@ struct State {
   std::size_t tree_wear = 0;  ///< Boxes changed since the tree was built.
   std::vector<Pair> pairs;
   std::unordered_map<std::uint64_t, int> pair_indices;
-  std::vector<int> active_pairs;  ///< Those with manifolds or a flag, and something awake.
+  std::size_t unsorted_pairs = 0;  ///< Added since the pairs were last put in order.
+  std::vector<int> active_pairs;   ///< Those with manifolds or a flag, and something awake.
   std::vector<Impact> impacts;
 
   std::vector<std::unique_ptr<Joint>> joints;
