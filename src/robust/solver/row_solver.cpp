@@ -117,15 +117,41 @@ void RowSolver::run(bool with_friction) {
     for (int i = 0; i < plain_sweeps; ++i) sweep(with_friction);
     return;
   }
+  if (solve_directly(with_friction) || sweep_through_joints(with_friction)) return;
+  constexpr int row_budget = 2400;
+  const int sweeps = std::clamp(row_budget / static_cast<int>(rows.size()), plain_sweeps, 64);
+  for (int i = 0; i < sweeps; ++i) {
+    if (sweep(with_friction) < speed_precision) return;
+  }
+}
+
+/// With friction the rounds can cycle, through states far worse than the first. Where they find no
+/// solution, this leaves the one with the least energy, and returns false.
+bool RowSolver::solve_directly(bool with_friction) {
   // A large system gets fewer tries; what it leaves undone, the next substep takes up.
   constexpr std::size_t many_members = 32;
   int factorisations_left = members.size() > many_members ? 5 : 16;
-  for (int round = 0; round < most_direct_rounds; ++round) {
-    if (sweep(with_friction) < speed_precision) return;
-    if (!solve_free_rows(with_friction, factorisations_left)) break;
+  double least_energy = infinity;
+  best_.resize(scaled_.size());
+  for (int round = 0;; ++round) {
+    if (sweep(with_friction) < speed_precision) return true;
+    if (const double now = energy(); now < least_energy || round == 0) {
+      least_energy = now;
+      std::ranges::transform(scaled_, best_.begin(), &Scaled::impulse);
+    }
+    if (round == most_direct_rounds || !solve_free_rows(with_friction, factorisations_left)) break;
   }
-  if (sweep_through_joints(with_friction)) return;
-  for (int i = 0; i < plain_sweeps; ++i) sweep(with_friction);
+  for (std::size_t i = 0; i < scaled_.size(); ++i) move_to(scaled_[i], best_[i]);
+  return false;
+}
+
+/// What the solution makes least, up to a constant: kinetic energy, where no row has a target.
+double RowSolver::energy() const {
+  double sum = 0;
+  for (const Vec6& change : changes_) sum += dot6(change, change) / 2;
+  for (const Scaled& row : scaled_)
+    sum += row.impulse * (row.softness * row.impulse / 2 - row.wanted);
+  return sum;
 }
 
 void RowSolver::insist() {

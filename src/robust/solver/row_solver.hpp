@@ -92,6 +92,8 @@ class RowSolver {
   };
 
   void run(bool with_friction);
+  bool solve_directly(bool with_friction);
+  double energy() const;
   void insist();
   double relax(Scaled& row);
   double sweep(bool with_friction);
@@ -110,6 +112,7 @@ class RowSolver {
   std::vector<Vec6> direction_;
   std::vector<double> proposal_;
   std::vector<double> saved_;
+  std::vector<double> best_;
   std::vector<char> free_;
   std::vector<char> factored_;
   BlockCholesky system_;
