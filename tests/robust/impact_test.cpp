@@ -94,7 +94,7 @@ TEST(Continuous, HullsThatMeetUnderAnotherNormalStillCollide) {
 }
 
 TEST(Continuous, RandomBodiesStayInAClosedBoxAndGainNoEnergy) {
-  for (int seed = 0; seed < trials(12, 120); ++seed) {
+  for (int seed = 0; seed < trials(12, 1200); ++seed) {
     geometry::Random random(seed);
     Rig rig(rates[seed % 3]);
     for (int axis = 0; axis < 3; ++axis) {

@@ -134,20 +134,31 @@ TEST(Sticky, TheRecipesStrengthFollowsTheRateAndBrokenPairsPassThroughEachOther)
 }
 
 TEST(Sticky, AClumpOfTwoHundredComesToRest) {
+  // The shaft makes one clump of the 207 balls; in the open, they form rods that roll away.
   Trial trial(yard + R"([body.ball]
       shape = "sphere"
       radius = 0.1
       mass = 0.5
       position = [0, 0.3, 0]
-      repeat = { count = [5, 8, 5], jitter = [0.03, 0.03, 0.03] }
-      sticky = { break_force = 2000, to = "dynamic" })");
+      repeat = { count = [3, 23, 3], spacing = [0.3, 0.3, 0.3], jitter = [0.05, 0.04, 0.05] }
+      sticky = { break_force = 2000, to = "dynamic" }
+      [body.end]
+      type = "static"
+      size = [0.1, 9, 1]
+      position = [0, 4.5, 0]
+      repeat = { count = [2, 1, 1], spacing = [1.1, 0, 0] }
+      [body.side]
+      type = "static"
+      size = [1, 9, 0.1]
+      position = [0, 4.5, 0]
+      repeat = { count = [1, 1, 2], spacing = [0, 0, 1.1] })");
   const double energy = trial.frame().metrics.potential_energy;
   for (double time = 0.25; time <= 6; time += 0.25) {
     const frame::Metrics metrics = trial.until(time).frame().metrics;
     ASSERT_LT(metrics.kinetic_energy + metrics.potential_energy, 1.001 * energy) << time;
   }
   const frame::Metrics end = trial.frame().metrics;
-  EXPECT_GE(end.links, 175);
+  EXPECT_GE(end.links, 195);
   EXPECT_EQ(end.awake, 0);
 }
 

@@ -36,12 +36,39 @@ void fly(Object& object, const State& state) {
   object.arrive(step);
 }
 
+/// Per unit of mass.
+double kinetic_energy(const Object& object, const Twist& velocity) {
+  const Vec3 own = velocity.angular * object.pose.basis;
+  double turning = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (object.inertia.inverse[axis] > 0)
+      turning += square(own[axis]) / object.inertia.inverse[axis];
+  }
+  return (square(velocity.linear) + turning / object.mass) / 2;
+}
+
+// An impact within the step takes the final spin, and the final velocity less this acceleration.
+// That mixture must not hold more energy than the body had at either end.
+Vec3 steady_acceleration(const Object& object, double step, const Twist& moved, const Twist& end) {
+  const auto energy_with = [&](const Vec3& acceleration) {
+    return square(end.linear - acceleration * step) / 2;
+  };
+  const double at_end = energy_with(Vec3(0)) - dot(object.acceleration, moved.linear);
+  const double at_start =
+      kinetic_energy(object, object.velocity) - kinetic_energy(object, {Vec3(0), end.angular});
+  const double allowed = std::max(at_start, at_end) + square(object.acceleration * step) / 16;
+  // A greater change is a blow, not an acceleration.
+  const Vec3 mean = (end.linear - object.velocity.linear) / step;
+  if (square(mean) <= 1.5 * square(object.acceleration) && energy_with(mean) <= allowed)
+    return mean;
+  const bool falls = energy_with(Vec3(0)) > std::max(allowed, energy_with(object.acceleration));
+  return falls ? object.acceleration : Vec3(0);
+}
+
 Path solved_path(const Object& object, const State& state, const Twist& moved,
                  const Twist& velocity) {
   const double step = state.step;
-  // A greater change is a blow, not an acceleration.
-  Vec3 acceleration = (velocity.linear - object.velocity.linear) / step;
-  if (square(acceleration) > 1.5 * square(object.acceleration)) acceleration = Vec3(0);
+  const Vec3 acceleration = steady_acceleration(object, step, moved, velocity);
   return {
       .position = object.pose.origin,
       .velocity = moved.linear / step - acceleration * (step / 2),
