@@ -86,6 +86,19 @@ TEST(Splinters, StayInTheYardAndSleep) {
   }
 }
 
+TEST(Splinters, OneThatLeansOnAWallStopsRocking) {
+  Rig rig;
+  rig.ground();
+  rig.fixed(rig.box(1, 2, 2), {-0.5F, 1, 0});
+  // Its belly hangs below the line between its tips, so it is a pendulum.
+  btCollisionShape* splinter =
+      rig.hull({{0.2F, 0, 0}, {0, 0.5F, 0}, {0.07F, 0.24F, 0.01F}, {0.07F, 0.24F, -0.01F}});
+  rig.add(splinter, {.mass = 0.05F, .spin = {-4, 10, 0}, .friction = 0.7F});
+  rig.run(10);
+  EXPECT_EQ(rig.awake_count(), 0);
+  EXPECT_GT(position(*rig.bodies[0]).y(), 0.2);
+}
+
 TEST(Splinters, DoNotSpringApartAndKeepTheirAngularMomentum) {
   for (const float spin : {0.0F, 3.0F}) {
     geometry::Random random(1);

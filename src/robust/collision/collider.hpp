@@ -33,6 +33,7 @@ struct Collider {
   Collider(const btCollisionShape& shape, bool dynamic, bool exact_surfaces);
 
   bool is_convex() const { return pieces.size() == 1 && meshes.empty(); }
+  bool has_edges() const { return core_radius == radius && !has_discs; }
   Box box_at(const Pose& pose) const;
   /// Replaces the contents of `triangles`.
   void find_triangles(const Box& region, std::vector<Triangle>& triangles) const;

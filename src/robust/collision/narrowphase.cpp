@@ -123,6 +123,19 @@ bool whirls(const State& state, const Object& a, const Object& b) {
          std::max(angle(a), angle(b)) > 1;
 }
 
+/// A splinter that leans on a wall would rock on two perfect corners for ever. Real ones are blunt.
+void blunt_corners(PairMaterial& material, const Object& a, const Object& b) {
+  constexpr double slenderness = 8;
+  constexpr double greatest_patch = 1e-4;
+  if (a.is_dynamic() == b.is_dynamic()) return;
+  const Collider& own = *(a.is_dynamic() ? a : b).collider;
+  if (!own.has_edges() || own.radius < slenderness * own.half_thickness) return;
+  const float arm =
+      material.friction * static_cast<float>(std::min(greatest_patch, own.half_thickness / 20));
+  material.rolling_friction = std::max(material.rolling_friction, arm);
+  material.spinning_friction = std::max(material.spinning_friction, arm);
+}
+
 /// Returns whether later stages have to look at the pair.
 bool update_pair(const State& state, Pair& pair, ContactFinder& finder) {
   const Object& a = state.objects[pair.a];
@@ -146,6 +159,7 @@ bool update_pair(const State& state, Pair& pair, ContactFinder& finder) {
   update_manifolds(pair, a, b, encounter, finder);
   if (!pair.manifolds.empty()) {
     pair.material = state.material(a, b);
+    if (state.fixes.careful_sleep) blunt_corners(pair.material, a, b);
     if (pushes) classify_points(state, pair, a, b, encounter);
   }
   pair.outruns = pushes && length(encounter.drift) + encounter.swing > encounter.lookahead;

@@ -11,6 +11,10 @@ namespace {
 /// The share of an overlap that one pass removes.
 constexpr float separation_share = 0.5F;
 
+/// And the share that all passes of a step remove. A sliver that is turned right out of one overlap
+/// swings into the next, and back, for ever.
+constexpr float step_share = 0.4F;
+
 constexpr Lanes zero{};
 
 Lanes larger(const Lanes& a, const Lanes& b) {
@@ -217,7 +221,8 @@ void separate(const Batch& batch, const PassContext& context, Twists& a, Twists&
   const Lanes farthest = zero + context.greatest_separation;
   for (int i = 0; i < batch.point_count; ++i) {
     const Batch::Point& point = batch.points[i];
-    const Lanes depth = -(point.separation + batch.slop + parting(batch, point, a, b));
+    const Lanes clearance = point.separation + batch.slop;
+    const Lanes depth = -(larger(clearance, clearance * step_share) + parting(batch, point, a, b));
     const Lanes distance = smaller(larger(depth, zero) * separation_share, farthest);
     apply_push(batch, point, point.mass * distance, a, b);
   }

@@ -31,8 +31,7 @@ struct Substeps {
 /// follow, and would rattle for ever. Just enough added inertia slows that mode down.
 inline Vec3 steadied_inverse_inertia(const Object& object, double load, double step) {
   const Collider& collider = *object.collider;
-  const bool has_edges = collider.core_radius == collider.radius && !collider.has_discs;
-  const double needed = has_edges ? load * collider.half_thickness * square(step) : 0;
+  const double needed = collider.has_edges() ? load * collider.half_thickness * square(step) : 0;
   return needed > 0 ? min(object.inertia.inverse, 1 / needed) : object.inertia.inverse;
 }
 
