@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "impactlab/scene/scene.hpp"
+
 namespace impactlab::ui {
 
 std::optional<PlannedShot::Inputs> PlannedShot::inputs_of(const scene::Projectile& projectile,
