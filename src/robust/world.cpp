@@ -6,15 +6,12 @@
 #include <chrono>
 #include <stdexcept>
 
-#include "impactlab/robust/collision/broadphase.hpp"
-#include "impactlab/robust/collision/narrowphase.hpp"
-#include "impactlab/robust/continuous/continuous.hpp"
-#include "impactlab/robust/core/bullet_parts.hpp"
-#include "impactlab/robust/core/exchange.hpp"
-#include "impactlab/robust/core/joints.hpp"
+#include "impactlab/robust/bullet/constraints.hpp"
+#include "impactlab/robust/bullet/convert.hpp"
+#include "impactlab/robust/bullet/queries.hpp"
+#include "impactlab/robust/core/engine.hpp"
 #include "impactlab/robust/core/sleep.hpp"
 #include "impactlab/robust/rays.hpp"
-#include "impactlab/robust/solver/solver.hpp"
 
 namespace impactlab::robust {
 namespace {
@@ -40,148 +37,183 @@ class Stopwatch {
   std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
 };
 
+void check_settings(const Settings& settings) {
+  const auto require = [](const char* name, double value) {
+    if (!(value > 0 && value < detail::infinity)) {
+      throw std::invalid_argument(std::string("Settings::") + name + " must be positive and finite");
+    }
+  };
+  require("length_unit", settings.length_unit);
+  require("max_substep", settings.max_substep);
+  require("contact_margin", settings.contact_margin);
+  require("speculative_distance", settings.speculative_distance);
+  require("slop", settings.slop);
+  require("max_depenetration_speed", settings.max_depenetration_speed);
+  require("iteration_tolerance", settings.iteration_tolerance);
+  require("sleep_distance", settings.sleep_distance);
+  require("sleep_time", settings.sleep_time);
+  require("max_slices", settings.max_slices);
+  require("max_direct_cost", settings.max_direct_cost);
+  require("max_bounces", settings.max_bounces);
+  require("max_fast_bodies", settings.max_fast_bodies);
+  require("max_impacts", settings.max_impacts);
+}
+
 }  // namespace
 
-struct detail::Engine {
-  Engine(const Fixes& fixes, int threads) : state(fixes, threads) {
-    state.bullet_pairs = broadphase.getOverlappingPairCache();
+/// The engine, and all that stands between it and Bullet.
+struct detail::Adapter {
+  Adapter(const Fixes& fixes, int threads) : objects(fixes, threads) {
+    objects.bullet_pairs = broadphase.getOverlappingPairCache();
+    objects.dispatcher = &dispatcher;
   }
 
   void find_contacts(const btDiscreteDynamicsWorld& world, double time_left, Stopwatch& watch) {
-    state.gravity = world.getGravity().length();
-    state.bounce_speed = world.getSolverInfo().m_restitutionVelocityThreshold;
-    state.impacts.clear();
-    read_objects(state, time_left);
-    read_joints(state);
-    update_pairs(state, &dispatcher);
+    constexpr btScalar usual_bounce_speed = 0.2F;
+    const double unit = state.settings.length_unit;
+    state.gravity = world.getGravity().length() * unit;
+    state.bounce_speed = speed_setting(world.getSolverInfo().m_restitutionVelocityThreshold,
+                                       usual_bounce_speed, unit);
+    objects.read(time_left, world.getForceUpdateAllAabbs());
+    constraints.read();
+    engine.find_pairs();
     watch.charge(times.broadphase);
-    update_contacts(state);
+    engine.find_contacts();
     watch.charge(times.narrowphase);
   }
 
-  void mark_stale() {
+  void finish() {
+    engine.finish_step();
     broadphase.mark_stale();
     dispatcher.mark_stale();
   }
 
-  State state;
-  Solver solver;
+  void remove(const btCollisionObject& object) {
+    const int slot = objects.slot_of(object);
+    if (slot < 0) return;
+    constraints.release(slot);
+    objects.remove(slot);
+    dispatcher.mark_stale();
+  }
+
+  void wake_all() {
+    for (int slot = 0; slot < std::ssize(state.bodies); ++slot) wake(state, slot);
+  }
+
+  Objects objects;
+  State& state = objects.state();
+  Constraints constraints{state, objects};
+  Engine engine{state};
   StageTimes times;
   double kinematic_time_left = 0;  ///< Until the end of this call of stepSimulation.
-  std::unordered_map<const btTypedConstraint*, Joint*> joints;
   std::vector<btTypedConstraint*> broken;
   std::vector<Load> breaking_loads;
 
   btDefaultCollisionConfiguration configuration{small_pools()};
-  ContactDispatcher dispatcher{&configuration, state};
-  QueryBroadphase broadphase;
+  ContactDispatcher dispatcher{&configuration, state, objects};
+  QueryBroadphase broadphase{objects};
   btSequentialImpulseConstraintSolver unused_solver;
 };
 
-detail::EngineOwner::EngineOwner(const Fixes& fixes, int threads)
-    : engine_(std::make_unique<Engine>(fixes, threads)) {}
+detail::AdapterOwner::AdapterOwner(const Fixes& fixes, int threads)
+    : adapter_(std::make_unique<Adapter>(fixes, threads)) {}
 
-detail::EngineOwner::~EngineOwner() = default;
+detail::AdapterOwner::~AdapterOwner() = default;
 
 World::World(const Fixes& fixes, int threads)
-    : EngineOwner(fixes, threads),
-      btDiscreteDynamicsWorld(&engine_->dispatcher, &engine_->broadphase, &engine_->unused_solver,
-                              &engine_->configuration) {}
+    : AdapterOwner(fixes, threads),
+      btDiscreteDynamicsWorld(&adapter_->dispatcher, &adapter_->broadphase,
+                              &adapter_->unused_solver, &adapter_->configuration) {}
 
 World::~World() = default;
 
 const Fixes& World::fixes() const {
-  return engine_->state.fixes;
+  return adapter_->state.fixes;
 }
 
 void World::set_fixes(const Fixes& fixes) {
-  detail::State& state = engine_->state;
-  if (fixes == state.fixes) return;
-  for (int slot = 0; slot < std::ssize(state.objects); ++slot) {
-    if (fixes.exact_surfaces != state.fixes.exact_surfaces) state.objects[slot].seen.shape = {};
-    wake(state, slot);
-  }
-  state.fixes = fixes;
+  if (fixes == this->fixes()) return;
+  if (fixes.exact_surfaces != this->fixes().exact_surfaces) adapter_->objects.forget_shapes();
+  adapter_->wake_all();
+  adapter_->state.fixes = fixes;
+}
+
+const Settings& World::settings() const {
+  return adapter_->state.settings;
+}
+
+void World::set_settings(const Settings& settings) {
+  check_settings(settings);
+  if (settings == this->settings()) return;
+  const Settings before = std::exchange(adapter_->state.settings, settings);
+  if (settings.length_unit != before.length_unit) adapter_->objects.forget_all();
+  adapter_->wake_all();
+}
+
+std::int64_t World::over_budget() const {
+  return adapter_->state.over_budget;
 }
 
 const StageTimes& World::stage_times() const {
-  return engine_->times;
+  return adapter_->times;
 }
 
 void World::set_material_rule(MaterialRule rule) {
-  engine_->state.material_rule = std::move(rule);
+  adapter_->objects.material_rule = std::move(rule);
 }
 
 void World::set_portable_instructions(bool portable) {
-  engine_->state.portable = portable;
+  adapter_->state.portable = portable;
 }
 
 void World::set_strength(btTypedConstraint& joint, const Strength& strength) {
-  const auto entry = engine_->joints.find(&joint);
-  if (entry == engine_->joints.end()) throw std::invalid_argument("the joint is not in this world");
-  detail::Joint& own = *entry->second;
-  const Strength before = own.effective_strength();
-  own.strength = strength;
-  if (strength.force < before.force || strength.torque < before.torque) {
-    wake(engine_->state, own.a);
-    wake(engine_->state, own.b);
+  if (!adapter_->constraints.contains(joint)) {
+    throw std::invalid_argument("the joint is not in this world");
   }
+  adapter_->constraints.set_strength(joint, strength);
 }
 
 Load World::load(const btTypedConstraint& joint) const {
-  if (const auto entry = engine_->joints.find(&joint); entry != engine_->joints.end()) {
-    return entry->second->load();
-  }
-  const auto place = std::ranges::find(engine_->broken, &joint);
-  if (place == engine_->broken.end()) return {};
-  return engine_->breaking_loads[place - engine_->broken.begin()];
+  if (adapter_->constraints.contains(joint)) return adapter_->constraints.load(joint);
+  const auto place = std::ranges::find(adapter_->broken, &joint);
+  if (place == adapter_->broken.end()) return {};
+  return adapter_->breaking_loads[place - adapter_->broken.begin()];
 }
 
 std::span<btTypedConstraint* const> World::broken_joints() const {
-  return engine_->broken;
+  return adapter_->broken;
 }
 
 int World::stepSimulation(btScalar time, int most_steps, btScalar fixed_step) {
-  engine_->broken.clear();
-  engine_->breaking_loads.clear();
+  adapter_->broken.clear();
+  adapter_->breaking_loads.clear();
   return btDiscreteDynamicsWorld::stepSimulation(time, most_steps, fixed_step);
 }
 
 void World::addCollisionObject(btCollisionObject* object, int group, int mask) {
   btDiscreteDynamicsWorld::addCollisionObject(object, group, mask);
-  add_object(engine_->state, *object);
+  adapter_->objects.add(*object);
 }
 
 void World::removeCollisionObject(btCollisionObject* object) {
-  remove_object(engine_->state, *object);
-  engine_->dispatcher.mark_stale();
+  adapter_->remove(*object);
   btDiscreteDynamicsWorld::removeCollisionObject(object);
 }
 
 void World::removeRigidBody(btRigidBody* body) {
-  remove_object(engine_->state, *body);
-  engine_->dispatcher.mark_stale();
+  adapter_->remove(*body);
   btDiscreteDynamicsWorld::removeRigidBody(body);
 }
 
 void World::addConstraint(btTypedConstraint* joint, bool disable_collisions) {
-  if (engine_->joints.contains(joint)) return;
+  if (adapter_->constraints.contains(*joint)) return;
   btDiscreteDynamicsWorld::addConstraint(joint, disable_collisions);
-  auto& own = engine_->state.joints.emplace_back(std::make_unique<detail::Joint>());
-  own->constraint = joint;
-  engine_->joints[joint] = own.get();
+  adapter_->constraints.add(*joint);
 }
 
 void World::removeConstraint(btTypedConstraint* joint) {
   btDiscreteDynamicsWorld::removeConstraint(joint);
-  const auto entry = engine_->joints.extract(joint);
-  if (entry.empty()) return;
-  detail::State& state = engine_->state;
-  if (state.fixes.careful_sleep) {
-    wake(state, entry.mapped()->a);
-    wake(state, entry.mapped()->b);
-  }
-  std::erase_if(state.joints, [&](const auto& own) { return own.get() == entry.mapped(); });
+  adapter_->constraints.remove(*joint);
 }
 
 void World::setGravity(const btVector3& gravity) {
@@ -196,12 +228,11 @@ void World::setGravity(const btVector3& gravity) {
 void World::applyGravity() {}
 
 void World::performDiscreteCollisionDetection() {
-  detail::State& state = engine_->state;
-  state.step = 0;
+  adapter_->state.step = 0;
   Stopwatch watch;
-  engine_->find_contacts(*this, 0, watch);
-  write_objects(state);
-  engine_->mark_stale();
+  adapter_->find_contacts(*this, 0, watch);
+  adapter_->objects.write();
+  adapter_->finish();
 }
 
 void World::rayTest(const btVector3& from, const btVector3& to, RayResultCallback& callback) const {
@@ -213,40 +244,37 @@ void World::rayTest(const btVector3& from, const btVector3& to, RayResultCallbac
 }
 
 void World::saveKinematicState(btScalar time) {
-  engine_->kinematic_time_left = time;
-  read_motion_states(engine_->state);
+  adapter_->kinematic_time_left = time;
+  adapter_->objects.read_motion_states();
 }
 
 void World::internalSingleStepSimulation(btScalar step) {
   if (m_internalPreTickCallback != nullptr) m_internalPreTickCallback(this, step);
-  detail::Engine& engine = *engine_;
-  detail::State& state = engine.state;
+  detail::Adapter& adapter = *adapter_;
   getDispatchInfo().m_timeStep = getSolverInfo().m_timeStep = step;
-  state.step = step;
-  const bool is_last = engine.kinematic_time_left < 1.5 * step;
-  engine.times = {};
+  adapter.state.step = step;
+  const bool is_last = adapter.kinematic_time_left < 1.5 * step;
+  adapter.times = {};
   Stopwatch watch;
-  engine.find_contacts(*this, is_last ? step : engine.kinematic_time_left, watch);
-  engine.kinematic_time_left -= step;
+  adapter.find_contacts(*this, is_last ? step : adapter.kinematic_time_left, watch);
+  adapter.kinematic_time_left -= step;
 
-  const bool moves = std::ranges::any_of(state.objects, &detail::Object::awake);
-  if (moves) {
-    engine.solver.run(state);
-    finish_kinematic_step(state, is_last);
-    watch.charge(engine.times.solver);
-    resolve_impacts(state);
-    watch.charge(engine.times.continuous);
+  adapter.engine.solve();
+  adapter.objects.finish_kinematic_step(is_last);
+  watch.charge(adapter.times.solver);
+  adapter.engine.resolve_impacts();
+  watch.charge(adapter.times.continuous);
+
+  adapter.objects.write();
+  const std::vector<btTypedConstraint*> broken = adapter.constraints.write();
+  adapter.engine.let_sleep(gDeactivationTime);
+  for (btTypedConstraint* joint : broken) {
+    adapter.broken.push_back(joint);
+    adapter.breaking_loads.push_back(adapter.constraints.load(*joint));
+    if (fixes().force_breaking) removeConstraint(joint);
   }
-  write_objects(state);
-  const std::vector<detail::Joint*> broken = write_joints(state);
-  if (moves) update_sleep(state);
-  for (const detail::Joint* joint : broken) {
-    engine.broken.push_back(joint->constraint);
-    engine.breaking_loads.push_back(joint->load());
-    if (state.fixes.force_breaking) removeConstraint(engine.broken.back());
-  }
-  engine.mark_stale();
-  watch.charge(engine.times.solver);
+  adapter.finish();
+  watch.charge(adapter.times.solver);
 
   updateActions(step);
   if (m_internalTickCallback != nullptr) m_internalTickCallback(this, step);

@@ -2,29 +2,31 @@
 
 #include <BulletDynamics/Dynamics/btDiscreteDynamicsWorld.h>
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
 
 #include "impactlab/robust/fixes.hpp"
+#include "impactlab/robust/settings.hpp"
 #include "impactlab/robust/types.hpp"
 
 namespace impactlab::robust {
 
 namespace detail {
 
-struct Engine;
+struct Adapter;
 
 /// A base class, so that what Bullet's world points to is made before it and outlives it.
-class EngineOwner {
+class AdapterOwner {
  public:
-  EngineOwner(const Fixes& fixes, int threads);
-  ~EngineOwner();
-  EngineOwner(const EngineOwner&) = delete;
-  EngineOwner& operator=(const EngineOwner&) = delete;
+  AdapterOwner(const Fixes& fixes, int threads);
+  ~AdapterOwner();
+  AdapterOwner(const AdapterOwner&) = delete;
+  AdapterOwner& operator=(const AdapterOwner&) = delete;
 
  protected:
-  std::unique_ptr<Engine> engine_;
+  std::unique_ptr<Adapter> adapter_;
 };
 
 }  // namespace detail
@@ -34,7 +36,7 @@ class EngineOwner {
 ///
 /// After a step the dispatcher's manifolds hold the contacts: the distance between the drawn
 /// surfaces and the impulse of the whole step, impacts within the step included.
-class World : private detail::EngineOwner, public btDiscreteDynamicsWorld {
+class World : private detail::AdapterOwner, public btDiscreteDynamicsWorld {
  public:
   /// `threads` is the most that a step may use, or 0 for all cores. Results do not depend on it.
   explicit World(const Fixes& fixes = {}, int threads = 0);
@@ -42,6 +44,13 @@ class World : private detail::EngineOwner, public btDiscreteDynamicsWorld {
 
   const Fixes& fixes() const;
   void set_fixes(const Fixes& fixes);
+
+  const Settings& settings() const;
+  /// Throws std::invalid_argument, and changes nothing, if a value is not positive and finite.
+  void set_settings(const Settings& settings);
+
+  /// How often an island has run into one of the budgets of `Settings`, since the world was made.
+  std::int64_t over_budget() const;
 
   /// Of the last step.
   const StageTimes& stage_times() const;

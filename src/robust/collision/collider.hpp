@@ -1,42 +1,33 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
-#include "impactlab/robust/collision/box_tree.hpp"
+#include "impactlab/robust/collision/aabb_tree.hpp"
 #include "impactlab/robust/collision/convex.hpp"
-
-class btCollisionShape;
-class btConcaveShape;
 
 namespace impactlab::robust::detail {
 
-/// Enough about a shape to notice that it was replaced, scaled or edited.
-struct ShapeSignature {
-  const btCollisionShape* shape = nullptr;
-  int type = 0;
-  int revision = 0;
-  btVector3 low{0, 0, 0};
-  btVector3 high{0, 0, 0};
-
-  static ShapeSignature of(const btCollisionShape& shape);
-  bool operator==(const ShapeSignature&) const = default;
+/// Triangles that stay in the game's memory, and are fetched where a body comes near.
+class TriangleMesh {
+ public:
+  virtual ~TriangleMesh() = default;
+  virtual Aabb aabb() const = 0;
+  /// Appends at least those that overlap `region`.
+  virtual void find_triangles(const Aabb& region, std::vector<Triangle>& triangles) const = 0;
 };
 
-/// A Bullet shape as convex pieces and triangle meshes, all in the frame of its body.
+/// A body's shape as convex pieces and triangle meshes, all in the body's frame.
 struct Collider {
-  struct Mesh {
-    const btConcaveShape* shape;
-    Pose pose;
-  };
+  using Meshes = std::vector<std::unique_ptr<const TriangleMesh>>;
 
-  /// A dynamic body's meshes become pieces, so that they collide with other meshes too.
-  Collider(const btCollisionShape& shape, bool dynamic, bool exact_surfaces);
+  Collider(std::vector<Convex> convex_pieces, Meshes static_meshes);
 
   bool is_convex() const { return pieces.size() == 1 && meshes.empty(); }
   bool has_edges() const { return core_radius == radius && !has_discs; }
-  Box box_at(const Pose& pose) const;
+  Aabb aabb_at(const Pose& pose) const;
   /// Replaces the contents of `triangles`.
-  void find_triangles(const Box& region, std::vector<Triangle>& triangles) const;
+  void find_triangles(const Aabb& region, std::vector<Triangle>& triangles) const;
 
   /// The part of an angular velocity that changes which space the shape fills.
   Vec3 visible_spin(const Vec3& spin, const Mat3& basis) const {
@@ -50,10 +41,10 @@ struct Collider {
   Vec3 symmetry_axis{0};      ///< Zero unless the shape is round about an axis through the origin.
   Vec3 reach_from_axes{0};    ///< How far the core lies from each axis of the body.
   bool has_discs = false;
-  Box box;
+  Aabb aabb;
   std::vector<Convex> pieces;
-  std::vector<Mesh> meshes;
-  BoxTree tree;  ///< Over `pieces`.
+  Meshes meshes;
+  AabbTree tree;  ///< Over `pieces`.
 };
 
 }  // namespace impactlab::robust::detail

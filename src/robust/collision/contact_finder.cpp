@@ -12,23 +12,23 @@ constexpr double same_normal = 0.99995;
 /// going to slide or fly past: at the seam between two floor tiles, say. This looks for another
 /// axis that keeps the two apart throughout the step.
 std::optional<Vec3> passing_axis(const Convex& a, const Convex& b, const Encounter& encounter,
-                                 const Gap& gap) {
+                                 const Separation& separation) {
   constexpr double least_speed = 0.02;
   constexpr double glancing = 0.1;
-  const double approach = -dot(encounter.drift, gap.normal);
-  if (approach <= least_speed * encounter.step || approach < gap.distance) return std::nullopt;
-  const double needed = encounter.swing - encounter.tolerance;
-  if (gap.distance < needed) return std::nullopt;
+  const double approach = -dot(encounter.drift, separation.normal);
+  if (approach <= least_speed * encounter.step || approach < separation.distance) return std::nullopt;
+  const double needed = encounter.swing - encounter.slop;
+  if (separation.distance < needed) return std::nullopt;
 
   const auto passes = [&](const Vec3& axis) {
     const double closing = std::max(0.0, -dot(encounter.drift, axis));
     return closing < glancing * approach &&
-           gap_along(a, b, encounter.b_in_a, axis) - closing > needed;
+           separation_along(a, b, encounter.b_in_a, axis) - closing > needed;
   };
   for (const Convex::Face& face : a.faces) {
-    if (dot(face.normal, gap.normal) > -glancing && passes(face.normal)) return face.normal;
+    if (dot(face.normal, separation.normal) > -glancing && passes(face.normal)) return face.normal;
   }
-  const Vec3 aside = direction_or(across(gap.normal, normalize(encounter.drift)), gap.normal);
+  const Vec3 aside = direction_or(across(separation.normal, normalize(encounter.drift)), separation.normal);
   if (passes(aside)) return aside;
   return std::nullopt;
 }
@@ -46,7 +46,7 @@ bool holds(const Triangle& triangle, const Vec3& point, double tolerance) {
 }  // namespace
 
 std::span<Manifold> ContactFinder::find(const Collider& a, const Collider& b,
-                                        const Encounter& encounter, GapCache& cache) {
+                                        const Encounter& encounter, SeparationCache& cache) {
   encounter_ = &encounter;
   saw_near_miss_ = false;
   patch_count_ = 0;
@@ -54,50 +54,50 @@ std::span<Manifold> ContactFinder::find(const Collider& a, const Collider& b,
     collide(a.pieces[0], b.pieces[0], cache);
   } else {
     const double reach = encounter.greatest_reach();
-    b.tree.query(a.box.grown(reach).placed(Pose{}.seen_from(encounter.b_in_a)), [&](int index) {
+    b.tree.query(a.aabb.grown(reach).placed(Pose{}.seen_from(encounter.b_in_a)), [&](int index) {
       const Convex& piece = b.pieces[index];
-      const Box region = piece.box.placed(encounter.b_in_a).grown(reach);
+      const Aabb region = piece.aabb.placed(encounter.b_in_a).grown(reach);
       a.tree.query(region, [&](int other) {
-        GapCache fresh;
+        SeparationCache fresh;
         collide(a.pieces[other], piece, fresh);
       });
       a.find_triangles(region, triangles_);
       for (const Triangle& triangle : triangles_) {
         triangle_.assign(triangle);
-        if (triangle_.box.overlaps(region)) collide_triangle(piece);
+        if (triangle_.aabb.overlaps(region)) collide_triangle(piece);
       }
     });
   }
 
   manifolds_.clear();
   for (Patch& patch : std::span(patches_).first(patch_count_)) {
-    reduce_patch(patch.spots, patch.normal, encounter.tolerance);
+    reduce_patch(patch.candidates, patch.normal, encounter.slop);
     Manifold& manifold = manifolds_.emplace_back();
     manifold.normal = patch.normal;
-    for (const Spot& spot : patch.spots) {
-      manifold.storage[manifold.count++] = {.on_b = encounter.b_in_a.to_local(spot.on_b),
-                                            .level = dot(spot.on_b, patch.normal) - spot.separation,
-                                            .radius = static_cast<float>(spot.radius),
-                                            .separation = static_cast<float>(spot.separation)};
+    for (const Candidate& candidate : patch.candidates) {
+      manifold.storage[manifold.count++] = {.on_b = encounter.b_in_a.to_local(candidate.on_b),
+                                            .level = dot(candidate.on_b, patch.normal) - candidate.separation,
+                                            .radius = static_cast<float>(candidate.radius),
+                                            .separation = static_cast<float>(candidate.separation)};
     }
   }
   return manifolds_;
 }
 
-void ContactFinder::collide(const Convex& a, const Convex& b, GapCache& cache) {
+void ContactFinder::collide(const Convex& a, const Convex& b, SeparationCache& cache) {
   const Encounter& encounter = *encounter_;
   if (cache.axis != Vec3(0) &&
-      gap_along(a, b, encounter.b_in_a, cache.axis) > encounter.reach(cache.axis)) {
+      separation_along(a, b, encounter.b_in_a, cache.axis) > encounter.reach(cache.axis)) {
     return;
   }
-  const Gap gap = find_gap(a, b, encounter.b_in_a, encounter.shallow, cache);
-  if (gap.distance > encounter.reach(gap.normal)) return;
-  if (const std::optional<Vec3> axis = passing_axis(a, b, encounter, gap)) {
+  const Separation separation = find_separation(a, b, encounter.b_in_a, encounter.shallow, cache);
+  if (separation.distance > encounter.reach(separation.normal)) return;
+  if (const std::optional<Vec3> axis = passing_axis(a, b, encounter, separation)) {
     cache = {.axis = *axis};
     saw_near_miss_ = true;
     return;
   }
-  add_contact(a, b, gap);
+  add_contact(a, b, separation);
 }
 
 void ContactFinder::collide_triangle(const Convex& b) {
@@ -105,68 +105,68 @@ void ContactFinder::collide_triangle(const Convex& b) {
   const Pose& b_in_a = encounter.b_in_a;
   const Convex::Face& front = triangle_.faces[0];
   const Vec3 up = dot(b_in_a(b.center), front.normal) < front.offset ? -front.normal : front.normal;
-  const double height = gap_along(triangle_, b, b_in_a, up);
+  const double height = separation_along(triangle_, b, b_in_a, up);
   if (height > encounter.reach(up)) return;
 
-  GapCache cache{.axis = up};
-  const Gap gap = find_gap(triangle_, b, b_in_a, encounter.shallow, cache);
-  if (gap.distance > encounter.reach(gap.normal)) return;
-  const bool at_edge = encounter.smooth_meshes && dot(gap.normal, up) <= 1 - 1e-9;
-  if (at_edge && is_inner_edge(gap)) {
+  SeparationCache cache{.axis = up};
+  const Separation separation = find_separation(triangle_, b, b_in_a, encounter.shallow, cache);
+  if (separation.distance > encounter.reach(separation.normal)) return;
+  const bool at_edge = encounter.smooth_meshes && dot(separation.normal, up) <= 1 - 1e-9;
+  if (at_edge && is_inner_edge(separation)) {
     // Only the triangle's face is part of the surface here.
     const Vec3 lowest = b_in_a(b.support(-up * b_in_a.basis));
-    spots_.clear();
+    candidates_.clear();
     add_patch(triangle_, b, b_in_a, {height, up, triangle_.center, lowest}, encounter.reach(up),
-              spots_);
+              candidates_);
     if (b.vertices.size() == 1 && dot(encounter.drift, up) < -height) {
-      spots_.push_back({lowest, height, b.radius});
+      candidates_.push_back({lowest, height, b.radius});
     }
-    const double deepest = std::min(gap.distance, 0.0) - encounter.tolerance;
-    std::erase_if(spots_, [&](const Spot& spot) { return spot.separation < deepest; });
-    file_spots(up);
-  } else if (at_edge && passing_axis(triangle_, b, encounter, gap)) {
+    const double deepest = std::min(separation.distance, 0.0) - encounter.slop;
+    std::erase_if(candidates_, [&](const Candidate& candidate) { return candidate.separation < deepest; });
+    file_candidates(up);
+  } else if (at_edge && passing_axis(triangle_, b, encounter, separation)) {
     saw_near_miss_ = true;
   } else {
-    add_contact(triangle_, b, gap);
+    add_contact(triangle_, b, separation);
   }
 }
 
 // A real edge or corner is the mesh's farthest point along the contact's normal, at least among the
 // triangles that meet there. This needs no table of neighbours, and holds at T-junctions too.
-bool ContactFinder::is_inner_edge(const Gap& gap) const {
+bool ContactFinder::is_inner_edge(const Separation& separation) const {
   constexpr double least_rise = 1e-4;
   return std::ranges::any_of(triangles_, [&](const Triangle& triangle) {
     const auto rises = [&](const Vec3& corner) {
-      const double rise = dot(corner - gap.on_a, gap.normal);
-      return rise > 1e-6 && square(rise) > square(least_rise) * square(corner - gap.on_a);
+      const double rise = dot(corner - separation.on_a, separation.normal);
+      return rise > 1e-6 && square(rise) > square(least_rise) * square(corner - separation.on_a);
     };
     return std::ranges::any_of(triangle, rises) &&
-           holds(triangle, gap.on_a, encounter_->tolerance / 8);
+           holds(triangle, separation.on_a, encounter_->slop / 8);
   });
 }
 
-void ContactFinder::add_contact(const Convex& a, const Convex& b, const Gap& gap) {
-  spots_.clear();
-  add_patch(a, b, encounter_->b_in_a, gap, encounter_->reach(gap.normal), spots_);
-  const double as_deep = gap.distance + encounter_->tolerance / 16;
-  if (std::ranges::none_of(spots_, [&](const Spot& spot) { return spot.separation < as_deep; })) {
-    spots_.push_back({gap.on_b, gap.distance, b.radius});
+void ContactFinder::add_contact(const Convex& a, const Convex& b, const Separation& separation) {
+  candidates_.clear();
+  add_patch(a, b, encounter_->b_in_a, separation, encounter_->reach(separation.normal), candidates_);
+  const double as_deep = separation.distance + encounter_->slop / 16;
+  if (std::ranges::none_of(candidates_, [&](const Candidate& candidate) { return candidate.separation < as_deep; })) {
+    candidates_.push_back({separation.on_b, separation.distance, b.radius});
   }
-  file_spots(gap.normal);
+  file_candidates(separation.normal);
 }
 
-void ContactFinder::file_spots(const Vec3& normal) {
-  if (spots_.empty()) return;
+void ContactFinder::file_candidates(const Vec3& normal) {
+  if (candidates_.empty()) return;
   for (Patch& patch : std::span(patches_).first(patch_count_)) {
     if (dot(patch.normal, normal) > same_normal) {
-      patch.spots.insert(patch.spots.end(), spots_.begin(), spots_.end());
+      patch.candidates.insert(patch.candidates.end(), candidates_.begin(), candidates_.end());
       return;
     }
   }
   if (patch_count_ == patches_.size()) patches_.emplace_back();
   Patch& patch = patches_[patch_count_++];
   patch.normal = normal;
-  patch.spots.swap(spots_);
+  patch.candidates.swap(candidates_);
 }
 
 }  // namespace impactlab::robust::detail

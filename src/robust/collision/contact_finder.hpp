@@ -12,18 +12,18 @@ namespace impactlab::robust::detail {
 struct Encounter {
   Pose b_in_a;
   double margin = 0;     ///< Surfaces nearer than this always get contacts.
-  double tolerance = 0;  ///< An overlap of less than this is no collision.
-  double shallow = 0;    ///< See `find_gap`.
+  double slop = 0;  ///< An overlap of less than this is no collision.
+  double shallow = 0;    ///< See `find_separation`.
   Vec3 drift{0};         ///< B's movement in the coming step.
   double swing = 0;      ///< How far turning may move B's surface in that step.
-  double lookahead = 0;  ///< The most that movement adds to the margin.
+  double speculative_distance = 0;  ///< The most that movement adds to the margin.
   double step = 0;
   bool smooth_meshes = true;
 
   double reach(const Vec3& normal) const {
-    return margin + std::min(lookahead, std::max(0.0, -dot(drift, normal)) + swing);
+    return margin + std::min(speculative_distance, std::max(0.0, -dot(drift, normal)) + swing);
   }
-  double greatest_reach() const { return margin + std::min(lookahead, length(drift) + swing); }
+  double greatest_reach() const { return margin + std::min(speculative_distance, length(drift) + swing); }
 };
 
 /// Builds the manifolds of a pair. Only A may hold meshes. One finder serves one thread.
@@ -31,7 +31,7 @@ class ContactFinder {
  public:
   /// The result lasts until the next call.
   std::span<Manifold> find(const Collider& a, const Collider& b, const Encounter& encounter,
-                           GapCache& cache);
+                           SeparationCache& cache);
 
   /// Whether the last call left a contact out because the bodies were about to pass each other.
   bool saw_near_miss() const { return saw_near_miss_; }
@@ -39,18 +39,18 @@ class ContactFinder {
  private:
   struct Patch {
     Vec3 normal;
-    std::vector<Spot> spots;
+    std::vector<Candidate> candidates;
   };
 
-  void collide(const Convex& a, const Convex& b, GapCache& cache);
+  void collide(const Convex& a, const Convex& b, SeparationCache& cache);
   void collide_triangle(const Convex& b);
-  void add_contact(const Convex& a, const Convex& b, const Gap& gap);
-  bool is_inner_edge(const Gap& gap) const;
-  void file_spots(const Vec3& normal);
+  void add_contact(const Convex& a, const Convex& b, const Separation& separation);
+  bool is_inner_edge(const Separation& separation) const;
+  void file_candidates(const Vec3& normal);
 
   const Encounter* encounter_ = nullptr;
   bool saw_near_miss_ = false;
-  std::vector<Spot> spots_;
+  std::vector<Candidate> candidates_;
   std::vector<Patch> patches_;
   std::size_t patch_count_ = 0;
   std::vector<Triangle> triangles_;

@@ -9,15 +9,15 @@ namespace {
 constexpr double relative_flatness = 2e-5;
 
 void measure(Convex& convex) {
-  convex.box = {};
+  convex.aabb = {};
   convex.center = Vec3(0);
   for (const Vec3& vertex : convex.vertices) {
-    convex.box = convex.box.joined(vertex);
+    convex.aabb = convex.aabb.joined(vertex);
     convex.center += vertex / static_cast<double>(convex.vertices.size());
   }
-  convex.flatness = relative_flatness * length(convex.box.high - convex.box.low);
+  convex.flatness = relative_flatness * length(convex.aabb.high - convex.aabb.low);
   const Vec3 disc = convex.disc_radius * sqrt(max(1.0 - convex.axis * convex.axis, 0.0));
-  convex.box = Box{convex.box.low - disc, convex.box.high + disc}.grown(convex.radius);
+  convex.aabb = Aabb{convex.aabb.low - disc, convex.aabb.high + disc}.grown(convex.radius);
   convex.half_thickness = convex.radius;
 }
 

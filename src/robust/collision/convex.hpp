@@ -27,7 +27,7 @@ struct Convex {
   double disc_radius = 0;
   Vec3 axis{0};  ///< Of a capsule or cylinder, from its first vertex to its second.
   Vec3 center{0};
-  Box box;
+  Aabb aabb;
   double half_thickness = 0;
   double flatness = 0;  ///< How far a face's corners may lie from its plane.
 

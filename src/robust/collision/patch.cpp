@@ -130,76 +130,76 @@ bool lie_side_by_side(const Feature& a, const Feature& b, const Vec3& normal) {
 
 }  // namespace
 
-void add_patch(const Convex& a, const Convex& b, const Pose& b_in_a, const Gap& gap, double margin,
-               std::vector<Spot>& spots) {
+void add_patch(const Convex& a, const Convex& b, const Pose& b_in_a, const Separation& separation, double margin,
+               std::vector<Candidate>& candidates) {
   if (a.vertices.size() == 1 || b.vertices.size() == 1) return;
   Feature on_a;
   Feature on_b;
-  find_feature(a, gap.normal, gap.on_a, on_a);
-  find_feature(b, -gap.normal * b_in_a.basis, b_in_a.to_local(gap.on_b), on_b);
+  find_feature(a, separation.normal, separation.on_a, on_a);
+  find_feature(b, -separation.normal * b_in_a.basis, b_in_a.to_local(separation.on_b), on_b);
   for (int i = 0; i < on_b.count; ++i) on_b.points[i] = b_in_a(on_b.points[i]);
   if (on_b.count > 2) on_b.normal = b_in_a.basis * on_b.normal;
 
   const double reach = margin + a.radius + b.radius;
   const auto add_of_b = [&](const Vec3& point, double height) {
-    if (height < reach) spots.push_back({point, height - a.radius - b.radius, b.radius});
+    if (height < reach) candidates.push_back({point, height - a.radius - b.radius, b.radius});
   };
   const auto add_of_a = [&](const Vec3& point, double height) {
-    add_of_b(point + gap.normal * height, height);
+    add_of_b(point + separation.normal * height, height);
   };
-  other_corners(b, b_in_a, on_b, on_a, gap.normal, reach, add_of_b);
-  other_corners(a, {}, on_a, on_b, -gap.normal, reach, add_of_a);
+  other_corners(b, b_in_a, on_b, on_a, separation.normal, reach, add_of_b);
+  other_corners(a, {}, on_a, on_b, -separation.normal, reach, add_of_a);
   if (on_a.count < 2 || on_b.count < 2) return;
   if (on_a.count == 2 && on_b.count > 2) {
-    clip(on_a, on_b, -gap.normal, add_of_a);
-  } else if (on_a.count > 2 || lie_side_by_side(on_a, on_b, gap.normal)) {
-    clip(on_b, on_a, gap.normal, add_of_b);
+    clip(on_a, on_b, -separation.normal, add_of_a);
+  } else if (on_a.count > 2 || lie_side_by_side(on_a, on_b, separation.normal)) {
+    clip(on_b, on_a, separation.normal, add_of_b);
   }
 }
 
-void reduce_patch(std::vector<Spot>& spots, const Vec3& normal, double tolerance) {
-  if (spots.size() < 2) return;
+void reduce_patch(std::vector<Candidate>& candidates, const Vec3& normal, double tolerance) {
+  if (candidates.size() < 2) return;
   std::size_t kept = 0;
   const auto keep_best = [&](double least, const auto& score) {
-    std::size_t best = spots.size();
+    std::size_t best = candidates.size();
     double best_value = -infinity;
-    for (std::size_t i = kept; i < spots.size(); ++i) {
-      double value = score(spots[i]);
+    for (std::size_t i = kept; i < candidates.size(); ++i) {
+      double value = score(candidates[i]);
       if (value <= least) continue;
       // A point that touches matters more than a farther one that may never do so.
       if (kept > 0)
-        value /= 1 + std::max(0.0, spots[i].separation - spots[0].separation) / tolerance;
+        value /= 1 + std::max(0.0, candidates[i].separation - candidates[0].separation) / tolerance;
       if (value > best_value) {
         best_value = value;
         best = i;
       }
     }
-    if (best < spots.size()) std::swap(spots[kept++], spots[best]);
+    if (best < candidates.size()) std::swap(candidates[kept++], candidates[best]);
   };
 
   // The slight slope makes a level patch start from the same outer corner every time.
   constexpr double slope = 1e-3;
   const Vec3 downhill = across({0.8, 0.5, 0.33}, normal) * slope;
   keep_best(-infinity,
-            [&](const Spot& spot) { return dot(spot.on_b, downhill) - spot.separation; });
-  const Vec3 first = spots[0].on_b;
-  keep_best(tolerance, [&](const Spot& spot) { return length(across(spot.on_b - first, normal)); });
+            [&](const Candidate& candidate) { return dot(candidate.on_b, downhill) - candidate.separation; });
+  const Vec3 first = candidates[0].on_b;
+  keep_best(tolerance, [&](const Candidate& candidate) { return length(across(candidate.on_b - first, normal)); });
   if (kept == 2) {
-    const Vec3 second = spots[1].on_b;
+    const Vec3 second = candidates[1].on_b;
     const Vec3 side = normalize(cross(normal, second - first));
-    keep_best(tolerance, [&](const Spot& spot) { return std::abs(dot(spot.on_b - first, side)); });
+    keep_best(tolerance, [&](const Candidate& candidate) { return std::abs(dot(candidate.on_b - first, side)); });
     if (kept == 3) {
-      const Vec3 third = spots[2].on_b;
+      const Vec3 third = candidates[2].on_b;
       const Vec3 down = dot(third - first, side) > 0 ? -normal : normal;
-      keep_best(tolerance * distance(first, second), [&](const Spot& spot) {
+      keep_best(tolerance * distance(first, second), [&](const Candidate& candidate) {
         const auto beyond = [&](const Vec3& from, const Vec3& to) {
-          return dot(cross(to - from, spot.on_b - from), down);
+          return dot(cross(to - from, candidate.on_b - from), down);
         };
         return std::max({beyond(first, second), beyond(second, third), beyond(third, first)});
       });
     }
   }
-  spots.resize(kept);
+  candidates.resize(kept);
 }
 
 }  // namespace impactlab::robust::detail

@@ -9,7 +9,10 @@ namespace impactlab::robust::detail {
 /// Connected components. Each is named by its lowest member.
 class DisjointSets {
  public:
-  explicit DisjointSets(std::size_t count) : parents_(count) {
+  explicit DisjointSets(std::size_t count = 0) { reset(count); }
+
+  void reset(std::size_t count) {
+    parents_.resize(count);
     std::iota(parents_.begin(), parents_.end(), 0);
   }
 

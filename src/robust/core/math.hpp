@@ -1,11 +1,11 @@
 #pragma once
 
-#include <LinearMath/btTransform.h>
 #include <glm/gtc/quaternion.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <utility>
 
 namespace impactlab::robust::detail {
@@ -68,14 +68,32 @@ inline Quat turn(const Vec3& rotation) {
   return {cosine, rotation * scale};
 }
 
+/// The angle of the point (x, y), from -pi to pi. A series, for the same reason.
+inline double arc_tangent(double y, double x) {
+  constexpr double pi = std::numbers::pi;
+  const double larger = std::max(std::abs(x), std::abs(y));
+  if (larger == 0) return 0;
+  const double ratio = std::min(std::abs(x), std::abs(y)) / larger;
+  // Measured from the nearest multiple of 45 degrees, so that the series is short.
+  const bool is_steep = ratio > std::numbers::sqrt2 - 1;
+  const double t = is_steep ? (ratio - 1) / (ratio + 1) : ratio;
+  double series = 0;
+  for (const double term : {1.0 / 19, 1.0 / 17, 1.0 / 15, 1.0 / 13, 1.0 / 11, 1.0 / 9, 1.0 / 7,
+                            1.0 / 5, 1.0 / 3, 1.0}) {
+    series = term - series * (t * t);
+  }
+  double angle = series * t + (is_steep ? pi / 4 : 0);
+  if (std::abs(y) > std::abs(x)) angle = pi / 2 - angle;
+  if (x < 0) angle = pi - angle;
+  return y < 0 ? -angle : angle;
+}
+
 /// The inverse of `turn`, by the shorter way round.
 inline Vec3 rotation_vector(Quat q) {
-  constexpr int halvings = 4;
   if (q.w < 0) q = -q;
-  for (int i = 0; i < halvings; ++i) q = normalize(Quat(q.w + 1, q.x, q.y, q.z));
-  const Vec3 sine(q.x, q.y, q.z);
-  const double x = square(sine);
-  return sine * ((2 << halvings) * (1 + x * (1.0 / 6 + x * (3.0 / 40 + x * (15.0 / 336)))));
+  const Vec3 axis(q.x, q.y, q.z);
+  const double sine = length(axis);
+  return sine > 0 ? axis * (2 * arc_tangent(sine, q.w) / sine) : Vec3(0);
 }
 
 struct Pose {
@@ -85,6 +103,7 @@ struct Pose {
   Vec3 operator()(const Vec3& point) const { return basis * point + origin; }
   Vec3 to_local(const Vec3& point) const { return (point - origin) * basis; }
   Pose operator*(const Pose& inner) const { return {basis * inner.basis, (*this)(inner.origin)}; }
+  bool operator==(const Pose&) const = default;
   Pose seen_from(const Pose& frame) const {
     return {transpose(frame.basis) * basis, frame.to_local(origin)};
   }
@@ -97,6 +116,12 @@ struct Twist {
 
   Vec3 at(const Vec3& arm) const { return linear + cross(angular, arm); }
   Twist operator*(double factor) const { return {linear * factor, angular * factor}; }
+  Twist operator+(const Twist& other) const {
+    return {linear + other.linear, angular + other.angular};
+  }
+  Twist operator-(const Twist& other) const {
+    return {linear - other.linear, angular - other.angular};
+  }
   Twist& operator+=(const Twist& other) {
     linear += other.linear;
     angular += other.angular;
@@ -108,50 +133,30 @@ inline double power(const Twist& impulse, const Twist& velocity) {
   return dot(impulse.linear, velocity.linear) + dot(impulse.angular, velocity.angular);
 }
 
-/// Axis-aligned, and empty by default.
-struct Box {
+/// An axis-aligned bounding box, empty by default.
+struct Aabb {
   Vec3 low{1e30};
   Vec3 high{-1e30};
 
   Vec3 center() const { return (low + high) * 0.5; }
-  Box grown(double margin) const { return {low - margin, high + margin}; }
-  Box joined(const Box& other) const { return {min(low, other.low), max(high, other.high)}; }
-  Box joined(const Vec3& point) const { return {min(low, point), max(high, point)}; }
-  Box swept(const Vec3& move) const { return {low + min(move, 0.0), high + max(move, 0.0)}; }
-  Box placed(const Pose& pose) const {
+  Aabb grown(double margin) const { return {low - margin, high + margin}; }
+  Aabb joined(const Aabb& other) const { return {min(low, other.low), max(high, other.high)}; }
+  Aabb joined(const Vec3& point) const { return {min(low, point), max(high, point)}; }
+  Aabb swept(const Vec3& move) const { return {low + min(move, 0.0), high + max(move, 0.0)}; }
+  Aabb placed(const Pose& pose) const {
     const Vec3 middle = pose(center());
     const Mat3& m = pose.basis;
     const Vec3 half = Mat3(abs(m[0]), abs(m[1]), abs(m[2])) * ((high - low) * 0.5);
     return {middle - half, middle + half};
   }
-  bool overlaps(const Box& other) const {
+  bool overlaps(const Aabb& other) const {
     const Vec3 gap = max(low - other.high, other.low - high);
     return std::max(std::max(gap.x, gap.y), gap.z) <= 0;
   }
-  bool contains(const Box& other) const {
+  bool contains(const Aabb& other) const {
     const Vec3 excess = max(low - other.low, other.high - high);
     return std::max(std::max(excess.x, excess.y), excess.z) <= 0;
   }
 };
-
-inline Vec3 from_bullet(const btVector3& v) {
-  return {v.x(), v.y(), v.z()};
-}
-
-inline Pose from_bullet(const btTransform& transform) {
-  const btMatrix3x3& m = transform.getBasis();
-  return {transpose(Mat3(from_bullet(m[0]), from_bullet(m[1]), from_bullet(m[2]))),
-          from_bullet(transform.getOrigin())};
-}
-
-inline btVector3 to_bullet(const Vec3& v) {
-  return {static_cast<btScalar>(v.x), static_cast<btScalar>(v.y), static_cast<btScalar>(v.z)};
-}
-
-inline btTransform to_bullet(const Pose& pose) {
-  const Mat3 rows = transpose(pose.basis);
-  return btTransform(btMatrix3x3(to_bullet(rows[0]), to_bullet(rows[1]), to_bullet(rows[2])),
-                     to_bullet(pose.origin));
-}
 
 }  // namespace impactlab::robust::detail

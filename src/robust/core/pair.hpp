@@ -2,36 +2,48 @@
 
 #include <vector>
 
-#include "impactlab/robust/collision/gap.hpp"
 #include "impactlab/robust/collision/manifold.hpp"
-#include "impactlab/robust/types.hpp"
+#include "impactlab/robust/collision/separation.hpp"
 
 namespace impactlab::robust::detail {
 
-/// Two objects whose boxes overlap. A is the larger, or the one with a mesh.
+/// The public `PairMaterial`, in metres.
+struct Material {
+  float friction = 0;
+  float restitution = 0;
+  float rolling_friction = 0;
+  float spinning_friction = 0;
+  bool sticky = false;
+};
+
+/// Two bodies whose AABBs overlap. A is the larger, or the one with a mesh.
 struct Pair {
-  int a = 0;
-  int b = 0;
+  int a = -1;  ///< Slots; -1 in a free pair.
+  int b = -1;
+  int link_a = 0;  ///< Its place in each body's list of pairs.
+  int link_b = 0;
   bool touching = false;  ///< Now or within the step.
   bool solved = false;    ///< The solver has some of its points in this step.
   bool outruns = false;   ///< Moves too far in a step for its contacts to cover.
   float rebound = 0;      ///< The speed of the bounce that is left to the continuous stage, if any.
-  float due = 0;          ///< When that bounce is expected.
-  PairMaterial material;
+  float due = 0;          ///< When in the step that bounce is expected.
+  Material material;
   std::vector<Manifold> manifolds;
-  GapCache cache;
+  SeparationCache cache;
 
   /// B as seen from A when the manifolds were built. They serve until it has moved.
   Vec3 built_position{0};
   Quat built_rotation{1, 0, 0, 0};
   double built_reach = -1;
+
+  bool is_active() const { return touching || solved || outruns || rebound > 0; }
 };
 
 /// A collision that the continuous stage resolved within the last step.
 struct Impact {
   int a = 0;
   int b = 0;
-  PairMaterial material;
+  Material material;
   Manifold manifold;
   std::array<Vec3, 4> on_a{};  ///< Each point, in A's frame.
 };

@@ -77,8 +77,19 @@ Tumble::Tumble(const Inertia& inertia, const Quat& start, const Vec3& spin, doub
   slices_ = 1 + static_cast<int>(std::min({angle / 0.1, 7 + angle / 0.7, most_slices}));
 }
 
+Tumble Tumble::between(const Quat& start, const Quat& end, const Vec3& axle, double duration) {
+  const Quat own = conjugate(start) * end;
+  const Vec3 twist = rotation_vector({own.w, axle * dot(Vec3(own.x, own.y, own.z), axle)});
+  Tumble tumble;
+  tumble.start_ = start;
+  tumble.axle_spin_ = twist / duration;
+  tumble.steady_ = rotation_vector(end * turn(-twist) * conjugate(start)) / duration;
+  return tumble;
+}
+
 Quat Tumble::at(double time) const {
   if (time == 0) return start_;
+  if (axle_spin_ != Vec3(0)) return turn(steady_ * time) * start_ * turn(axle_spin_ * time);
   if (slices_ == 0) return steady_ == Vec3(0) ? start_ : turn(steady_ * time) * start_;
   const int next = (greatest_ + 1) % 3;
   const int last = (greatest_ + 2) % 3;

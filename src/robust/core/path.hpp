@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "impactlab/robust/core/math.hpp"
 
 namespace impactlab::robust::detail {
@@ -27,6 +29,10 @@ class Tumble {
   /// `duration` is the longest time that will be asked for.
   Tumble(const Inertia& inertia, const Quat& start, const Vec3& spin, double duration);
 
+  /// The plainest turn from one orientation to another in `duration`. Turning about `axle`, a unit
+  /// vector in the body's frame or zero, is kept apart, so that a wheel does not wobble on the way.
+  static Tumble between(const Quat& start, const Quat& end, const Vec3& axle, double duration);
+
   Quat at(double time) const;
   const Quat& start() const { return start_; }
 
@@ -38,6 +44,7 @@ class Tumble {
  private:
   Quat start_{1, 0, 0, 0};
   Vec3 steady_{0};
+  Vec3 axle_spin_{0};  ///< In the body's frame.
   Vec3 own_rates_{0};
   Vec3 momentum_{0};  ///< In the body's frame, at the start.
   Vec3 excess_{0};    ///< The inverse moments, less the middle one.
@@ -46,9 +53,10 @@ class Tumble {
   int slices_ = 0;
 };
 
-/// A body's motion from some time within a step to its end.
+/// A body's motion between two times within a step.
 struct Path {
   double start = 0;
+  double end = infinity;
   Vec3 position{0};
   Vec3 velocity{0};
   Vec3 acceleration{0};
@@ -56,6 +64,8 @@ struct Path {
   /// The body's velocity at the start. It differs from the path's where the solver stopped the
   /// body during the step, or pushed it out of an overlap.
   Twist true_velocity;
+  /// Given for jointed bodies, whose velocities all blend into these alike and so fit their joints.
+  std::optional<Twist> end_velocity;
 
   Vec3 position_at(double time) const {
     const double elapsed = time - start;
@@ -65,6 +75,9 @@ struct Path {
     return {mat3_cast(tumble.at(time - start)), position_at(time)};
   }
   Twist velocity_at(double time, const Inertia& inertia, const Mat3& basis) const {
+    if (end_velocity) {
+      return true_velocity + (*end_velocity - true_velocity) * ((time - start) / (end - start));
+    }
     return {true_velocity.linear + acceleration * (time - start),
             inertia.carried(true_velocity.angular, mat3_cast(tumble.start()), basis)};
   }

@@ -1,164 +1,179 @@
 #include "impactlab/robust/core/sleep.hpp"
 
-#include <BulletDynamics/Dynamics/btRigidBody.h>
-
-#include "impactlab/robust/core/disjoint_sets.hpp"
+#include "impactlab/robust/joints/joint.hpp"
 
 namespace impactlab::robust::detail {
 namespace {
 
-/// A body is at rest once no part of it has left a small neighbourhood for a while. Unlike a speed
-/// limit, this tells a tremble from a slow drift.
-constexpr double rest_time = 0.5;
-constexpr double rest_distance = 2e-3;
-/// So many times the distance for so many times as long counts too. That allows no faster drift,
-/// and keeps one rattling splinter from holding a whole heap awake.
-constexpr double rattle_patience = 3;
+/// So many times the sleep distance for so many times as long counts as rest too. That allows no
+/// faster drift, and keeps one rattling splinter from holding a whole heap awake.
+constexpr double wide_patience = 3;
 /// An embedded body stays awake this long, to be moved out; then it counts as jammed.
 constexpr double longest_extraction = 4;
-/// Bullet's defaults. A body's own thresholds scale the distance.
-constexpr double usual_linear_threshold = 0.8;
-constexpr double usual_angular_threshold = 1;
-/// With nothing to hold it, a body has to be truly still.
-constexpr double still_speed = 1e-5;
+/// With nothing to hold it, a body has to be truly still. In m/s.
+constexpr double floating_speed = 1e-5;
 
-void rouse(Object& object) {
-  object.awake = true;
-  object.island = -1;
-  object.rest = object.rattle = {object.pose.origin, object.rotation};
-  object.source->setActivationState(ACTIVE_TAG);
-  object.source->setDeactivationTime(0);
+void rouse(State& state, int slot) {
+  Body& body = state.bodies[slot];
+  body.awake = true;
+  body.sleeping_island = -1;
+  body.rest = {.near = {body.pose.origin, body.rotation}, .wide = {body.pose.origin, body.rotation}};
+  state.activate(slot);
+  state.host.woke(slot);
 }
 
-/// How far a body has strayed from its anchor, in units of what rest allows.
-double strayed(const Object& object, const Object::Anchor& anchor) {
-  const btRigidBody& body = *object.body;
-  const double radius = object.collider->radius;
-  const double allowed = std::min(rest_distance, radius / 10);
-  const Quat change = conjugate(anchor.rotation) * object.rotation;
-  const Vec3 reach = object.collider->reach_from_axes + (radius - object.collider->core_radius);
-  const double shift = body.getLinearSleepingThreshold() / usual_linear_threshold;
-  const double swing = body.getAngularSleepingThreshold() / usual_angular_threshold;
-  if (shift <= 0 || swing <= 0) return infinity;
-  return std::max(distance(object.pose.origin, anchor.position) / shift,
-                  2 * length(Vec3(change.x, change.y, change.z) * reach) / swing) /
+/// How far a movement takes a body's surface, in units of the sleep distance.
+double reach_of(const State& state, const Body& body, const Vec3& shift, const Vec3& own_turn) {
+  const Collider& collider = *body.collider;
+  const double allowed = std::min(state.settings.sleep_distance, collider.radius / 10);
+  const Vec3 arms = collider.reach_from_axes + (collider.radius - collider.core_radius);
+  return std::max(length(shift) / body.linear_sleep_scale,
+                  length(own_turn * arms) / body.angular_sleep_scale) /
          allowed;
 }
 
-/// Advances an anchor's time, or moves it to the body, and says whether it has held long enough.
-bool stays_put(const Object& object, Object::Anchor& anchor, double step, double patience) {
-  anchor.time += step;
-  if (!(strayed(object, anchor) < patience)) anchor = {object.pose.origin, object.rotation};
-  return anchor.time > rest_time * patience;
+double strayed(const State& state, const Body& body, const Rest::Anchor& anchor) {
+  const Quat change = conjugate(anchor.rotation) * body.rotation;
+  return reach_of(state, body, body.pose.origin - anchor.position,
+                  2.0 * Vec3(change.x, change.y, change.z));
 }
 
-bool is_embedded(const Pair& pair) {
-  constexpr float depth = 1.5e-3F;
-  return std::ranges::any_of(pair.manifolds, [](const Manifold& manifold) {
-    return std::ranges::any_of(manifold.points(),
-                               [](const ContactPoint& point) { return point.separation < -depth; });
+// A body is at rest once no part of it has left a small neighbourhood for a while. Unlike a speed
+// limit, this tells a tremble from a slow drift.
+bool stays_put(const State& state, Body& body) {
+  Rest& rest = body.rest;
+  rest.near.time += state.step;
+  rest.wide.time += state.step;
+  if (!(strayed(state, body, rest.near) < 1)) rest.near = {body.pose.origin, body.rotation};
+  rest.excursion = std::max(rest.excursion, strayed(state, body, rest.wide));
+  if (!(rest.excursion < wide_patience)) {
+    rest.wide = {body.pose.origin, body.rotation};
+    rest.travel = rest.excursion = 0;
+  }
+  const double time = state.settings.sleep_time;
+  return rest.near.time > time || rest.wide.time > time * wide_patience;
+}
+
+// A slow swing stays put too, where it turns round. With no friction to stop it, a body must be
+// all but still, or have gone to and fro within its neighbourhood.
+bool has_stopped_swinging(const State& state, Body& body) {
+  constexpr double still_share = 1.0 / 16;
+  constexpr double to_and_fro = 4;
+  Rest& rest = body.rest;
+  const double time = state.settings.sleep_time;
+  const double speed =
+      reach_of(state, body, body.velocity.linear, body.velocity.angular * body.pose.basis);
+  rest.travel += speed * state.step;
+  rest.still_time = speed * time < still_share ? rest.still_time + state.step : 0;
+  return rest.still_time > time || rest.travel > to_and_fro * rest.excursion;
+}
+
+bool is_at_rest(const State& state, Body& body) {
+  const bool stays = stays_put(state, body);
+  const bool swings = !body.joints.empty() && !has_stopped_swinging(state, body);
+  if (body.supported) return stays && (body.has_contact || !swings);
+  const double speed =
+      length(body.velocity.linear) + length(body.velocity.angular) * body.collider->radius;
+  return stays && speed < floating_speed;
+}
+
+/// Bullet's rule.
+bool has_been_slow(const State& state, Body& body, double time) {
+  constexpr double usual_speed = 0.8;
+  const bool is_slow = length(body.velocity.linear) < usual_speed * body.linear_sleep_scale &&
+                       length(body.velocity.angular) < body.angular_sleep_scale;
+  body.rest.near.time = is_slow ? body.rest.near.time + state.step : 0;
+  return body.rest.near.time > time;
+}
+
+bool is_embedded(const State& state, const Pair& pair) {
+  const Body& a = state.bodies[pair.a];
+  const Body& b = state.bodies[pair.b];
+  const auto has_time = [](const Body& body) {
+    return body.is_simulated() && body.rest.wide.time < longest_extraction;
+  };
+  const double depth = std::min(3 * state.settings.slop, half_thickness(a, b));
+  return (has_time(a) || has_time(b)) &&
+         std::ranges::any_of(pair.manifolds, [&](const Manifold& manifold) {
+           return std::ranges::any_of(manifold.points(), [&](const ContactPoint& point) {
+             return point.separation < -depth;
+           });
+         });
+}
+
+/// Whether something outside the bodies' own motion keeps the island awake.
+bool is_disturbed(const State& state, const Island& island) {
+  const auto moves = [&](int slot) {
+    return slot >= 0 && state.bodies[slot].awake && !state.bodies[slot].is_dynamic();
+  };
+  const bool careful = state.fixes.careful_sleep;
+  for (const int index : island.pairs) {
+    const Pair& pair = state.pairs[index];
+    if (pair.touching && (moves(pair.a) || moves(pair.b))) return true;
+    if (careful && is_embedded(state, pair)) return true;
+  }
+  return std::ranges::any_of(island.joints, [&](const Joint* joint) {
+    return moves(joint->a) || moves(joint->b) || (careful && joint->memory.motor_runs);
   });
 }
 
-bool is_slow(const Object& object) {
-  return square(object.velocity.linear) < square(object.body->getLinearSleepingThreshold()) &&
-         square(object.velocity.angular) < square(object.body->getAngularSleepingThreshold());
-}
-
-/// Advances the body's timer, and says whether it could sleep.
-bool is_ready(Object& object, const State& state) {
-  btRigidBody& body = *object.body;
-  if (body.getActivationState() == DISABLE_DEACTIVATION) return false;
-  const bool allowed = !gDisableDeactivation && gDeactivationTime != 0;
-  if (!state.fixes.careful_sleep) {
-    const auto step = static_cast<btScalar>(state.step);
-    body.setDeactivationTime(is_slow(object) ? body.getDeactivationTime() + step : 0);
-    return allowed && body.getDeactivationTime() > gDeactivationTime;
+bool may_sleep(State& state, const Island& island, double slow_time) {
+  bool all_rest = true;
+  for (const int slot : island.bodies) {
+    Body& body = state.bodies[slot];
+    const bool rests = body.may_sleep && (state.fixes.careful_sleep
+                                              ? is_at_rest(state, body)
+                                              : has_been_slow(state, body, slow_time));
+    all_rest = all_rest && rests;
   }
-  // btCollisionObject::activate resets the timer.
-  if (body.getDeactivationTime() == 0) object.rest.time = object.rattle.time = 0;
-  const bool rests = stays_put(object, object.rest, state.step, 1);
-  const bool rattles = stays_put(object, object.rattle, state.step, rattle_patience);
-  body.setDeactivationTime(
-      static_cast<btScalar>(std::max({object.rest.time, object.rattle.time, state.step})));
-  const double speed =
-      length(object.velocity.linear) + length(object.velocity.angular) * object.collider->radius;
-  return allowed && (rests || rattles) && (object.supported || speed < still_speed);
+  return all_rest && !is_disturbed(state, island);
 }
 
 }  // namespace
 
 void wake(State& state, int slot) {
-  if (slot < 0) return;
-  Object& object = state.objects[slot];
-  if (object.awake || !object.is_dynamic()) return;
-  state.woken_islands.push_back(object.island);
-  rouse(object);
+  if (slot < 0 || state.bodies[slot].awake || !state.bodies[slot].is_dynamic()) return;
+  const int island = state.bodies[slot].sleeping_island;
+  if (island < 0) {
+    rouse(state, slot);
+    return;
+  }
+  for (const int member : state.sleeping_islands[island]) rouse(state, member);
+  state.sleeping_islands[island].clear();
+  state.free_sleeping_islands.push_back(island);
 }
 
-bool wake_islands(State& state) {
-  if (state.woken_islands.empty()) return false;
-  std::ranges::sort(state.woken_islands);
-  for (Object& object : state.objects) {
-    if (object.is_dynamic() && object.island >= 0 &&
-        std::ranges::binary_search(state.woken_islands, object.island)) {
-      rouse(object);
+void leave_sleeping_island(State& state, int slot) {
+  const int island = std::exchange(state.bodies[slot].sleeping_island, -1);
+  ROBUST_ASSERT(island >= 0);
+  std::erase(state.sleeping_islands[island], slot);
+  if (state.sleeping_islands[island].empty()) state.free_sleeping_islands.push_back(island);
+}
+
+void put_to_sleep(State& state, int slot) {
+  state.bodies[slot].awake = false;
+  state.bodies[slot].stop();
+  state.host.fell_asleep(slot);
+}
+
+void update_sleep(State& state, std::span<const Island> islands, double slow_time) {
+  constexpr int islands_per_chunk = 256;
+  const auto sleepy = state.workers.collect<int>(
+      islands.size(), islands_per_chunk, [&](int i, std::vector<int>& list) {
+        if (may_sleep(state, islands[i], slow_time)) list.push_back(i);
+      });
+  for (const int i : sleepy) {
+    if (state.free_sleeping_islands.empty()) {
+      state.free_sleeping_islands.push_back(static_cast<int>(state.sleeping_islands.size()));
+      state.sleeping_islands.emplace_back();
     }
-  }
-  state.woken_islands.clear();
-  return true;
-}
-
-void put_to_sleep(Object& object) {
-  object.awake = false;
-  object.velocity = {};
-  object.path = Path::at_rest(object.pose.origin, object.rotation);
-  object.seen.velocity = object.seen.spin = {0, 0, 0};
-  btRigidBody& body = *object.body;
-  body.setLinearVelocity({0, 0, 0});
-  body.setAngularVelocity({0, 0, 0});
-  body.setInterpolationLinearVelocity({0, 0, 0});
-  body.setInterpolationAngularVelocity({0, 0, 0});
-  body.setActivationState(ISLAND_SLEEPING);
-}
-
-void update_sleep(State& state) {
-  const int count = static_cast<int>(state.objects.size());
-  std::vector<char> restless(count);
-  bool any_ready = false;
-  for (int slot = 0; slot < count; ++slot) {
-    Object& object = state.objects[slot];
-    if (!object.awake) continue;
-    restless[slot] = static_cast<char>(!object.is_dynamic() || !is_ready(object, state));
-    any_ready = any_ready || restless[slot] == 0;
-  }
-  if (!any_ready) return;
-
-  DisjointSets islands(count);
-  const auto connect = [&](int a, int b) {
-    if (a >= 0 && b >= 0 && state.objects[a].awake && state.objects[b].awake) islands.join(a, b);
-  };
-  for (const int index : state.active_pairs) {
-    const Pair& pair = state.pairs[index];
-    if (pair.touching) connect(pair.a, pair.b);
-    if (!state.fixes.careful_sleep || !is_embedded(pair)) continue;
-    for (const int slot : {pair.a, pair.b}) {
-      const Object& object = state.objects[slot];
-      if (object.is_moving_body() && object.rattle.time < longest_extraction) restless[slot] = 1;
+    const int index = state.free_sleeping_islands.back();
+    state.free_sleeping_islands.pop_back();
+    state.sleeping_islands[index].assign(islands[i].bodies.begin(), islands[i].bodies.end());
+    for (const int slot : islands[i].bodies) {
+      state.bodies[slot].sleeping_island = index;
+      put_to_sleep(state, slot);
     }
-  }
-  for (const auto& joint : state.joints) {
-    if (joint->is_active) connect(joint->a, joint->b);
-  }
-  for (int slot = 0; slot < count; ++slot) {
-    if (restless[slot] != 0) restless[islands.find(slot)] = 1;
-  }
-  for (int slot = 0; slot < count; ++slot) {
-    Object& object = state.objects[slot];
-    const int root = islands.find(slot);
-    if (!object.awake || restless[root] != 0) continue;
-    object.island = root == slot ? state.next_island++ : state.objects[root].island;
-    put_to_sleep(object);
   }
 }
 

@@ -1,19 +1,21 @@
 #pragma once
 
-#include "impactlab/robust/core/state.hpp"
+#include "impactlab/robust/core/islands.hpp"
 
 namespace impactlab::robust::detail {
 
-/// Does nothing unless the slot holds a sleeping dynamic body. The rest of its island follows at
-/// the next `wake_islands`.
+/// Wakes a sleeping dynamic body with the island that it fell asleep in. Does nothing for any other
+/// slot.
 void wake(State& state, int slot);
 
-/// Returns whether any body had been woken.
-bool wake_islands(State& state);
+/// Takes a body out of that island, which sleeps on.
+void leave_sleeping_island(State& state, int slot);
 
-void put_to_sleep(Object& object);
+/// Stops a body that is in no island.
+void put_to_sleep(State& state, int slot);
 
-/// Lets each group of touching or joined bodies sleep once all of them have come to rest.
-void update_sleep(State& state);
+/// Advances the timers of the islands' bodies, and lets each island sleep once all of its bodies
+/// have come to rest. Without the cure, a body has to be slow for `slow_time`.
+void update_sleep(State& state, std::span<const Island> islands, double slow_time);
 
 }  // namespace impactlab::robust::detail

@@ -1,50 +1,108 @@
 #include "impactlab/robust/core/state.hpp"
 
-#include <BulletCollision/BroadphaseCollision/btOverlappingPairCache.h>
-#include <BulletCollision/CollisionDispatch/btCollisionObject.h>
+#include "impactlab/robust/core/sleep.hpp"
 
 namespace impactlab::robust::detail {
+namespace {
 
-int State::slot_of(const btCollisionObject& source) const {
-  // The companion id is the scratch space of Bullet's solver, which we replace.
-  const int slot = source.getCompanionId();
-  return slot >= 0 && slot < std::ssize(objects) && objects[slot].source == &source ? slot : -1;
+/// The index of an unused item, which is made if there is none.
+template <class Item>
+int take_free(std::vector<Item>& items, std::vector<int>& unused) {
+  if (unused.empty()) {
+    items.emplace_back();
+    return static_cast<int>(items.size()) - 1;
+  }
+  const int index = unused.back();
+  unused.pop_back();
+  return index;
+}
+
+}  // namespace
+
+int State::add_body() {
+  const int slot = take_free(bodies, free_slots_);
+  bodies[slot].id = ++last_id_;
+  return slot;
+}
+
+void State::remove_body(int slot) {
+  Body& body = bodies[slot];
+  ROBUST_ASSERT(body.exists() && body.joints.empty());
+  while (!body.pairs.empty()) remove_pair(body.pairs.back().pair);
+  if (body.sleeping_island >= 0) leave_sleeping_island(*this, slot);
+  aabbs.remove(slot);
+  std::erase_if(impacts, [&](const Impact& impact) { return impact.a == slot || impact.b == slot; });
+  // It may stay in `active` until the next step clears that.
+  const bool is_listed = body.is_listed;
+  body = {};
+  body.is_listed = is_listed;
+  free_slots_.push_back(slot);
+}
+
+void State::activate(int slot) {
+  if (!std::exchange(bodies[slot].is_listed, true)) active.push_back(slot);
+}
+
+void State::sort_by_id(std::span<int> slots) const {
+  const auto id = [&](int slot) { return bodies[slot].id; };
+  if (!std::ranges::is_sorted(slots, {}, id)) std::ranges::sort(slots, {}, id);
+}
+
+int State::add_pair(int first, int second) {
+  ROBUST_ASSERT(first != second && find_pair(first, second) < 0);
+  const auto [a, b] = ordered(first, second);
+  const int index = take_free(pairs, free_pairs_);
+  pairs[index] = {.a = a,
+                  .b = b,
+                  .link_a = static_cast<int>(bodies[a].pairs.size()),
+                  .link_b = static_cast<int>(bodies[b].pairs.size())};
+  bodies[a].pairs.push_back({b, index});
+  bodies[b].pairs.push_back({a, index});
+  host.pair_added(a, b);
+  return index;
+}
+
+void State::remove_pair(int index) {
+  Pair& pair = pairs[index];
+  if (fixes.careful_sleep && pair.touching) {
+    wake(*this, pair.a);
+    wake(*this, pair.b);
+  }
+  host.pair_removed(pair.a, pair.b);
+  for (const auto& [slot, link] : {std::pair(pair.a, pair.link_a), {pair.b, pair.link_b}}) {
+    std::vector<Body::PairLink>& links = bodies[slot].pairs;
+    ROBUST_ASSERT(links[link].pair == index);
+    Pair& moved = pairs[links.back().pair];
+    (moved.a == slot ? moved.link_a : moved.link_b) = link;
+    links[link] = links.back();
+    links.pop_back();
+  }
+  pair = {};
+  free_pairs_.push_back(index);
+}
+
+int State::find_pair(int a, int b) const {
+  if (bodies[a].pairs.size() > bodies[b].pairs.size()) std::swap(a, b);
+  const auto link = std::ranges::find(bodies[a].pairs, b, &Body::PairLink::other);
+  return link == bodies[a].pairs.end() ? -1 : link->pair;
 }
 
 std::pair<int, int> State::ordered(int a, int b) const {
   const auto rank = [&](int slot) {
-    const Collider& collider = *objects[slot].collider;
-    return std::pair(collider.meshes.empty() ? collider.radius : infinity, -slot);
+    const Collider& collider = *bodies[slot].collider;
+    return std::pair(collider.meshes.empty() ? collider.radius : infinity, ~bodies[slot].id);
   };
   return rank(a) > rank(b) ? std::pair(a, b) : std::pair(b, a);
 }
 
 bool State::may_collide(int a, int b) const {
-  btCollisionObject& first = *objects[a].source;
-  btCollisionObject& second = *objects[b].source;
-  return !objects[a].sensor && !objects[b].sensor &&
-         bullet_pairs->needsBroadphaseCollision(first.getBroadphaseHandle(),
-                                                second.getBroadphaseHandle()) &&
-         first.checkCollideWith(&second) && second.checkCollideWith(&first);
+  const Body& first = bodies[a];
+  const Body& second = bodies[b];
+  return !first.sensor && !second.sensor && host.may_pair(a, b) &&
+         !((first.filters || second.filters) && host.ignores(a, b));
 }
 
-PairMaterial State::material(const Object& a, const Object& b) const {
-  constexpr btScalar greatest_friction = 10;
-  const btCollisionObject& p = *a.source;
-  const btCollisionObject& q = *b.source;
-  PairMaterial result{
-      .friction = std::clamp(p.getFriction() * q.getFriction(), btScalar{0}, greatest_friction),
-      .restitution = p.getRestitution() * q.getRestitution(),
-      .rolling_friction =
-          p.getRollingFriction() * q.getFriction() + q.getRollingFriction() * p.getFriction(),
-      .spinning_friction =
-          p.getSpinningFriction() * q.getFriction() + q.getSpinningFriction() * p.getFriction()};
-  if (material_rule) material_rule(p, q, result);
-  if (!fixes.round_friction && result.rolling_friction <= 0) result.spinning_friction = 0;
-  return result;
-}
-
-bool State::bounces(const PairMaterial& material, double approach) const {
+bool State::bounces(const Material& material, double approach) const {
   return !material.sticky && approach > bounce_speed &&
          material.restitution * approach > bounce_speed / 4;
 }

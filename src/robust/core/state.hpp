@@ -1,98 +1,94 @@
 #pragma once
 
-#include <cstdint>
+#include <atomic>
 #include <memory>
-#include <unordered_map>
 #include <vector>
 
-#include "impactlab/robust/core/object.hpp"
+#include "impactlab/robust/collision/aabb_index.hpp"
+#include "impactlab/robust/core/assert.hpp"
+#include "impactlab/robust/core/body.hpp"
+#include "impactlab/robust/core/host.hpp"
 #include "impactlab/robust/core/pair.hpp"
 #include "impactlab/robust/core/workers.hpp"
 #include "impactlab/robust/fixes.hpp"
-#include "impactlab/robust/solver/joint.hpp"
-
-class btOverlappingPairCache;
+#include "impactlab/robust/settings.hpp"
 
 namespace impactlab::robust::detail {
 
-/// The overlap that resting contacts keep, so that they do not come and go.
-inline constexpr double resting_overlap = 5e-5;
-
-/// Everything that the stages of a step share.
+/// Everything that the stages of a step share. A body is named by its slot in `bodies`.
 struct State {
-  State(const Fixes& chosen, int threads) : fixes(chosen), workers(threads) {}
+  State(Host& world, const Fixes& chosen, int threads)
+      : host(world), fixes(chosen), workers(threads) {}
 
+  Host& host;
   Fixes fixes;
+  Settings settings;
   Workers workers;
-  MaterialRule material_rule;
-  btOverlappingPairCache* bullet_pairs = nullptr;  ///< For its filter, and to feed ghost objects.
   bool portable = false;  ///< Whether to do without optional vector instructions.
   double step = 0;
   double gravity = 0;       ///< The magnitude.
   double bounce_speed = 0;  ///< Slower impacts do not bounce.
+  /// How often an island has run into a budget, in all steps so far.
+  std::atomic<std::int64_t> over_budget = 0;
 
-  std::vector<Object> objects;
-  std::vector<int> free_slots;
-  std::vector<int> removed_slots;  ///< They become free once their pairs are gone.
-  std::vector<int> woken_islands;
-  int next_island = 0;
+  std::vector<Body> bodies;
+  /// The bodies that are awake or were changed. The stages walk this, never `bodies`.
+  std::vector<int> active;
+  std::vector<std::vector<int>> sleeping_islands;
+  std::vector<int> free_sleeping_islands;
 
-  std::vector<Box> boxes;  ///< By object, with room to move.
-  BoxTree tree;
-  std::size_t tree_wear = 0;  ///< Boxes changed since the tree was built.
+  AabbIndex aabbs;
   std::vector<Pair> pairs;
-  std::unordered_map<std::uint64_t, int> pair_indices;
-  std::size_t unsorted_pairs = 0;  ///< Added since the pairs were last put in order.
-  std::vector<int> active_pairs;   ///< Those with manifolds or a flag, and something awake.
+  std::vector<int> active_pairs;  ///< Those that are active and have an active body.
   std::vector<Impact> impacts;
 
-  std::vector<std::unique_ptr<Joint>> joints;
+  int add_body();
+  /// Its joints must have been detached.
+  void remove_body(int slot);
+  /// Lists a body in `active`.
+  void activate(int slot);
+  void sort_by_id(std::span<int> slots) const;
 
-  /// The slot of an object, or -1 if it is not in this world.
-  int slot_of(const btCollisionObject& source) const;
-
-  static std::uint64_t pair_key(int a, int b) {
-    return static_cast<std::uint64_t>(std::min(a, b)) << 32U |
-           static_cast<unsigned>(std::max(a, b));
-  }
-  const Pair* find_pair(int a, int b) const {
-    const auto entry = pair_indices.find(pair_key(a, b));
-    return entry == pair_indices.end() ? nullptr : &pairs[entry->second];
-  }
-
+  int add_pair(int first, int second);
+  void remove_pair(int index);
+  /// The index of the pair, or -1.
+  int find_pair(int a, int b) const;
   /// Puts two slots in the order of a Pair.
   std::pair<int, int> ordered(int a, int b) const;
-  /// Whether the user's filters let two objects push each other.
+
+  /// Whether the game's filters let two bodies push each other.
   bool may_collide(int a, int b) const;
-  PairMaterial material(const Object& a, const Object& b) const;
+  bool bounces(const Material& material, double approach) const;
+  bool is_simulated(int slot) const { return slot >= 0 && bodies[slot].is_simulated(); }
 
-  /// Surfaces nearer than this have contacts. It covers a step's fall from rest.
-  double contact_margin() const { return 2e-3 + std::min(gravity * step * step, 0.05); }
+  /// Surfaces nearer than this have contacts.
+  double contact_margin() const {
+    constexpr double greatest_fall = 0.05;
+    return settings.contact_margin + std::min(gravity * step * step, greatest_fall);
+  }
+  /// An overlap of less than this is no collision.
+  double slop(double half_thickness) const { return std::min(half_thickness / 8, settings.slop); }
+  double speculative_distance(double half_thickness) const {
+    return std::max(2 * half_thickness, settings.speculative_distance);
+  }
 
-  bool bounces(const PairMaterial& material, double approach) const;
+ private:
+  std::uint64_t last_id_ = 0;
+  std::vector<int> free_slots_;
+  std::vector<int> free_pairs_;
 };
 
 /// Without the cure, a step turns a body by at most 45 degrees, as in Bullet.
 inline Vec3 limited_spin(const State& state, const Vec3& spin) {
   if (state.fixes.exact_spin) return spin;
-  const double greatest = SIMD_HALF_PI / 2 / state.step;
+  const double greatest = std::numbers::pi / 4 / state.step;
   return square(spin) > square(greatest) ? normalize(spin) * greatest : spin;
 }
 
 /// Half the thickness of the thinner body that can be pushed.
-inline double half_thickness(const Object& a, const Object& b) {
+inline double half_thickness(const Body& a, const Body& b) {
   if (a.is_dynamic() != b.is_dynamic()) return (a.is_dynamic() ? a : b).collider->half_thickness;
   return std::min(a.collider->half_thickness, b.collider->half_thickness);
-}
-
-/// An overlap of less than this is no collision.
-inline double overlap_tolerance(double half_thickness) {
-  return std::clamp(half_thickness / 4, 4 * resting_overlap, 10 * resting_overlap);
-}
-
-/// How far ahead contacts are made. Faster movement is swept instead.
-inline double lookahead(double half_thickness) {
-  return std::max(2 * half_thickness, 0.02);
 }
 
 }  // namespace impactlab::robust::detail

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "impactlab/robust/solver/contact_law.hpp"
+
 // Every function that passes vectors is inlined, so no calling convention is involved.
 #pragma GCC diagnostic ignored "-Wpsabi"
 
@@ -10,10 +12,6 @@ namespace {
 
 /// The share of an overlap that one pass removes.
 constexpr float separation_share = 0.5F;
-
-/// And the share that all passes of a step remove. A sliver that is turned right out of one overlap
-/// swings into the next, and back, for ever.
-constexpr float step_share = 0.4F;
 
 constexpr Lanes zero{};
 
@@ -145,6 +143,7 @@ void prepare(Batch& batch) {
   const auto turning = [&](const Lanes3& u, const Lanes3& v) {
     return dot(u, inertia_a * v + inertia_b * v);
   };
+  batch.greatest_shift = root(dot(center_a, center_a)) * greatest_friction_shift;
   batch.slide_mass = least_mass(sliding(s, s), sliding(s, t), sliding(t, t));
   batch.twist_mass = inverse_or_zero(turning(n, n));
   batch.roll_mass = least_mass(turning(s, s), turning(s, t), turning(t, t));
@@ -167,7 +166,7 @@ void apply_torque(const Batch& batch, const Lanes3& torque, Twists& a, Twists& b
 
 void apply_friction(const Batch& batch, const Lanes3& impulse, const Lanes3& torque, Twists& a,
                     Twists& b) {
-  const Lanes3 on_a = cross(batch.center + batch.between, impulse) + torque;
+  const Lanes3 on_a = cross(batch.center_a, impulse) + torque;
   const Lanes3 on_b = cross(batch.center, impulse) + torque;
   a = {a.linear - impulse * batch.inverse_mass_a, a.angular - batch.inverse_inertia_a * on_a};
   b = {b.linear + impulse * batch.inverse_mass_b, b.angular + batch.inverse_inertia_b * on_b};
@@ -182,17 +181,30 @@ Lanes parting(const Batch& batch, const Batch::Point& point, const Twists& a, co
 void warm_start(Batch& batch, const PassContext& context, Twists& a, Twists& b) {
   const Twists moved_a = gather(context.displacements, batch.a);
   const Twists moved_b = gather(context.displacements, batch.b);
+  const Lanes growth = zero + context.growth;
+  batch.center_a = batch.center + batch.between + 
+      no_longer_than(moved_b.linear - moved_a.linear + batch.drift * (zero + context.lead), batch.greatest_shift);
+  batch.slide_impulse = batch.slide_impulse * growth;
+  batch.roll_impulse = batch.roll_impulse * growth;
+  batch.twist_impulse *= growth;
+  Lanes pushed = zero;
   Lanes load = zero;
   Lanes3 spin_a{zero, zero, zero};
   Lanes3 spin_b{zero, zero, zero};
   for (int i = 0; i < batch.point_count; ++i) {
     Batch::Point& point = batch.points[i];
-    const Lanes gap = point.separation + parting(batch, point, moved_a, moved_b);
-    point.free_speed = larger(gap, zero) * context.inverse_substep;
-    point.impulse -= (point.impulse - point.steady_impulse) * context.yield;
+    const Lanes separation = point.separation + parting(batch, point, moved_a, moved_b);
+    point.free_speed = larger(separation, zero) * context.inverse_substep;
+    pushed += point.impulse;
+    point.impulse *= growth;
+    point.impulse -= (point.impulse - point.steady_force * context.duration) * context.yield;
     load += point.impulse;
     spin_a = spin_a + point.spin_a * point.impulse;
     spin_b = spin_b + point.spin_b * point.impulse;
+  }
+  for (int i = 0; context.is_last && i < batch.point_count; ++i) {
+    Lanes& free_speed = batch.points[i].free_speed;
+    free_speed = pushed > 0 ? free_speed : zero + any_speed;
   }
   a.angular = a.angular - spin_a;
   b.angular = b.angular + spin_b;
@@ -222,7 +234,7 @@ void separate(const Batch& batch, const PassContext& context, Twists& a, Twists&
   for (int i = 0; i < batch.point_count; ++i) {
     const Batch::Point& point = batch.points[i];
     const Lanes clearance = point.separation + batch.slop;
-    const Lanes depth = -(larger(clearance, clearance * step_share) + parting(batch, point, a, b));
+    const Lanes depth = -(larger(clearance, clearance * depenetration_share) + parting(batch, point, a, b));
     const Lanes distance = smaller(larger(depth, zero) * separation_share, farthest);
     apply_push(batch, point, point.mass * distance, a, b);
   }
@@ -245,7 +257,7 @@ void solve_friction(Batch& batch, const Lanes& load, Twists& a, Twists& b) {
   }
 
   const Lanes3 slip = b.linear + cross(b.angular, batch.center) - a.linear -
-                      cross(a.angular, batch.center + batch.between);
+                      cross(a.angular, batch.center_a);
   const Lanes3 slide = no_longer_than(batch.slide_impulse - flattened(slip, n) * batch.slide_mass,
                                       batch.friction * load);
   apply_friction(batch, slide - batch.slide_impulse, Lanes3{zero, zero, zero}, a, b);

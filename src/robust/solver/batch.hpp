@@ -23,14 +23,14 @@ struct alignas(sizeof(Lanes)) PackedTwist {
   Lanes values{};
 };
 
-/// Eight manifolds that share no dynamic body. Unused lanes and points are all zero.
+/// Eight manifolds that share no dynamic body, under the law of `contact_law.hpp`. Unused lanes and points are all zero.
 struct alignas(sizeof(Lanes)) Batch {
   struct Point {
     Lanes3 arm;  ///< From B's centre.
     Lanes present;
     Lanes separation;
     Lanes impulse;
-    Lanes steady_impulse;
+    Lanes steady_force;
     Lanes total;
     // Derived:
     Lanes3 lever_a, lever_b;
@@ -50,19 +50,21 @@ struct alignas(sizeof(Lanes)) Batch {
   Lanes3 inverse_mass_a, inverse_mass_b;
   LanesMatrix inverse_inertia_a, inverse_inertia_b;
   Lanes3 center;  ///< Of friction, from B's centre.
+  Lanes3 drift;  ///< B's velocity, seen from A, at the start.
   Lanes slop;     ///< An overlap that is left alone.
   Lanes friction, twist_friction, rolling_friction;
   Lanes3 slide_impulse, roll_impulse;
   Lanes twist_impulse;
-  Lanes slide_mass, twist_mass, roll_mass;  // Derived.
+  Lanes slide_mass, twist_mass, roll_mass, greatest_shift;  // Derived.
+  Lanes3 center_a;  ///< Of friction, from A's centre, in this substep.
   std::array<Point, 4> points;
 };
 
 enum class Pass {
   prepare,     ///< Fills in what is derived.
-  warm_start,  ///< Applies the last substep's impulses again.
+  warm_start,  ///< Applies the last kick's forces again.
   solve,       ///< Stops approach, and applies friction.
-  finish,      ///< The same, as the last of a substep.
+  finish,      ///< The same, as the last of a kick.
   separate,    ///< Moves bodies out of overlaps and leaves their velocities alone.
 };
 
@@ -70,7 +72,11 @@ struct PassContext {
   PackedTwist* velocities;
   PackedTwist* displacements;
   float inverse_substep;
-  float yield;  ///< The share of an impulse beyond the steady one that a substep drops.
+  float duration;  ///< Of the kick.
+  float growth;  ///< That, over the duration of the last.
+  float lead;  ///< From the kick to the middle of the movement that follows it.
+  bool is_last;
+  float yield;  ///< The share of a force beyond the steady one that the kick drops.
   float greatest_separation;  ///< What one pass may do to one point, in metres.
 };
 

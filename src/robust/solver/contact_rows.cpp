@@ -1,57 +1,93 @@
 #include "impactlab/robust/solver/contact_rows.hpp"
 
 namespace impactlab::robust::detail {
+namespace {
 
-ContactRows ContactRows::add(Manifold& manifold, const PairMaterial& material, RowSolver& solver,
-                             const Side& a, const Side& b, bool welded) {
-  const Vec3 normal = a.pose.basis * manifold.normal;
-  ContactRows result{&manifold, normal, static_cast<int>(solver.rows.size())};
-  const Vec3 between = b.pose.origin - a.pose.origin;
+bool is_torque(const Row& row) {
+  return row.on_b.linear == Vec3(0);
+}
+
+}  // namespace
+
+ContactRows ContactRows::add(Manifold& manifold, const Material& material, double slop,
+                             ConstraintSystem& system, const Side& a, const Side& b, bool welded) {
+  const Vec3 normal = a.state->pose.basis * manifold.normal;
+  const Vec3 between = b.state->pose.origin - a.state->pose.origin;
+  const int first = static_cast<int>(system.constraints.size());
   const auto push = [&](const Vec3& arm, const Vec3& axis) -> Row& {
-    return solver.add_row(a, b, {-axis, cross(axis, arm + between)}, {axis, cross(arm, axis)});
+    return system.add_row({-axis, cross(axis, arm + between)}, {axis, cross(arm, axis)});
   };
+  const auto twist = [&](const Vec3& axis) { system.add_row({Vec3(0), -axis}, {Vec3(0), axis}); };
+  const auto begin_friction = [&](double friction) {
+    if (friction <= 0 && !welded) return false;
+    Constraint& constraint =
+        system.begin(welded ? Constraint::Law::lock : Constraint::Law::friction, a.index, b.index);
+    constraint.support = first;
+    constraint.friction = friction;
+    return true;
+  };
+
   std::array<Vec3, 4> arms{};
+  system.begin(Constraint::Law::bounded, a.index, b.index);
   for (int i = 0; i < manifold.count; ++i) {
     if (manifold.storage[i].deferred) continue;
-    arms[i] = Manifold::arm(manifold.storage[i], b.pose, normal);
+    arms[i] = Manifold::arm(manifold.storage[i], b.state->pose, normal);
     Row& row = push(arms[i], normal);
-    row.low = 0;
+    if (!welded) row.low = 0;
     row.holds_position = true;
-    ++result.points;
   }
-  if (result.points == 0) return result;
+  ROBUST_ASSERT(system.constraints.back().count > 0);
 
-  const auto limit = [&](Row& row, double grip) {
-    if (welded) return;
-    row.first_support = result.first;
-    row.supports = result.points;
-    row.grip = grip;
-  };
-  const auto twist = [&](const Vec3& axis, double grip) {
-    if (grip > 0 || welded) limit(solver.add_row(a, b, {Vec3(0), -axis}, {Vec3(0), axis}), grip);
-  };
-  // Each axis has its own bound, so the first lies along the slip, or else along the last force.
-  const auto leading = [&](const Vec3& motion, const glm::vec3& force) {
-    constexpr double least_motion = 1e-3;
-    const Vec3 slip = across(motion, normal);
-    if (square(slip) > square(least_motion)) return normalize(slip);
-    const Vec3 held = across(Vec3(force), normal);
-    return square(held) > 1e-12 * square(Vec3(force)) ? direction_or(held, perpendicular(normal))
-                                                      : perpendicular(normal);
-  };
-  const FrictionCenter center = FrictionCenter::of(manifold, arms);
-  if (material.friction > 0 || welded) {
-    const Vec3 along = leading(b.velocity.at(center.arm) - a.velocity.at(center.arm + between),
-                               manifold.friction_force);
-    limit(push(center.arm, along), material.friction);
-    limit(push(center.arm, cross(normal, along)), material.friction);
+  const FrictionCenter center = FrictionCenter::of(manifold, arms, slop);
+  const Vec3 along = perpendicular(normal);
+  const Vec3 beside = cross(normal, along);
+  if (begin_friction(material.friction)) {
+    push(center.arm, along);
+    push(center.arm, beside);
   }
-  twist(normal, material.friction * center.spread + material.spinning_friction);
-  const Vec3 roll = leading(b.velocity.angular - a.velocity.angular, manifold.friction_torque);
-  twist(roll, material.rolling_friction);
-  twist(cross(normal, roll), material.rolling_friction);
-  result.count = static_cast<int>(solver.rows.size()) - result.first;
-  return result;
+  if (begin_friction(center.twist_friction(material))) twist(normal);
+  if (begin_friction(material.rolling_friction)) {
+    twist(along);
+    twist(beside);
+  }
+  return {&manifold, normal, center.arm + between, first,
+          static_cast<int>(system.constraints.size()) - first};
+}
+
+std::span<Row> ContactRows::friction_rows(ConstraintSystem& system) const {
+  const int begin = points(system).first + points(system).count;
+  const Constraint& last = system.constraints[first + count - 1];
+  return std::span(system.rows).subspan(begin, last.first + last.count - begin);
+}
+
+void ContactRows::recall_forces(ConstraintSystem& system, double duration) const {
+  each_point(system, [&](const ContactPoint& point, Row& row) {
+    row.impulse = std::min(point.force * duration, row.high);
+  });
+  for (Row& row : friction_rows(system)) {
+    row.impulse = duration * (is_torque(row) ? dot(Vec3(manifold->friction_torque), row.on_b.angular)
+                                             : dot(Vec3(manifold->friction_force), row.on_b.linear));
+  }
+}
+
+void ContactRows::store_forces(ConstraintSystem& system, double duration) const {
+  each_point(system, [&](ContactPoint& point, const Row& row) {
+    point.force = point.steady_force = static_cast<float>(std::max(row.impulse, 0.0) / duration);
+  });
+  Twist friction;
+  for (const Row& row : friction_rows(system)) {
+    friction += (is_torque(row) ? row.on_b : Twist{row.on_b.linear}) * (row.impulse / duration);
+  }
+  manifold->friction_force = friction.linear;
+  manifold->friction_torque = friction.angular;
+}
+
+void ContactRows::follow(ConstraintSystem& system, Vec3 shift) const {
+  const double greatest = length(arm_a) * greatest_friction_shift;
+  if (square(shift) > square(greatest)) shift *= greatest / length(shift);
+  for (Row& row : friction_rows(system)) {
+    if (!is_torque(row)) row.on_a.angular = cross(arm_a + shift, row.on_a.linear);
+  }
 }
 
 }  // namespace impactlab::robust::detail

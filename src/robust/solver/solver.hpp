@@ -1,31 +1,28 @@
 #pragma once
 
-#include "impactlab/robust/solver/batched_contacts.hpp"
+#include <memory>
+#include <mutex>
+
+#include "impactlab/robust/solver/island_solver.hpp"
 
 namespace impactlab::robust::detail {
 
-/// Moves every awake body through a step under its forces, contacts and joints. Each gets its state
-/// at the end of the step, and the path that led there.
+/// Plans each island, and spreads them over the threads.
 class Solver {
  public:
-  void run(State& state);
+  /// Gives every body of the islands a path from the time `from`, at which it is. Each island has
+  /// had `slices` already in this step.
+  void run(State& state, std::span<const Island> islands, double from, int slices);
+
+  /// How many slices an island of that many bodies may have in a step.
+  static int slice_budget(const State& state, std::size_t bodies);
 
  private:
-  /// A body with contacts or joints, and what each substep does to its velocity.
-  struct Constrained {
-    PackedTwist kick;
-    PackedTwist damping;
-    int slot;
-  };
+  std::unique_ptr<IslandSolver> borrow();
+  void give_back(std::unique_ptr<IslandSolver> solver);
 
-  void collect(State& state);
-  std::vector<Vec3> find_support(State& state) const;
-
-  Substeps substeps_;
-  std::vector<Contact> contacts_;
-  std::vector<Constrained> constrained_;
-  std::vector<int> flying_;
-  BatchedContacts batches_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<IslandSolver>> idle_;  ///< Kept for their memory.
 };
 
 }  // namespace impactlab::robust::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "impactlab/robust/joints/joint.hpp"
+
+class btTypedConstraint;
+
+namespace impactlab::robust::detail {
+
+/// What a constraint holds, as one of the engine's own types of joint or else as a foreign one.
+/// `has_a` and `has_b` say which of its bodies are in the world.
+JointDefinition define_joint(btTypedConstraint& constraint, bool has_a, bool has_b, double unit);
+
+}  // namespace impactlab::robust::detail

@@ -1,0 +1,255 @@
+#include "impactlab/robust/collision/narrow_phase.hpp"
+
+#include "impactlab/robust/core/sleep.hpp"
+#include "impactlab/robust/joints/joint.hpp"
+
+namespace impactlab::robust::detail {
+namespace {
+
+constexpr int pairs_per_chunk = 64;
+constexpr double sticking_speed = 0.02;
+
+/// Hands each old point's force to the nearest new one, so that the total is kept.
+void inherit_forces(std::span<Manifold> fresh, std::span<const Manifold> old) {
+  constexpr double similar_normal = 0.9;
+  for (const Manifold& before : old) {
+    Manifold* heir = nullptr;
+    double best = similar_normal;
+    for (Manifold& candidate : fresh) {
+      if (const double cosine = dot(candidate.normal, before.normal); cosine > best) {
+        best = cosine;
+        heir = &candidate;
+      }
+    }
+    if (heir == nullptr) continue;
+    heir->friction_force += before.friction_force;
+    heir->friction_torque += before.friction_torque;
+    for (const ContactPoint& point : before.points()) {
+      ContactPoint& nearest = *std::ranges::min_element(
+          heir->points(), {}, [&](const ContactPoint& p) { return square(p.on_b - point.on_b); });
+      nearest.force += point.force;
+      nearest.steady_force += point.steady_force;
+      nearest.impulse += point.impulse;
+    }
+  }
+}
+
+class PairUpdate {
+ public:
+  PairUpdate(const State& state, Pair& pair, const BodyState& a, const BodyState& b, double time)
+      : state_(state),
+        pair_(pair),
+        body_a_(state.bodies[pair.a]),
+        body_b_(state.bodies[pair.b]),
+        a_(a),
+        b_(b),
+        time_(time),
+        duration_(state.step - time) {}
+
+  void run(ContactFinder& finder) {
+    const bool was_touching = pair_.touching;
+    pair_.touching = pair_.solved = pair_.outruns = false;
+    pair_.rebound = 0;
+    const bool pushes =
+        !body_a_.sensor && !body_b_.sensor && (body_a_.is_dynamic() || body_b_.is_dynamic());
+    const bool is_ignored =
+        (body_a_.filters || body_b_.filters) && state_.host.ignores(pair_.a, pair_.b);
+    if (is_ignored || (pushes && whirls())) {
+      pair_.manifolds.clear();
+      pair_.built_reach = -1;
+      pair_.outruns = !is_ignored;
+      return;
+    }
+    const Encounter encounter = make_encounter();
+    update_manifolds(encounter, finder);
+    if (!pair_.manifolds.empty()) {
+      pair_.material = state_.host.material(pair_.a, pair_.b);
+      if (state_.fixes.careful_sleep) blunt_corners();
+      if (pushes) classify_points(encounter);
+    }
+    pair_.outruns =
+        pushes && length(encounter.drift) + encounter.swing > encounter.speculative_distance;
+    // What leaned on a body that the game has moved away must wake.
+    if (was_touching && (body_a_.changed || body_b_.changed)) pair_.touching = true;
+  }
+
+ private:
+  /// Contacts hold for a whole step, so between flying bodies that turn by a radian in that time
+  /// they would push in the wrong places. The time of impact alone does better.
+  bool whirls() const {
+    const auto flies = [](const Body& body) {
+      return body.is_simulated() && !body.supported && body.joints.empty();
+    };
+    const auto angle = [&](const Body& body, const BodyState& now) {
+      return square(body.collider->visible_spin(now.velocity.angular, now.pose.basis) * duration_);
+    };
+    return flies(body_a_) && flies(body_b_) && state_.fixes.continuous_collision &&
+           std::max(angle(body_a_, a_), angle(body_b_, b_)) > 1;
+  }
+
+  Encounter make_encounter() const {
+    const double thin = half_thickness(body_a_, body_b_);
+    const Vec3 spin_a = body_a_.collider->visible_spin(a_.velocity.angular, a_.pose.basis);
+    const Vec3 spin_b = body_b_.collider->visible_spin(b_.velocity.angular - spin_a, b_.pose.basis);
+    const Vec3 speed =
+        b_.velocity.linear - a_.velocity.linear - cross(spin_a, b_.pose.origin - a_.pose.origin);
+    return {.b_in_a = b_.pose.seen_from(a_.pose),
+            .margin = state_.contact_margin(),
+            .slop = state_.slop(thin),
+            .shallow = thin / 16,
+            .drift = speed * a_.pose.basis * duration_,
+            .swing = length(spin_b) * body_b_.collider->core_radius * duration_,
+            .speculative_distance = state_.speculative_distance(thin),
+            .step = duration_,
+            .smooth_meshes = state_.fixes.smooth_meshes};
+  }
+
+  void update_manifolds(const Encounter& encounter, ContactFinder& finder) {
+    const Collider& shape_a = *body_a_.collider;
+    const Collider& shape_b = *body_b_.collider;
+    const Quat rotation = conjugate(a_.rotation) * b_.rotation;
+    const Quat change = rotation * conjugate(pair_.built_rotation);
+    const double moved = distance(encounter.b_in_a.origin, pair_.built_position) +
+                         2 * length(Vec3(change.x, change.y, change.z)) * shape_b.core_radius;
+    // A rolling body's contact must stay under its axis, or it would act as a flat spot.
+    const bool rolls =
+        shape_a.has_discs || shape_b.has_discs || shape_a.core_radius < shape_a.radius;
+    const double allowed = encounter.slop * (rolls ? 0.02 : 1.0);
+    if (moved < allowed && encounter.greatest_reach() < pair_.built_reach + encounter.slop) return;
+
+    const std::span<Manifold> fresh = finder.find(shape_a, shape_b, encounter, pair_.cache);
+    inherit_forces(fresh, pair_.manifolds);
+    pair_.manifolds.assign(fresh.begin(), fresh.end());
+    pair_.built_position = encounter.b_in_a.origin;
+    pair_.built_rotation = rotation;
+    // Only the margin holds in every direction.
+    pair_.built_reach = finder.saw_near_miss() ? -1 : encounter.margin + encounter.swing;
+  }
+
+  /// A splinter that leans on a wall would rock on two perfect corners for ever. Real ones are
+  /// blunt.
+  void blunt_corners() {
+    constexpr double slenderness = 8;
+    constexpr double greatest_patch = 1e-4;
+    if (body_a_.is_dynamic() == body_b_.is_dynamic()) return;
+    const Collider& own = *(body_a_.is_dynamic() ? body_a_ : body_b_).collider;
+    if (!own.has_edges() || own.radius < slenderness * own.half_thickness) return;
+    Material& material = pair_.material;
+    const float arm =
+        material.friction * static_cast<float>(std::min(greatest_patch, own.half_thickness / 20));
+    material.rolling_friction = std::max(material.rolling_friction, arm);
+    material.spinning_friction = std::max(material.spinning_friction, arm);
+  }
+
+  void classify_points(const Encounter& encounter) {
+    const bool may_bounce = pair_.material.restitution > 0 || pair_.material.sticky;
+    // Between two dynamic bodies gravity cancels, unless something holds one of them.
+    const auto falls = [](const Body& body) { return body.supported ? Vec3(0) : body.acceleration; };
+    for (Manifold& manifold : pair_.manifolds) {
+      const Vec3 normal = a_.pose.basis * manifold.normal;
+      const double pull = std::max(0.0, dot(falls(body_a_) - falls(body_b_), normal));
+      for (ContactPoint& point : manifold.points()) {
+        const double separation = manifold.separation(point, encounter.b_in_a);
+        const Vec3 arm = Manifold::arm(point, b_.pose, normal);
+        const double approach = dot(
+            a_.velocity.at(arm + b_.pose.origin - a_.pose.origin) - b_.velocity.at(arm), normal);
+        point.separation = static_cast<float>(separation);
+        if (time_ == 0) point.impulse = 0;
+        point.deferred = false;
+        if (separation - std::max(0.0, approach) * duration_ < encounter.margin / 2) {
+          pair_.touching = true;
+        }
+        if (may_bounce && (approach > 0 || separation > encounter.slop)) {
+          defer_if_it_bounces(point, approach, pull);
+        }
+        pair_.solved = pair_.solved || !point.deferred;
+      }
+    }
+  }
+
+  void defer_if_it_bounces(ContactPoint& point, double approach, double pull) {
+    const Material& material = pair_.material;
+    const double room = std::max(0.0F, point.separation);
+    const double arrival = std::sqrt(square(approach) + 2 * pull * room);
+    point.deferred = material.sticky ? arrival > sticking_speed : state_.bounces(material, arrival);
+    if (!point.deferred) return;
+    const double rebound = arrival * (material.sticky ? 1e3 : material.restitution);
+    const auto due = static_cast<float>(time_ + 2 * room / (approach + arrival));
+    pair_.due = pair_.rebound > 0 ? std::min(pair_.due, due) : due;
+    pair_.rebound = std::max(pair_.rebound, static_cast<float>(rebound));
+    point.force = point.steady_force = 0;
+  }
+
+  const State& state_;
+  Pair& pair_;
+  const Body& body_a_;
+  const Body& body_b_;
+  const BodyState& a_;
+  const BodyState& b_;
+  double time_;
+  double duration_;
+};
+
+/// A large pile spends more time waiting for memory than computing.
+void prefetch_pair(const State& state, const Pair& pair) {
+  if (!pair.manifolds.empty()) prefetch(pair.manifolds[0]);
+  for (const int slot : {pair.a, pair.b}) prefetch<256>(state.bodies[slot]);
+}
+
+void wake_touched(State& state, const Pair& pair) {
+  const Body& a = state.bodies[pair.a];
+  const Body& b = state.bodies[pair.b];
+  // A body that was added asleep stays so.
+  const auto disturbs = [&](const Body& body, const Body& sleeper) {
+    return body.awake || (body.changed && !sleeper.changed && state.fixes.careful_sleep);
+  };
+  if (!b.awake && disturbs(a, b)) wake(state, pair.b);
+  if (!a.awake && disturbs(b, a)) wake(state, pair.a);
+}
+
+}  // namespace
+
+void update_pair(const State& state, Pair& pair, const BodyState& a, const BodyState& b,
+                 double time, ContactFinder& finder) {
+  PairUpdate(state, pair, a, b, time).run(finder);
+}
+
+void update_contacts(State& state) {
+  state.active_pairs.clear();
+  std::vector<int> round;
+  // Each round may wake bodies, whose own pairs then need a round. A body's index says that an
+  // earlier turn has taken its pairs.
+  for (std::size_t done = 0; done < state.active.size();) {
+    round.clear();
+    for (; done < state.active.size(); ++done) {
+      Body& body = state.bodies[state.active[done]];
+      body.index = 0;
+      for (const auto [other, pair] : body.pairs) {
+        if (state.bodies[other].index < 0) round.push_back(pair);
+      }
+    }
+    state.workers.chunks(round.size(), pairs_per_chunk, [&](int begin, int end) {
+      ContactFinder finder;
+      for (int i = begin; i < end; ++i) {
+        if (i + 4 < end) prefetch(state.pairs[round[i + 4]]);
+        if (i + 2 < end) prefetch_pair(state, state.pairs[round[i + 2]]);
+        Pair& pair = state.pairs[round[i]];
+        update_pair(state, pair, state.bodies[pair.a], state.bodies[pair.b], 0, finder);
+        if (!pair.is_active()) round[i] = -1;
+      }
+    });
+    for (const int index : round) {
+      if (index < 0) continue;
+      state.active_pairs.push_back(index);
+      if (state.pairs[index].touching) wake_touched(state, state.pairs[index]);
+    }
+    for (std::size_t i = 0; i < done; ++i) {
+      const int slot = state.active[i];
+      if (!state.bodies[slot].awake) continue;
+      for (const Joint* joint : state.bodies[slot].joints) wake(state, joint->other(slot));
+    }
+  }
+  for (const int slot : state.active) state.bodies[slot].index = -1;
+}
+
+}  // namespace impactlab::robust::detail

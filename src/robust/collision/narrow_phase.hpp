@@ -1,0 +1,17 @@
+#pragma once
+
+#include "impactlab/robust/collision/contact_finder.hpp"
+#include "impactlab/robust/core/state.hpp"
+
+namespace impactlab::robust::detail {
+
+/// Updates the manifolds of every pair with an active body, wakes what is touched, and lists the
+/// active pairs.
+void update_contacts(State& state);
+
+/// Updates one pair for the rest of the step from `time`, at which its bodies are in the states `a`
+/// and `b`. Decides which points are the solver's and which are about to bounce.
+void update_pair(const State& state, Pair& pair, const BodyState& a, const BodyState& b,
+                 double time, ContactFinder& finder);
+
+}  // namespace impactlab::robust::detail

@@ -1,0 +1,89 @@
+#include "impactlab/robust/continuous/crowds.hpp"
+
+#include <tuple>
+
+#include "impactlab/robust/core/disjoint_sets.hpp"
+
+namespace impactlab::robust::detail {
+namespace {
+
+/// Work is counted in searches for a time of impact; solving an impact takes a few dozen.
+constexpr int calm_work = 24000;
+constexpr int explosion_work = 400;
+constexpr int explosion_candidates = 64;
+
+}  // namespace
+
+Crowds::Crowds(State& state, std::vector<Track>& tracks, std::vector<Slots>& candidates)
+    : state_(state), tracks_(tracks) {
+  std::vector<int> slots;
+  DisjointSets sets(2 * candidates.size());
+  const auto node = [&](int slot) {
+    if (tracks[slot].crowd < 0) {
+      tracks[slot].crowd = static_cast<int>(slots.size());
+      slots.push_back(slot);
+    }
+    return tracks[slot].crowd;
+  };
+  for (const auto& [a, b] : candidates) {
+    if (!state.is_simulated(a) || !state.is_simulated(b)) continue;
+    const int first = node(a);
+    sets.join(first, node(b));
+  }
+  crowds_.assign(slots.size(), {.budget = calm_work});
+  bool any_explosion = false;
+  for (const int slot : slots) {
+    Crowd& crowd = crowds_[tracks[slot].crowd = sets.find(tracks[slot].crowd)];
+    if (tracks[slot].is_fast && ++crowd.fast_bodies == state.settings.max_fast_bodies + 1) {
+      crowd.budget = explosion_work;
+      any_explosion = true;
+      ++state.over_budget;
+    }
+  }
+  if (any_explosion) thin_out(candidates);
+}
+
+/// Of an explosion's pairs, keeps the fastest.
+void Crowds::thin_out(std::vector<Slots>& candidates) {
+  std::vector<std::tuple<int, double, int>> ranking;
+  for (int i = 0; i < std::ssize(candidates); ++i) {
+    Track& a = tracks_[candidates[i].first];
+    Track& b = tracks_[candidates[i].second];
+    if (a.crowd < 0 || b.crowd < 0) continue;
+    if (crowds_[a.crowd].fast_bodies <= state_.settings.max_fast_bodies) continue;
+    a.is_crowded = b.is_crowded = true;
+    ranking.emplace_back(a.crowd, -square(a.velocity - b.velocity), i);
+  }
+  std::ranges::sort(ranking);
+  std::vector<int> kept(crowds_.size());
+  for (const auto& [crowd, speed, index] : ranking) {
+    if (++kept[crowd] > explosion_candidates) candidates[index].first = -1;
+  }
+  std::erase_if(candidates, [](const Slots& slots) { return slots.first < 0; });
+}
+
+bool Crowds::has_budget(int slot) const {
+  return tracks_[slot].crowd < 0 || crowds_[tracks_[slot].crowd].budget > 0;
+}
+
+void Crowds::charge(int a, int b, int work) {
+  int shared = tracks_[a].crowd;
+  if (shared < 0) shared = tracks_[b].crowd;
+  if (shared < 0) {
+    shared = static_cast<int>(crowds_.size());
+    crowds_.push_back({.budget = calm_work});
+  }
+  int charged = -1;
+  for (const int slot : {a, b}) {
+    if (!state_.is_simulated(slot)) continue;
+    int& index = tracks_[slot].crowd;
+    if (index < 0) index = shared;
+    if (std::exchange(charged, index) == index) continue;
+    Crowd& crowd = crowds_[index];
+    const bool runs_out = crowd.budget > 0 && crowd.budget <= work;
+    if (runs_out && crowd.fast_bodies <= state_.settings.max_fast_bodies) ++state_.over_budget;
+    crowd.budget -= work;
+  }
+}
+
+}  // namespace impactlab::robust::detail

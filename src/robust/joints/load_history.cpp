@@ -1,0 +1,47 @@
+#include "impactlab/robust/joints/load_history.hpp"
+
+#include <ranges>
+
+namespace impactlab::robust::detail {
+namespace {
+
+constexpr std::size_t bins = 10;
+
+}  // namespace
+
+void LoadHistory::Sample::add(const Sample& other, double share) {
+  duration += other.duration * share;
+  impulse += other.impulse * share;
+  linear += other.linear * share;
+  angular += other.angular * share;
+  strain += other.strain * share;
+}
+
+void LoadHistory::add(const Sample& sample) {
+  if (samples_.empty() || samples_.back().duration >= averaging_time / bins) {
+    if (samples_.size() > bins) samples_.erase(samples_.begin());
+    samples_.emplace_back();
+  }
+  samples_.back().add(sample, 1);
+}
+
+void LoadHistory::rewind(double duration) {
+  while (duration > 0 && !samples_.empty()) {
+    const Sample last = samples_.back();
+    samples_.pop_back();
+    if (last.duration > duration) samples_.emplace_back().add(last, 1 - duration / last.duration);
+    duration -= last.duration;
+  }
+}
+
+LoadHistory::Sample LoadHistory::total(double duration) const {
+  Sample sum;
+  for (const Sample& sample : std::views::reverse(samples_)) {
+    const double left = duration - sum.duration;
+    if (left <= 0) break;
+    sum.add(sample, sample.duration > left ? left / sample.duration : 1);
+  }
+  return sum;
+}
+
+}  // namespace impactlab::robust::detail

@@ -1,0 +1,62 @@
+#pragma once
+
+namespace impactlab::robust {
+
+/// The engine's tolerances and budgets. Lengths are in metres whatever the game's unit, and times in
+/// seconds.
+struct Settings {
+  /// Metres per unit of the game's numbers: 0.01 for a world in centimetres.
+  double length_unit = 1;
+
+  /// The solver cuts a step into substeps no longer than this, so that stacks and joints behave
+  /// alike at every step rate.
+  double max_substep = 1.0 / 300;
+
+  /// Surfaces nearer than this, plus a step's fall from rest, have contacts.
+  double contact_margin = 2e-3;
+
+  /// Contacts are made ahead of a moving body over its own thickness, or this if more. Faster
+  /// movement is left to the search for the time of impact.
+  double speculative_distance = 0.02;
+
+  /// The overlap that resting bodies may keep, so that their contacts do not come and go. Thin
+  /// bodies get less: a sixteenth of their thickness.
+  double slop = 5e-4;
+
+  /// Deeper overlaps are removed no faster than this, in m/s.
+  double max_depenetration_speed = 1;
+
+  /// Where iteration lets a joint open, or a contact sink, by more than this in one step, the island
+  /// is solved directly instead.
+  double iteration_tolerance = 2e-3;
+
+  /// A supported body may sleep once no part of it has moved by `sleep_distance` for `sleep_time`.
+  /// Small bodies get less distance: a tenth of their radius.
+  double sleep_distance = 2e-3;
+  double sleep_time = 0.5;
+
+  // Budgets. Each holds for one island in one step; `World::over_budget` counts those that ran out.
+
+  /// How often a fast jointed island may look for contacts and be solved. Islands of over 128 bodies
+  /// get fewer, in proportion.
+  int max_slices = 64;
+
+  /// What factoring an island's joints may cost, in products of two 6 x 6 blocks. Contacts without
+  /// joints get a sixteenth of it.
+  int max_direct_cost = 160000;
+
+  /// Bounces between dynamic bodies that are resolved at their own times. The weaker of any more
+  /// happen at the start of the step.
+  int max_bounces = 32;
+
+  /// With more fast bodies than this in each other's way, as in an explosion, only the fastest of
+  /// their collisions with each other are searched for. Static and kinematic bodies always are.
+  int max_fast_bodies = 96;
+
+  /// A body with more impacts than this waits where it is for the next step.
+  int max_impacts = 256;
+
+  bool operator==(const Settings&) const = default;
+};
+
+}  // namespace impactlab::robust

@@ -1,0 +1,425 @@
+#include "impactlab/robust/solver/island_rows.hpp"
+
+namespace impactlab::robust::detail {
+namespace {
+
+/// A joint whose other end is not in the world has its frame in the world's.
+const BodyState world_origin;
+
+}  // namespace
+
+void IslandRows::load(State& state, SolverBodies& bodies, const Island& island,
+                      std::span<Contact> contacts, std::span<const JointRows> joints,
+                      const Plan& plan) {
+  state_ = &state;
+  bodies_ = &bodies;
+  joints_.assign(joints.begin(), joints.end());
+  has_loop_ = plan.has_loop;
+  joint_drift_ = total_mass_ = miss_ = 0;
+  system_.truncate(0);
+  system_.members.assign(bodies.size(), {});
+  parts_.assign(bodies.size(), {});
+  members_.clear();
+  contacts_.clear();
+  for (int index = 1; index < bodies.dynamic_end; ++index) {
+    system_.members[index].mass = state.bodies[bodies.slots[index]].mass;
+    total_mass_ += system_.members[index].mass;
+  }
+  for (const JointRows& joint : joints_) {
+    for (const int index : {joint.a, joint.b}) {
+      enrol(index);
+      ++parts_[index].joints;
+    }
+  }
+  is_direct_ = plan.method == Plan::Method::direct && choose_contacts(contacts);
+  pinch_ = is_direct_ ? find_pinch(state, island, bodies.start) : Pinch{};
+  is_pinched_ = pinch_.is_pinching();
+  add_contacts(contacts);
+}
+
+bool IslandRows::analyse(std::span<Contact> contacts) {
+  constexpr int contacts_share = 16;
+  std::vector<DirectSolver::Edge> edges;
+  for (const JointRows& joint : joints_) edges.emplace_back(joint.a, joint.b);
+  for (const Contact& contact : contacts) {
+    if (contact.is_direct) edges.emplace_back(contact.a, contact.b);
+  }
+  const int budget = state_->settings.max_direct_cost / (joints_.empty() ? contacts_share : 1);
+  return !edges.empty() && direct_.analyse(system_, edges, budget);
+}
+
+/// Takes all contacts if it can afford them; else those of the bodies with joints and around the
+/// most burdened ones; else none. Returns whether the joints, at least, are solved directly.
+bool IslandRows::choose_contacts(std::span<Contact> contacts) {
+  constexpr int most_loose_bodies = 256;
+  constexpr int region_size = 48;
+  const auto take = [&](const auto& wanted) {
+    for (Contact& contact : contacts) contact.is_direct = wanted(contact);
+    return analyse(contacts);
+  };
+  if (contacts.empty() && joints_.empty()) return false;
+  if (bodies_->dynamic_end - std::ssize(members_) <= most_loose_bodies &&
+      take([](const Contact&) { return true; })) {
+    return true;
+  }
+  ++state_->over_budget;
+
+  std::vector<std::pair<double, int>> burdened;
+  for (const Contact& contact : contacts) {
+    const Body& a = state_->bodies[contact.pair->a];
+    const Body& b = state_->bodies[contact.pair->b];
+    const auto ratio = [](const Body& heavy, const Body& light) {
+      return heavy.is_dynamic() ? heavy.mass / light.mass : infinity;
+    };
+    if (burdens(*state_, a, b)) burdened.emplace_back(-ratio(a, b), contact.b);
+    if (burdens(*state_, b, a)) burdened.emplace_back(-ratio(b, a), contact.a);
+  }
+  std::ranges::sort(burdened);
+  std::vector<int> rings(bodies_->size(), 0);
+  int room = region_size;
+  const auto include = [&](int index, int ring) {
+    if (bodies_->is_dynamic(index) && rings[index] == 0 && room-- > 0) rings[index] = ring;
+  };
+  for (const auto& entry : burdened) include(entry.second, 1);
+  for (int ring = 1; ring < 4; ++ring) {
+    for (const Contact& contact : contacts) {
+      if (rings[contact.a] == ring) include(contact.b, ring + 1);
+      if (rings[contact.b] == ring) include(contact.a, ring + 1);
+    }
+  }
+  const auto is_near = [&](int index) {
+    return bodies_->is_dynamic(index) && (rings[index] > 0 || parts_[index].joints > 0);
+  };
+  return take([&](const Contact& contact) { return is_near(contact.a) || is_near(contact.b); }) ||
+         take([](const Contact&) { return false; });
+}
+
+void IslandRows::enrol(int index) {
+  Part& part = parts_[index];
+  if (index == 0 || std::exchange(part.is_member, true)) return;
+  members_.push_back(index);
+  const int slot = bodies_->slots[index];
+  part.state = bodies_->start_state(*state_, index, slot);
+  part.speed = length(part.state.velocity.linear);
+  if (!bodies_->is_dynamic(index)) return;
+  const Body& body = state_->bodies[slot];
+  const Vec3& inverse = bodies_->inverse_inertias[index];
+  part.inertia = body.inertia;
+  system_.members[index].set_mass(body, body.pose.basis, inverse);
+}
+
+void IslandRows::add_contacts(std::span<Contact> contacts) {
+  for (Contact& contact : contacts) {
+    if (!contact.is_direct) continue;
+    const Pair& pair = *contact.pair;
+    const Body& a = state_->bodies[pair.a];
+    const Body& b = state_->bodies[pair.b];
+    enrol(contact.a);
+    enrol(contact.b);
+    const Side side_a{contact.a, &bodies_->start_state(*state_, contact.a, pair.a)};
+    const Side side_b{contact.b, &bodies_->start_state(*state_, contact.b, pair.b)};
+    const double slop = state_->slop(half_thickness(a, b));
+    contacts_.push_back(
+        {&contact,
+         ContactRows::add(*contact.manifold, pair.material, slop, system_, side_a, side_b, false),
+         slop, is_pinched_ && (a.kind == Kind::kinematic || b.kind == Kind::kinematic),
+         side_b.state->velocity.linear - side_a.state->velocity.linear});
+  }
+  contact_constraints_ = system_.constraints.size();
+  if (joints_.empty()) system_.prepare(total_mass_);
+}
+
+void IslandRows::read_velocities() {
+  for (const int index : members_) system_.members[index].velocity = unpack(bodies_->velocities[index]);
+}
+
+void IslandRows::write_velocities() {
+  for (const int index : members_) bodies_->velocities[index] = pack(system_.members[index].velocity);
+}
+
+const BodyState& IslandRows::joint_side(int index, int slot) const {
+  if (index > 0) return parts_[index].state;
+  return slot < 0 ? world_origin : state_->bodies[slot];
+}
+
+void IslandRows::add_joints(const Kick& kick) {
+  for (const int index : members_) {
+    Part& part = parts_[index];
+    if (part.joints == 0) continue;
+    if (!bodies_->is_dynamic(index) && !kick.is_first) {
+      part.state = state_->bodies[bodies_->slots[index]].state_at(kick.time);
+    }
+    part.state.velocity = system_.members[index].velocity;
+  }
+  system_.truncate(contact_constraints_);
+  for (JointRows& joint : joints_) {
+    joint.add(system_, joint_side(joint.a, joint.joint->a), joint_side(joint.b, joint.joint->b),
+              {state_->step, bodies_->substep, kick.duration}, has_loop_);
+  }
+}
+
+// Bodies move in straight lines within a substep, while their anchors should move on arcs. So J v
+// changes as they move, at a rate that is measured here. Solving for J v = 0 would take that change
+// out, and energy with it, and let the joints open. Solving for minus half of it follows the chord of
+// the arc, and is a reflection of the incoming J v, which keeps the energy. Where less comes in than
+// that, the targets shrink to match, all alike so that redundant joints still agree.
+void IslandRows::aim_joints(const Kick& kick) {
+  const double substep = bodies_->substep;
+  double incoming = 0;
+  double wanted = 0;
+  if (kick.is_first) first_errors_.assign(joints_.size(), 0);
+  for (std::size_t j = 0; j < joints_.size(); ++j) {
+    JointRows& joint = joints_[j];
+    JointMemory& memory = joint.memory;
+    double error = 0;
+    for (const Constraint& constraint : joint.constraints(system_)) {
+      for (Row& row : system_.rows_of(constraint)) {
+        if (row.id < JointMemory::ids) {
+          row.impulse = std::max(row.low, std::min(memory.forces[row.id] * kick.duration, row.high));
+        }
+        if (constraint.law != Constraint::Law::lock) continue;
+        if (row.on_a.linear != Vec3(0)) error += square(row.error);
+        if (kick.is_first) continue;
+        const double speed = system_.speed(constraint, row) - row.target;
+        memory.curving[row.id] = (speed - memory.speeds[row.id]) / 2;
+        const double weight = square(memory.forces[row.id]);
+        incoming += weight * speed * memory.curving[row.id];
+        wanted += weight * square(memory.curving[row.id]);
+      }
+    }
+    if (kick.is_first) first_errors_[j] = std::sqrt(error);
+    joint_drift_ = std::max(joint_drift_, std::sqrt(error) - first_errors_[j]);
+  }
+  const double share = wanted > 0 ? std::clamp(incoming / wanted, 0.0, 1.0) : 0;
+  for (JointRows& joint : joints_) {
+    JointMemory& memory = joint.memory;
+    const double scale = kick.is_first ? std::min(1.0, substep / memory.substep) : share;
+    memory.substep = substep;
+    for (double& speed : memory.curving) speed *= scale;
+    if (kick.is_last || joint.count == 0) continue;
+    const Constraint& lock = system_.constraints[joint.first];
+    if (lock.law != Constraint::Law::lock) continue;
+    for (Row& row : system_.rows_of(lock)) row.target -= memory.curving[row.id];
+  }
+}
+
+void IslandRows::aim_contacts(const Kick& kick) {
+  const double substep = bodies_->substep;
+  for (const DirectContact& entry : contacts_) {
+    const Twist moved_a = unpack(bodies_->displacements[entry.contact->a]);
+    const Twist moved_b = unpack(bodies_->displacements[entry.contact->b]);
+    const bool is_left_out =
+        kick.is_last && std::ranges::none_of(system_.rows_of(entry.rows.points(system_)),
+                                             [](const Row& row) { return row.impulse > 0; });
+    entry.rows.each_point(system_, [&](const ContactPoint& point, Row& row) {
+      const double separation =
+          point.separation + power(row.on_a, moved_a) + power(row.on_b, moved_b);
+      row.target = is_left_out ? -any_speed : -std::max(separation, 0.0) / substep;
+      if (entry.yields) row.high = pinch_.greatest_impulse(*state_, total_mass_, kick.duration);
+    });
+    // Otherwise the factorisation serves the whole slice.
+    if (!joints_.empty() || !bodies_->is_dynamic(entry.contact->a)) {
+      entry.rows.follow(system_, moved_b.linear - moved_a.linear +
+                                     entry.drift * (kick.is_last ? 0 : substep / 2));
+    }
+    if (kick.is_first) {
+      entry.rows.recall_forces(system_, kick.duration);
+      continue;
+    }
+    entry.rows.each_point(system_, [&](const ContactPoint&, Row& row) {
+      row.impulse = std::clamp(row.impulse * kick.growth, 0.0, row.high);
+    });
+    for (Row& row : entry.rows.friction_rows(system_)) row.impulse *= kick.growth;
+  }
+}
+
+/// The geometric stiffness of each jointed body about its own axes, under the rows' impulses. For a
+/// force F at an arm r it is the matrix (F · r) 1 - F rᵀ; this bounds it by a diagonal.
+void IslandRows::find_stiffness(double duration, std::vector<Vec3>& stiffness) {
+  stiffness.assign(parts_.size(), Vec3(0));
+  for (const JointRows& joint : joints_) {
+    Vec3 force(0);
+    for (const Row& row : joint.rows(system_)) force += row.on_a.linear * (row.impulse / duration);
+    const auto add = [&](int index, int other, const Vec3& pull, const Vec3& arm) {
+      if (!bodies_->is_dynamic(index)) return;
+      const Mat3& basis = parts_[index].state.pose.basis;
+      const Vec3 f = pull * basis;
+      const Vec3 r = arm * basis;
+      const auto others = [](const Vec3& v) { return Vec3(v.y + v.z, v.x + v.z, v.x + v.y); };
+      Vec3 own = max(others(f * r), 0.0) + (abs(f) * others(abs(r)) + abs(r) * others(abs(f))) / 2.0;
+      // A pendulum's bob cannot turn without moving itself or its partner.
+      if (parts_[index].joints == 1) {
+        const auto& partner = system_.members[other];
+        const double mass =
+            std::min(system_.members[index].mass, partner.is_movable() ? partner.mass : infinity);
+        own = max(own - mass * square(r) / square(2 * bodies_->substep), 0.0);
+      }
+      stiffness[index] += own;
+    };
+    add(joint.a, joint.b, force, joint.arm_a);
+    add(joint.b, joint.a, -force, joint.arm_b);
+  }
+}
+
+void IslandRows::set_inertia(int index, const Vec3& stiffness) {
+  Part& part = parts_[index];
+  auto& member = system_.members[index];
+  const Mat3& basis = part.state.pose.basis;
+  const Vec3 before = member.velocity.angular * basis;
+  Vec3 spin = before;
+  const Vec3 inverse =
+      stiffened(bodies_->inverse_inertias[index], stiffness, bodies_->substep, spin);
+  if (spin != before) member.velocity.angular = basis * spin;
+  part.stiffness = stiffness;
+  member.set_mass(state_->bodies[bodies_->slots[index]], basis, inverse);
+}
+
+void IslandRows::prepare(const Kick& kick) {
+  read_velocities();
+  aim_contacts(kick);
+  if (joints_.empty()) return;
+  add_joints(kick);
+  aim_joints(kick);
+}
+
+void IslandRows::warm_start(const Kick& kick) {
+  read_velocities();
+  if (!joints_.empty()) {
+    find_stiffness(kick.duration, stiffness_);
+    for (const int index : members_) {
+      if (parts_[index].joints > 0 && bodies_->is_dynamic(index)) {
+        set_inertia(index, stiffness_[index]);
+      }
+    }
+    system_.prepare(total_mass_);
+  }
+  system_.warm_start();
+  write_velocities();
+}
+
+void IslandRows::solve_directly(const Kick& kick) {
+  constexpr int most_rounds = 4;
+  constexpr double converged_speed = 2e-6;
+  if (joints_.empty() && system_.relax() < converged_speed) return;
+  miss_ = direct_.solve(system_);
+
+  // A chain that snaps taut needs the stiffness of its new tension, not that of its last.
+  for (int round = 0; round < most_rounds && !joints_.empty(); ++round) {
+    find_stiffness(kick.duration, stiffness_);
+    const auto is_too_soft = [&](int index) {
+      if (!bodies_->is_dynamic(index)) return false;
+      const Vec3 ratio = bodies_->inverse_inertias[index] * square(bodies_->substep);
+      return any(greaterThan(stiffness_[index] * ratio, 2.0 * max(parts_[index].stiffness * ratio, 1.0)));
+    };
+    if (std::ranges::none_of(members_, is_too_soft)) break;
+    for (const int index : members_) {
+      if (!is_too_soft(index)) continue;
+      // Spin is momentum over inertia, so what the rows have added shrinks with the rest.
+      Part& part = parts_[index];
+      const Vec3 ratio = bodies_->inverse_inertias[index] * square(bodies_->substep);
+      Vec3& spin = system_.members[index].velocity.angular;
+      spin = part.state.pose.basis * ((spin * part.state.pose.basis) * max(part.stiffness * ratio, 1.0));
+      set_inertia(index, max(stiffness_[index], part.stiffness));
+    }
+    system_.prepare(total_mass_);
+    miss_ = direct_.solve(system_);
+  }
+  for (int round = 0; round < most_rounds && state_->fixes.force_breaking; ++round) {
+    if (!break_overloaded(joints_, system_, kick.duration)) break;
+    miss_ = direct_.solve(system_);
+  }
+}
+
+double IslandRows::solve(const Kick& kick) {
+  read_velocities();
+  double error = 0;
+  if (is_direct_) {
+    solve_directly(kick);
+    error = miss_;
+  } else {
+    error = system_.relax();
+  }
+  write_velocities();
+  return error;
+}
+
+void IslandRows::finish(const Kick& kick) {
+  constexpr double stalled_share = 0.01;
+  read_velocities();
+  if (!is_direct_ && state_->fixes.force_breaking) break_overloaded(joints_, system_, kick.duration);
+  for (const int index : members_) {
+    if (!is_pinched_ || !bodies_->is_dynamic(index)) continue;
+    pinch_.limit_escape(system_.members[index].velocity, state_->bodies[bodies_->slots[index]],
+                        parts_[index].speed + state_->gravity * state_->step);
+  }
+  write_velocities();
+
+  for (JointRows& joint : joints_) {
+    joint.record(system_, kick.duration);
+    JointMemory& memory = joint.memory;
+    memory.forces = {};
+    memory.motor_runs = false;
+    for (const Constraint& constraint : joint.constraints(system_)) {
+      for (const Row& row : system_.rows_of(constraint)) {
+        if (row.id < JointMemory::ids) memory.forces[row.id] = row.impulse / kick.duration;
+        if (constraint.law == Constraint::Law::lock) {
+          memory.speeds[row.id] = system_.speed(constraint, row);
+        } else if (!row.holds_position && row.target != 0) {
+          memory.motor_runs |= system_.speed(constraint, row) / row.target > stalled_share;
+        }
+      }
+    }
+  }
+  for (DirectContact& entry : contacts_) {
+    int i = 0;
+    entry.rows.each_point(system_, [&](const ContactPoint&, const Row& row) {
+      entry.impulses[i++] += std::max(row.impulse, 0.0);
+    });
+  }
+}
+
+double IslandRows::advance() {
+  constexpr double slight_turn = 0.02;
+  const double substep = bodies_->substep;
+  for (const JointRows& joint : joints_) {
+    for (const auto& [index, arm] : {std::pair(joint.a, joint.arm_a), {joint.b, joint.arm_b}}) {
+      if (!bodies_->is_dynamic(index)) continue;
+      const Collider& collider = *state_->bodies[bodies_->slots[index]].collider;
+      const Vec3& spin = system_.members[index].velocity.angular;
+      const double visible = square(collider.visible_spin(spin, parts_[index].state.pose.basis));
+      const double swinging = square(cross(spin, arm)) / (square(arm) + square(collider.radius / 8));
+      parts_[index].turn +=
+          std::sqrt(std::max(visible, swinging)) * substep / parts_[index].joints;
+    }
+  }
+  double farthest = 0;
+  for (const int index : members_) {
+    Part& part = parts_[index];
+    if (part.joints == 0 || !bodies_->is_dynamic(index)) continue;
+    Twist& velocity = system_.members[index].velocity;
+    const Mat3 before = part.state.pose.basis;
+    const Vec3 spin = limited_spin(*state_, velocity.angular);
+    const Quat rotation = square(spin * substep) < square(slight_turn)
+                              ? turn(spin * substep) * part.state.rotation
+                              : Tumble(part.inertia, part.state.rotation, spin, substep).at(substep);
+    part.state.place(part.state.pose.origin + velocity.linear * substep, rotation);
+    velocity.angular = part.inertia.carried(velocity.angular, before, part.state.pose.basis);
+    bodies_->velocities[index] = pack(velocity);
+    farthest = std::max(farthest, part.turn);
+  }
+  return farthest;
+}
+
+void IslandRows::store(const Kick& last) {
+  for (const JointRows& joint : joints_) joint.store();
+  for (const DirectContact& entry : contacts_) {
+    entry.rows.store_forces(system_, last.duration);
+    int i = 0;
+    entry.rows.each_point(system_, [&](ContactPoint& point, const Row&) {
+      entry.contact->is_loaded |= entry.impulses[i] > 0;
+      point.impulse += static_cast<float>(entry.impulses[i++]);
+    });
+  }
+}
+
+}  // namespace impactlab::robust::detail

@@ -1,0 +1,324 @@
+#include "impactlab/robust/solver/island_solver.hpp"
+
+#include "impactlab/robust/core/disjoint_sets.hpp"
+#include "impactlab/robust/solver/motion.hpp"
+
+namespace impactlab::robust::detail {
+namespace {
+
+constexpr int solver_bodies_per_chunk = 128;
+constexpr int most_substeps = 32;
+/// How far a jointed body may turn in a substep and in a slice, in radians.
+constexpr double turn_per_substep = 0.12;
+constexpr double turn_per_slice = 0.4;
+/// An island that iteration failed is solved directly for this long, in seconds.
+constexpr double direct_memory = 0.25;
+
+}  // namespace
+
+int IslandSolver::index_of(int slot) {
+  if (slot < 0 || !state_->bodies[slot].awake) return 0;
+  const Body& body = state_->bodies[slot];
+  if (body.is_dynamic()) {
+    ROBUST_ASSERT(bodies_.slots[body.index] == slot);
+    return body.index;
+  }
+  const auto known = std::find(bodies_.slots.begin() + bodies_.dynamic_end, bodies_.slots.end(), slot);
+  if (known != bodies_.slots.end()) return static_cast<int>(known - bodies_.slots.begin());
+  BodyState now = body.state_at(bodies_.start);
+  now.velocity = body.velocity;  // Its mean over the step.
+  bodies_.kinematic_states.push_back(now);
+  bodies_.slots.push_back(slot);
+  return bodies_.size() - 1;
+}
+
+void IslandSolver::load(std::span<const Island> islands) {
+  State& state = *state_;
+  bodies_.slots.assign(1, -1);
+  bodies_.kinematic_states.clear();
+  contacts_.clear();
+  joints_.clear();
+  const auto mark = [&](int slot) {
+    if (state.is_simulated(slot)) state.bodies[slot].index = 0;
+  };
+  for (const Island& island : islands) {
+    for (const int index : island.pairs) {
+      Pair& pair = state.pairs[index];
+      if (!pair.solved) continue;
+      mark(pair.a);
+      mark(pair.b);
+      for (Manifold& manifold : pair.manifolds) {
+        if (pair.rebound > 0 && std::ranges::all_of(manifold.points(), &ContactPoint::deferred)) continue;
+        contacts_.push_back({&pair, &manifold, pair.a, pair.b});
+      }
+    }
+    for (Joint* joint : island.joints) {
+      mark(joint->a);
+      mark(joint->b);
+    }
+    for (const int slot : island.bodies) {
+      Body& body = state.bodies[slot];
+      if (body.index < 0) {
+        fly(state, body, bodies_.start);
+        continue;
+      }
+      body.index = bodies_.size();
+      bodies_.slots.push_back(slot);
+    }
+  }
+  bodies_.dynamic_end = bodies_.size();
+  for (Contact& contact : contacts_) {
+    contact.a = index_of(contact.a);
+    contact.b = index_of(contact.b);
+  }
+  for (Joint* joint : islands.front().joints) {
+    const int a = index_of(joint->a);
+    joints_.push_back({joint, a, index_of(joint->b)});
+  }
+}
+
+// Contacts keep their arms for a whole slice, so links that hang by them need short ones.
+double IslandSolver::choose_slice(const Plan& plan, double shortest) const {
+  const double left = state_->step - bodies_.start;
+  if (plan.method != Plan::Method::direct) return left;
+  double quickest = 0;  // The square of a frequency.
+  for (const Contact& contact : contacts_) {
+    const Body& a = state_->bodies[contact.pair->a];
+    const Body& b = state_->bodies[contact.pair->b];
+    for (const Body* body : {&a, &b}) {
+      if (!body->is_simulated()) continue;
+      quickest = std::max(quickest, 2 * hook_stiffness(*body, a, b, *contact.manifold) *
+                                        body->inertia.inverse[body->inertia.middle]);
+    }
+  }
+  const double briefest = std::max(shortest, state_->settings.max_substep);
+  const double slices = std::min(left * std::sqrt(quickest), left / briefest);
+  return left / std::max(1.0, std::ceil(slices * 0.999));
+}
+
+int IslandSolver::choose_substeps(double duration, double shortest) const {
+  constexpr double most_refinement = 3;
+  const double usual = 1 / state_->settings.max_substep;
+  double rate = usual;
+  for (const JointRows& joint : joints_) {
+    const JointDefinition& definition = joint.joint->definition;
+    const auto& forces = joint.memory.forces;
+    const double tension = length(Vec3(forces[0], forces[1], forces[2]));
+    const auto consider = [&](int index, const Vec3& own_arm) {
+      if (!bodies_.is_dynamic(index)) return;
+      const Body& body = state_->bodies[bodies_.slots[index]];
+      const double arm = length(own_arm);
+      const double speed = length(cross(body.velocity.angular * body.pose.basis, own_arm));
+      rate = std::max(rate, speed / (arm + body.collider->radius / 8) / turn_per_substep);
+      // Shorter substeps lose less to geometric stiffness.
+      if (body.joints.size() < 2) return;
+      const double frequency = std::sqrt(2 * tension * arm * body.inertia.inverse[body.inertia.middle]);
+      rate = std::max(rate, std::min(frequency / 2, most_refinement * usual));
+    };
+    consider(joint.a, definition.frame_a.origin);
+    consider(joint.b, definition.frame_b.origin);
+  }
+  const double wanted = std::ceil(duration * rate * 0.999);
+  // Only a slice that may end early can afford more.
+  const double most = most_substeps * (joints_.empty() ? 1 : std::max(1.0, duration / shortest / 4));
+  return static_cast<int>(std::clamp(wanted, 1.0, most));
+}
+
+void IslandSolver::load_velocities(const Plan& plan, double duration) {
+  State& state = *state_;
+  const int count = bodies_.size();
+  std::vector<double> stiffness(count);
+  for (const Contact& contact : contacts_) {
+    const Body& a = state.bodies[contact.pair->a];
+    const Body& b = state.bodies[contact.pair->b];
+    float load = 0;
+    for (const ContactPoint& point : contact.manifold->points()) load += point.steady_force;
+    for (const auto& [index, body] : {std::pair(contact.a, &a), {contact.b, &b}}) {
+      if (!bodies_.is_dynamic(index)) continue;
+      // A sliver under a load rocks on its edges, as stiffly as if it hung by its thickness.
+      if (body->collider->has_edges()) stiffness[index] += load * body->collider->half_thickness;
+      if (plan.method == Plan::Method::direct) {
+        stiffness[index] += hook_stiffness(*body, a, b, *contact.manifold);
+      }
+    }
+  }
+
+  const PackedTwist undamped = pack({Vec3(1), Vec3(1)});
+  bodies_.velocities.assign(count, {});
+  bodies_.displacements.assign(count, {});
+  bodies_.inverse_inertias.assign(count, Vec3(0));
+  accelerations_.assign(count, {});
+  dampings_.assign(count, undamped);
+  for (int index = 1; index < count; ++index) {
+    Twist velocity = bodies_.start_state(state, index, bodies_.slots[index]).velocity;
+    if (bodies_.is_dynamic(index)) {
+      const Body& body = state.bodies[bodies_.slots[index]];
+      Vec3 spin = velocity.angular * body.pose.basis;
+      const Vec3 inverse = stiffened(body.inertia.inverse, Vec3(stiffness[index]), duration, spin);
+      if (inverse != body.inertia.inverse) velocity.angular = body.pose.basis * spin;
+      bodies_.inverse_inertias[index] = inverse;
+      accelerations_[index] = pack({body.acceleration, body.spin_from(body.torque)});
+      dampings_[index] = pack({Vec3(damping_factor(body.linear_damping, bodies_.substep)),
+                               Vec3(damping_factor(body.angular_damping, bodies_.substep))});
+    }
+    bodies_.velocities[index] = pack(velocity);
+  }
+}
+
+void IslandSolver::kick(const Kick& kick, const Plan& plan) {
+  constexpr int most_passes = 12;
+  State& state = *state_;
+  if (has_rows_) rows_.prepare(kick);
+  const auto duration = static_cast<float>(kick.duration);
+  for (int index = 1; index < bodies_.dynamic_end; ++index) {
+    Lanes& velocity = bodies_.velocities[index].values;
+    if (!kick.is_last) velocity *= dampings_[index].values;
+    velocity += accelerations_[index].values * duration;
+  }
+  if (has_rows_) rows_.warm_start(kick);
+  batches_.run(Pass::warm_start, state, bodies_, kick);
+
+  if (!has_rows_ || rows_.is_direct()) {
+    for (int pass = 1; pass < plan.passes; ++pass) batches_.run(Pass::solve, state, bodies_, kick);
+    batches_.run(Pass::finish, state, bodies_, kick);
+    const double miss = has_rows_ ? rows_.solve(kick) : 0;
+    fell_short_ |= miss * bodies_.substep > state.settings.iteration_tolerance;
+  } else {
+    // Iterated joints get passes until their error would stay within the tolerance.
+    const double enough = state.settings.iteration_tolerance / state.step;
+    for (int pass = 1; rows_.solve(kick) > enough || pass < plan.passes; ++pass) {
+      if (pass == most_passes) break;
+      batches_.run(Pass::solve, state, bodies_, kick);
+    }
+    batches_.run(Pass::finish, state, bodies_, kick);
+  }
+  if (has_rows_) rows_.finish(kick);
+}
+
+/// Returns the last kick.
+Kick IslandSolver::run_substeps(const Plan& plan, int count, double end, double shortest) {
+  const double substep = bodies_.substep;
+  Kick now{.time = bodies_.start, .duration = substep / 2, .growth = 1, .is_first = true};
+  for (int done = 1; !now.is_last; ++done) {
+    kick(now, plan);
+    for (int index = 1; index < bodies_.size(); ++index) {
+      bodies_.displacements[index].values +=
+          bodies_.velocities[index].values * static_cast<float>(substep);
+    }
+    const double turned = joints_.empty() ? 0 : rows_.advance();
+    const bool is_last = done == count || (turned > turn_per_slice && done * substep >= shortest);
+    const double duration = is_last ? substep / 2 : substep;
+    now = {.time = done == count ? end : bodies_.start + done * substep,
+           .duration = duration,
+           .growth = duration / now.duration,
+           .is_last = is_last};
+  }
+  kick(now, plan);
+  return now;
+}
+
+/// Whether iteration has let a joint open, or a burdened body sink, by more than the tolerance.
+bool IslandSolver::has_sunk() const {
+  const State& state = *state_;
+  const double tolerance = state.settings.iteration_tolerance;
+  if (has_rows_ && rows_.joint_drift() > tolerance) return true;
+  std::vector<char> burdened(bodies_.size());
+  for (const Contact& contact : contacts_) {
+    const Body& a = state.bodies[contact.pair->a];
+    const Body& b = state.bodies[contact.pair->b];
+    if (burdens(state, a, b) && b.joints.empty()) burdened[contact.b] = 1;
+    if (burdens(state, b, a) && a.joints.empty()) burdened[contact.a] = 1;
+  }
+  return std::ranges::any_of(contacts_, [&](const Contact& contact) {
+    if (burdened[contact.a] == 0 && burdened[contact.b] == 0) return false;
+    const Pose& a = bodies_.start_state(state, contact.a, contact.pair->a).pose;
+    const Pose& b = bodies_.start_state(state, contact.b, contact.pair->b).pose;
+    const Vec3 normal = a.basis * contact.manifold->normal;
+    return std::ranges::any_of(contact.manifold->points(), [&](const ContactPoint& point) {
+      const Vec3 arm = Manifold::arm(point, b, normal);
+      const double sinking =
+          dot(unpack(bodies_.displacements[contact.a]).at(arm + b.origin - a.origin) -
+                  unpack(bodies_.displacements[contact.b]).at(arm),
+              normal);
+      return !point.deferred && sinking > tolerance / 4 && sinking - point.separation > tolerance;
+    });
+  });
+}
+
+void IslandSolver::find_support() {
+  DisjointSets clusters(bodies_.size());
+  std::vector<char> has_contact(bodies_.size());
+  for (int index = bodies_.dynamic_end; index < bodies_.size(); ++index) clusters.join(0, index);
+  for (const JointRows& joint : joints_) clusters.join(joint.a, joint.b);
+  for (const Contact& contact : contacts_) {
+    if (!contact.is_loaded) continue;
+    clusters.join(contact.a, contact.b);
+    has_contact[contact.a] = has_contact[contact.b] = 1;
+  }
+  for (int index = 1; index < bodies_.dynamic_end; ++index) {
+    Body& body = state_->bodies[bodies_.slots[index]];
+    body.supported = clusters.find(index) == 0;
+    body.has_contact = has_contact[index] != 0;
+  }
+}
+
+void IslandSolver::store(const Kick& last, const Plan& plan) {
+  State& state = *state_;
+  const double duration = last.time - bodies_.start;
+  std::vector<PackedTwist> moved;
+  if (has_rows_) moved = bodies_.displacements;
+  for (int pass = 0; pass <= plan.passes; ++pass) batches_.run(Pass::separate, state, bodies_, last);
+  batches_.store(state, bodies_, last);
+  if (has_rows_) {
+    rows_.project(moved, duration);
+    rows_.store(last);
+  }
+  find_support();
+  std::vector<char> is_jointed(bodies_.size());
+  for (const JointRows& joint : joints_) is_jointed[joint.a] = is_jointed[joint.b] = 1;
+  state.workers.each(bodies_.dynamic_end - 1, solver_bodies_per_chunk, [&](int i) {
+    const int index = i + 1;
+    Body& body = state.bodies[bodies_.slots[index]];
+    const Twist velocity = unpack(bodies_.velocities[index]);
+    body.index = -1;
+    body.direct_time -= duration;
+    if (is_jointed[index] == 0) {
+      move_solved(state, body, bodies_.start, last.time, unpack(bodies_.displacements[index]), velocity);
+      return;
+    }
+    BodyState end = rows_.state_of(index);
+    end.velocity = velocity;
+    move_jointed(body, bodies_.start, last.time, end);
+  });
+}
+
+void IslandSolver::solve(State& state, std::span<const Island> islands, const Plan& plan,
+                         double from, double shortest) {
+  ROBUST_ASSERT(islands.size() == 1 || plan.method == Plan::Method::iterate);
+  ROBUST_ASSERT(from < state.step && shortest > 0);
+  state_ = &state;
+  bodies_.start = from;
+  load(islands);
+  if (bodies_.dynamic_end == 1) return;
+
+  for (Plan attempt = plan;; attempt.method = Plan::Method::direct) {
+    const double duration = choose_slice(attempt, shortest);
+    const double end = duration < state.step - from ? from + duration : state.step;
+    const int count = choose_substeps(duration, shortest);
+    bodies_.substep = duration / count;
+    load_velocities(attempt, duration);
+    has_rows_ = !joints_.empty() || attempt.method == Plan::Method::direct;
+    fell_short_ = false;
+    if (has_rows_) rows_.load(state, bodies_, islands.front(), contacts_, joints_, attempt);
+    batches_.load(state, bodies_, contacts_, bodies_.substep / 2);
+    const Kick last = run_substeps(attempt, count, end, shortest);
+    if (attempt.method != Plan::Method::check || !has_sunk()) {
+      if (fell_short_) ++state.over_budget;
+      store(last, attempt);
+      return;
+    }
+    for (const int slot : islands.front().bodies) state.bodies[slot].direct_time = direct_memory;
+  }
+}
+
+}  // namespace impactlab::robust::detail

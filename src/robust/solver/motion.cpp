@@ -1,0 +1,93 @@
+#include "impactlab/robust/solver/motion.hpp"
+
+namespace impactlab::robust::detail {
+namespace {
+
+/// Per unit of mass.
+double kinetic_energy(const Body& body, const Twist& velocity) {
+  const Vec3 own = velocity.angular * body.pose.basis;
+  double turning = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (body.inertia.inverse[axis] > 0)
+      turning += square(own[axis]) / body.inertia.inverse[axis];
+  }
+  return (square(velocity.linear) + turning / body.mass) / 2;
+}
+
+// An impact within the step takes the final spin, and the final velocity less this acceleration.
+// That mixture must not hold more energy than the body had at either end.
+Vec3 steady_acceleration(const Body& body, double step, const Twist& moved, const Twist& end) {
+  const auto energy_with = [&](const Vec3& acceleration) {
+    return square(end.linear - acceleration * step) / 2;
+  };
+  const double at_end = energy_with(Vec3(0)) - dot(body.acceleration, moved.linear);
+  const double at_start =
+      kinetic_energy(body, body.velocity) - kinetic_energy(body, {Vec3(0), end.angular});
+  const double allowed = std::max(at_start, at_end) + square(body.acceleration * step) / 16;
+  // A greater change is a blow, not an acceleration.
+  const Vec3 mean = (end.linear - body.velocity.linear) / step;
+  if (square(mean) <= 1.5 * square(body.acceleration) && energy_with(mean) <= allowed)
+    return mean;
+  const bool falls = energy_with(Vec3(0)) > std::max(allowed, energy_with(body.acceleration));
+  return falls ? body.acceleration : Vec3(0);
+}
+
+}  // namespace
+
+// Rounded to single precision, where the C library's last digit cannot show.
+double damping_factor(double damping, double time) {
+  return damping > 0 ? static_cast<float>(std::pow(1 - damping, time)) : 1;
+}
+
+void fly(const State& state, Body& body, double from) {
+  const double time = state.step - from;
+  const double slowing = damping_factor(body.linear_damping, time);
+  const double braking = damping_factor(body.angular_damping, time);
+  const Twist start = body.velocity;
+  const Twist end{start.linear * slowing + body.acceleration * (time * std::sqrt(slowing)),
+                  start.angular * braking + body.spin_from(body.torque * time)};
+  const Vec3 spin = limited_spin(state, (start.angular + end.angular) / 2.0);
+  const Vec3 velocity = state.fixes.exact_flight ? start.linear : end.linear;
+  body.path = {.start = from,
+               .end = state.step,
+               .position = body.pose.origin,
+               .velocity = velocity,
+               .acceleration = (end.linear - velocity) / time,
+               .tumble = {body.inertia, body.rotation, spin, time},
+               .true_velocity = {velocity, end.angular}};
+  body.supported = body.has_contact = false;
+  body.move_to(state.step);
+}
+
+void move_solved(const State& state, Body& body, double from, double to, const Twist& moved,
+                 const Twist& velocity) {
+  const double time = to - from;
+  const Vec3 acceleration = steady_acceleration(body, time, moved, velocity);
+  body.path = {
+      .start = from,
+      .end = to,
+      .position = body.pose.origin,
+      .velocity = moved.linear / time - acceleration * (time / 2),
+      .acceleration = acceleration,
+      .tumble = {body.inertia, body.rotation, limited_spin(state, moved.angular / time), time},
+      .true_velocity = {velocity.linear - acceleration * time, velocity.angular}};
+  body.move_to(to);
+}
+
+void move_jointed(Body& body, double from, double to, const BodyState& end) {
+  const double time = to - from;
+  const Vec3 shift = end.pose.origin - body.pose.origin;
+  const Vec3 acceleration = steady_acceleration(body, time, {shift}, end.velocity);
+  body.path = {
+      .start = from,
+      .end = to,
+      .position = body.pose.origin,
+      .velocity = shift / time - acceleration * (time / 2),
+      .acceleration = acceleration,
+      .tumble = Tumble::between(body.rotation, end.rotation, body.collider->symmetry_axis, time),
+      .true_velocity = body.velocity,
+      .end_velocity = end.velocity};
+  static_cast<BodyState&>(body) = end;
+}
+
+}  // namespace impactlab::robust::detail

@@ -1,0 +1,190 @@
+#include "impactlab/robust/solver/plan.hpp"
+
+#include <bit>
+
+#include "impactlab/robust/core/disjoint_sets.hpp"
+#include "impactlab/robust/joints/joint.hpp"
+
+namespace impactlab::robust::detail {
+namespace {
+
+using Method = Plan::Method;
+
+/// Numbers an island's bodies for as long as it lives.
+class Numbering {
+ public:
+  Numbering(State& state, const Island& island) : state_(state), island_(island) {
+    int index = 0;
+    for (const int slot : island.bodies) state.bodies[slot].index = index++;
+  }
+  ~Numbering() {
+    for (const int slot : island_.bodies) state_.bodies[slot].index = -1;
+  }
+  Numbering(const Numbering&) = delete;
+  Numbering& operator=(const Numbering&) = delete;
+
+  /// All that is outside the island has the number after the last.
+  int operator()(int slot) const {
+    return state_.is_simulated(slot) ? state_.bodies[slot].index : outside();
+  }
+  int outside() const { return static_cast<int>(island_.bodies.size()); }
+
+ private:
+  State& state_;
+  const Island& island_;
+};
+
+/// More passes while they cost little, and no more than so few bodies can use.
+int passes_for(const Island& island) {
+  constexpr std::size_t most_passes = 8;
+  constexpr std::size_t pair_budget = 1024;
+  constexpr std::size_t pairs_per_joint = 16;
+  const std::size_t work = island.pairs.size() + pairs_per_joint * island.joints.size();
+  const std::size_t wanted = std::min(most_passes, 2 * island.bodies.size());
+  return static_cast<int>(std::bit_floor(
+      std::clamp(pair_budget / std::max<std::size_t>(work, 1), std::size_t{1}, wanted)));
+}
+
+/// Whether an island is a tower or a chain: far longer, from what holds it, than it is wide.
+bool is_slender(const State& state, const Island& island, const Numbering& number) {
+  constexpr int least_depth = 4;
+  const int count = number.outside();
+  if (count < least_depth) return false;
+  std::vector<int> depths(count, 0);
+  std::vector<int> queue;
+  const auto reach = [&](int slot, int depth) {
+    if (number(slot) == count || depths[number(slot)] > 0) return;
+    depths[number(slot)] = depth;
+    queue.push_back(slot);
+  };
+  const auto start_at = [&](int a, int b) {
+    if (number(a) == count) reach(b, 1);
+    if (number(b) == count) reach(a, 1);
+  };
+  for (const int index : island.pairs) {
+    if (state.pairs[index].touching) start_at(state.pairs[index].a, state.pairs[index].b);
+  }
+  for (const Joint* joint : island.joints) start_at(joint->a, joint->b);
+  int depth = 0;
+  // NOLINTNEXTLINE(modernize-loop-convert): the queue grows.
+  for (std::size_t i = 0; i < queue.size(); ++i) {
+    const int slot = queue[i];
+    depth = depths[number(slot)];
+    for (const auto [other, pair] : state.bodies[slot].pairs) {
+      if (state.pairs[pair].touching) reach(other, depth + 1);
+    }
+    for (const Joint* joint : state.bodies[slot].joints) reach(joint->other(slot), depth + 1);
+  }
+  return depth >= least_depth && depth * depth >= 3 * count;
+}
+
+/// Whether every articulation, a set of bodies that joints connect, is like a ragdoll: a small tree
+/// of parts with comparable masses.
+bool has_easy_joints(const State& state, const Island& island, const Numbering& number,
+                     Plan& plan) {
+  constexpr int most_parts = 20;
+  constexpr double greatest_ratio = 20;
+  const int outside = number.outside();
+  DisjointSets loops(outside + 1);
+  DisjointSets articulations(outside);
+  bool is_easy = true;
+  for (const Joint* joint : island.joints) {
+    const int a = number(joint->a);
+    const int b = number(joint->b);
+    if (!loops.join(a, b)) plan.has_loop = true;
+    // What hangs, is welded or can break needs its loads exactly.
+    is_easy = is_easy && a != outside && b != outside && !joint->strength.is_finite() &&
+              joint->definition.type != JointDefinition::Type::weld;
+    if (a != outside && b != outside) articulations.join(a, b);
+  }
+  if (!is_easy || plan.has_loop) return false;
+
+  struct Parts {
+    int count = 0;
+    double lightest = infinity;
+    double heaviest = 0;
+  };
+  std::vector<Parts> all(outside);
+  for (const int slot : island.bodies) {
+    Parts& parts = all[articulations.find(number(slot))];
+    const double mass = state.bodies[slot].mass;
+    parts = {parts.count + 1, std::min(parts.lightest, mass), std::max(parts.heaviest, mass)};
+    if (parts.count > most_parts || parts.heaviest > greatest_ratio * parts.lightest) return false;
+  }
+  return true;
+}
+
+Method method_for_contacts(const State& state, const Island& island) {
+  constexpr std::size_t small_island = 6;
+  const auto [lightest, heaviest] =
+      std::ranges::minmax(island.bodies, {}, [&](int slot) { return state.bodies[slot].mass; });
+  if (!burdens(state, state.bodies[heaviest], state.bodies[lightest])) return Method::iterate;
+  return island.bodies.size() <= small_island ? Method::direct : Method::check;
+}
+
+}  // namespace
+
+bool burdens(const State& state, const Body& heavy, const Body& light) {
+  if (!light.is_simulated()) return false;
+  if (heavy.kind == Kind::kinematic) return state.fixes.kinematic_contact;
+  return state.fixes.heavy_on_light && heavy.is_simulated() && heavy.mass > heavy_ratio * light.mass;
+}
+
+double hook_stiffness(const Body& body, const Body& a, const Body& b, const Manifold& manifold) {
+  if (body.collider->is_convex()) return 0;
+  const Vec3 push = a.pose.basis * manifold.normal * (&body == &b ? 1.0 : -1.0);
+  double stiffness = 0;
+  for (const ContactPoint& point : manifold.points()) {
+    stiffness += point.force * std::max(0.0, dot(b.pose(point.on_b) - body.pose.origin, push));
+  }
+  return stiffness;
+}
+
+Pinch find_pinch(const State& state, const Island& island, double time) {
+  Pinch pinch;
+  const auto is_kinematic = [&](int slot) { return state.bodies[slot].kind == Kind::kinematic; };
+  if (std::ranges::none_of(island.pairs, [&](int index) {
+        return is_kinematic(state.pairs[index].a) || is_kinematic(state.pairs[index].b);
+      })) {
+    return pinch;
+  }
+  for (const int index : island.pairs) {
+    const Pair& pair = state.pairs[index];
+    const bool is_a = !state.bodies[pair.a].is_dynamic();
+    const int obstacle = is_a ? pair.a : pair.b;
+    if (state.bodies[obstacle].is_dynamic() || (is_kinematic(obstacle) && !pair.touching)) continue;
+    const BodyState now = state.bodies[obstacle].state_at(time);
+    const Pose& a = is_a ? now.pose : state.bodies[pair.a].pose;
+    const Pose& b = is_a ? state.bodies[pair.b].pose : now.pose;
+    for (const Manifold& manifold : pair.manifolds) {
+      const ContactPoint deepest = std::ranges::min(manifold.points(), {}, &ContactPoint::separation);
+      pinch.note(state, obstacle, now, b(deepest.on_b), a.basis * manifold.normal * (is_a ? 1.0 : -1.0),
+                 -deepest.separation);
+    }
+  }
+  return pinch;
+}
+
+Plan make_plan(State& state, const Island& island, double time) {
+  Plan plan{.passes = passes_for(island)};
+  if (island.bodies.size() > 1 || !island.joints.empty()) {
+    const Numbering number(state, island);
+    if (island.joints.empty()) {
+      plan.method = method_for_contacts(state, island);
+    } else {
+      plan.method = has_easy_joints(state, island, number, plan) ? Method::check : Method::direct;
+    }
+    const auto was_direct = [&](int slot) { return state.bodies[slot].direct_time > 0; };
+    if (plan.method == Method::check && std::ranges::any_of(island.bodies, was_direct)) {
+      plan.method = Method::direct;
+    }
+    if (plan.method != Method::direct && is_slender(state, island, number)) {
+      plan.method = Method::direct;
+    }
+    if (!state.fixes.heavy_on_light) plan.method = Method::iterate;
+  }
+  if (find_pinch(state, island, time).is_pinching()) plan.method = Method::direct;
+  return plan;
+}
+
+}  // namespace impactlab::robust::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "impactlab/robust/core/islands.hpp"
+#include "impactlab/robust/solver/pinch.hpp"
+
+namespace impactlab::robust::detail {
+
+/// How an island is to be solved, decided from what it holds.
+///
+/// Iteration passes a load along one constraint at a time, and needs about as many passes as the
+/// ratio of the load to the mass that carries it. It is right for piles and ragdolls, and wrong for
+/// whatever is long, closed, or heavily laden. That is solved directly.
+struct Plan {
+  enum class Method : char {
+    iterate,
+    check,  ///< Iterate; if that leaves too great an error, start again directly.
+    direct,
+  };
+
+  Method method = Method::iterate;
+  int passes = 1;  ///< Over the contacts, in each kick.
+  bool has_loop = false;  ///< Of joints.
+};
+
+/// A body is burdened by one that has over this many times its mass.
+inline constexpr double heavy_ratio = 12;
+
+Plan make_plan(State& state, const Island& island, double time);
+
+/// What the obstacles around an island do to it, at `time`.
+Pinch find_pinch(const State& state, const Island& island, double time);
+
+/// Whether the first of two bodies that touch could crush the second.
+bool burdens(const State& state, const Body& heavy, const Body& light);
+
+/// The geometric stiffness that a manifold gives a body which hangs by it, as a chain's link does.
+/// Zero for a convex body, which contacts can only press on.
+double hook_stiffness(const Body& body, const Body& a, const Body& b, const Manifold& manifold);
+
+}  // namespace impactlab::robust::detail
