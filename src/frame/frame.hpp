@@ -79,6 +79,7 @@ struct Metrics {
   int splinters = 0;
   int stuck_splinters = 0;  ///< Splinters embedded in other splinters.
   int links = 0;
+  int over_budget = 0;  ///< How often an island has run into one of the engine's limits so far.
 };
 
 /// What one step looks like from outside. Whatever shows or stores a run reads only this.

@@ -95,6 +95,7 @@ constexpr auto of_frames = std::to_array<OfFrame>({
     {"splinters", "", OfFrame::count, metric<&Metrics::splinters>},
     {"stuck_splinters", "", OfFrame::count, metric<&Metrics::stuck_splinters>},
     {"links", "", OfFrame::count, metric<&Metrics::links>},
+    {"over_budget", "", OfFrame::count, metric<&Metrics::over_budget>},
     // Last, so that reports, which must be repeatable, can leave it out.
     {"step_time", "ms", OfFrame::number, [](const Frame& f) { return pack(f.timing.total); }},
 });

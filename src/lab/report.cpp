@@ -108,6 +108,12 @@ std::string state_line(std::string_view name, const glm::dvec3& position, std::s
                      position.z, state);
 }
 
+std::string budget_line(int count) {
+  if (count == 0) return {};
+  return fmt::format("Over budget {} {}: an island ran into a limit, and was solved less exactly\n",
+                     count, count == 1 ? "time" : "times");
+}
+
 }  // namespace
 
 Json report(const sim::Simulation& simulation, std::span<const Expectation> expectations) {
@@ -136,6 +142,7 @@ Json report(const sim::Simulation& simulation, std::span<const Expectation> expe
           {"steps", simulation.steps()},
           {"hash", fmt::format("{:016x}", simulation.hash())},
           {"step_ms", simulation.mean_step_ms()},
+          {"worst_step_ms", simulation.worst_step_ms()},
           {"bodies", std::move(bodies)},
           {"joints", joints_of(simulation.scene(), frame)},
           {"projectiles", std::move(projectiles)},
@@ -186,7 +193,7 @@ std::string text_report(const sim::Simulation& simulation,
              simulation.scene().name, profile_of(simulation.scene()), simulation.steps(),
              simulation.time(), simulation.mean_step_ms(), simulation.hash(),
              metrics.dynamic_bodies, metrics.awake, metrics.tunnelled, metrics.embedded) +
-         bodies.under("Bodies") + projectiles.under("Projectiles") + events.under("Events") +
+         budget_line(metrics.over_budget) + bodies.under("Bodies") + projectiles.under("Projectiles") + events.under("Events") +
          expected.under("Expectations");
 }
 

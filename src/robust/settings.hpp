@@ -35,6 +35,11 @@ struct Settings {
   double sleep_distance = 2e-3;
   double sleep_time = 0.5;
 
+  /// A ragdoll's head would nod for ever on a joint without friction. So in a figure that lies on
+  /// something and hangs from nothing, a joint that is limited in every direction has dry friction:
+  /// this share of the torque that holds the lighter part out level. It may be zero.
+  double limb_friction = 0.05;
+
   // Budgets. Each holds for one island in one step; `World::over_budget` counts those that ran out.
 
   /// How often a fast jointed island may look for contacts and be solved. Islands of over 128 bodies

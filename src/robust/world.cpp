@@ -52,6 +52,7 @@ void check_settings(const Settings& settings) {
   require("iteration_tolerance", settings.iteration_tolerance);
   require("sleep_distance", settings.sleep_distance);
   require("sleep_time", settings.sleep_time);
+  if (settings.limb_friction != 0) require("limb_friction", settings.limb_friction);
   require("max_slices", settings.max_slices);
   require("max_direct_cost", settings.max_direct_cost);
   require("max_bounces", settings.max_bounces);

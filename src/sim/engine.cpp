@@ -78,6 +78,11 @@ btDiscreteDynamicsWorld& Engine::world() const {
   return *stock_;
 }
 
+int Engine::over_budget() const {
+  if (!robust_) return 0;
+  return static_cast<int>(std::min<std::int64_t>(robust_->over_budget(), std::numeric_limits<int>::max()));
+}
+
 frame::Timing Engine::step(double length) {
   if (stock_) stock_->stages = {};
   // Without substeps: Bullet applies gravity and reads kinematic bodies once a call, not a substep.

@@ -25,6 +25,9 @@ class Engine {
   /// Null for Bullet's own world.
   robust::World* robust() const { return robust_.get(); }
 
+  /// How often an island has run into a budget. Bullet's own world has none.
+  int over_budget() const;
+
   /// Takes exactly one step, and says how long its stages took.
   frame::Timing step(double length);
 

@@ -104,6 +104,7 @@ void Simulation::step() {
   timing_.behaviours = behaviours_ms;
   timing_.total = engine_ms + behaviours_ms;
   total_ms_ += timing_.total;
+  worst_step_ms_ = std::max<double>(worst_step_ms_, timing_.total);
 }
 
 void Simulation::step(double length) {
@@ -143,6 +144,7 @@ frame::Frame Simulation::frame() const {
   frame.events.assign(events().begin() + static_cast<std::ptrdiff_t>(first_recent_event_),
                       events().end());
   diagnostics_->report(frame);
+  frame.metrics.over_budget = world_->engine.over_budget();
   for (const auto& behaviour : behaviours_) behaviour->report(frame);
   return frame;
 }

@@ -55,9 +55,10 @@ class Simulation {
   /// Covers the exact bits of the state.
   std::uint64_t hash() const;
 
-  /// Of the last step, and the mean of all so far.
+  /// Of the last step, and the mean and the worst of all so far.
   const frame::Timing& timing() const { return timing_; }
   double mean_step_ms() const;
+  double worst_step_ms() const { return worst_step_ms_; }
 
  private:
   void execute(const Command& command);
@@ -72,6 +73,7 @@ class Simulation {
   std::size_t first_recent_event_ = 0;
   frame::Timing timing_;
   double total_ms_ = 0;
+  double worst_step_ms_ = 0;
 };
 
 }  // namespace impactlab::sim

@@ -49,6 +49,7 @@ void check(int seed) {
   bool stays_in = true;
   float widest_ring = 0;
   const auto watch = [&] {
+    if (getenv("TRACE")) { float v=0; int k=0,n=0; for (auto* b: rig.bodies) { float s=b->getLinearVelocity().length()+b->getAngularVelocity().length()*0.1F*scene.scale; if (s>v) {v=s;k=n;} ++n; } printf("T %.4f E %.6g gap %.2g ring %.4f ob %ld fastest %d v %.3g w %.3g deep %.2g\n", rig.time, rig.energy(), audit.widest_joint(), widest_ring/scene.scale, rig.world->over_budget(), k, rig.bodies[k]->getLinearVelocity().length(), rig.bodies[k]->getAngularVelocity().length(), rig.deepest_overlap()); } //DBG
     for (const robust::Body* body : rig.bodies) stays_in &= scene.is_in_room(position(*body));
     for (std::size_t i = 1; i < scene.chain.size(); ++i) {
       widest_ring = std::max(widest_ring, position(*scene.chain[i]).distance(position(*scene.chain[i - 1])));

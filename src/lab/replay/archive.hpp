@@ -89,6 +89,7 @@ class Encoder : public Numbers<Encoder> {
  public:
   explicit Encoder(Shelves<Numbering>* shelves = nullptr) : shelves_(shelves) {}
 
+  static std::uint32_t version() { return current_version; }
   std::size_t size() const { return bytes_.size(); }
   std::string take() { return std::exchange(bytes_, {}); }
 
@@ -163,9 +164,10 @@ inline void require(bool holds, const char* otherwise) {
 
 class Decoder : public Numbers<Decoder> {
  public:
-  explicit Decoder(std::string_view bytes, Shelves<Shared>* shelves = nullptr)
-      : bytes_(bytes), shelves_(shelves) {}
+  explicit Decoder(std::string_view bytes, Shelves<Shared>* shelves = nullptr, std::uint32_t version = current_version)
+      : bytes_(bytes), shelves_(shelves), version_(version) {}
 
+  std::uint32_t version() const { return version_; }
   void finish() const { require(bytes_.empty(), "a record is longer than its fields"); }
 
   template <class Stored, class T>
@@ -250,6 +252,7 @@ class Decoder : public Numbers<Decoder> {
 
   std::string_view bytes_;
   Shelves<Shared>* shelves_;
+  std::uint32_t version_;
 };
 
 }  // namespace impactlab::lab::replay_format

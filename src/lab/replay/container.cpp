@@ -121,7 +121,8 @@ BlockReader::BlockReader(const std::filesystem::path& path) {
   file_.open(path, std::ios::binary);
   if (!file_) throw Damage("cannot read the file: " + std::generic_category().message(errno));
 
-  std::uint64_t seed = version_of(read(0, std::min<std::uint64_t>(length, opening_size)));
+  version_ = version_of(read(0, std::min<std::uint64_t>(length, opening_size)));
+  std::uint64_t seed = version_;
   if (length < opening_size + closing_size) throw Damage("the replay is cut short");
   const std::uint64_t end = length - closing_size;
   const std::string closing = read(end, closing_size);

@@ -13,7 +13,7 @@
 /// The layout of a replay file, which docs/replays.md describes.
 namespace impactlab::lab::replay_format {
 
-inline constexpr std::uint32_t current_version = 1;
+inline constexpr std::uint32_t current_version = 2;
 
 /// As in PNG, the odd bytes show a transfer that changed line ends or dropped the eighth bit.
 inline constexpr std::string_view signature{"\x89ILR\r\n\x1a\n"};
@@ -55,6 +55,7 @@ class BlockReader {
   /// Checks every checksum, through a small buffer and before anything is unpacked.
   explicit BlockReader(const std::filesystem::path& path);
 
+  std::uint32_t version() const { return version_; }
   const std::vector<Block>& blocks() const { return blocks_; }
   std::string unpack(const Block& block);
 
@@ -63,6 +64,7 @@ class BlockReader {
   void check(const Block& block);
 
   std::ifstream file_;
+  std::uint32_t version_ = 0;
   std::vector<Block> blocks_;
 };
 

@@ -92,7 +92,7 @@ class Replay::State {
   void read(const Block& block, BlockKind kind, auto& record) {
     require(block.kind == kind, "a block is out of place");
     const std::string bytes = file_.unpack(block);
-    Decoder in(bytes, &shelves_);
+    Decoder in(bytes, &shelves_, file_.version());
     transfer(in, record);
     in.finish();
   }
@@ -136,7 +136,7 @@ class Replay::State {
     const std::string_view bytes =
         blocks_.get(place.block, [&] { return file_.unpack(file_.blocks()[place.block]); });
     auto result = std::make_shared<frame::Frame>();
-    Decoder in(bytes.substr(place.offset, entry.size), &shelves_);
+    Decoder in(bytes.substr(place.offset, entry.size), &shelves_, file_.version());
     transfer(in, *result);
     in.finish();
     require(ids_ascend(result->bodies) && ids_ascend(result->projectiles),

@@ -115,6 +115,7 @@ void transfer(auto& file, Is<frame::Metrics> auto& metrics) {
            metrics.angular_momentum, metrics.deepest_overlap, metrics.top_speed);
   file.u32(metrics.dynamic_bodies, metrics.awake, metrics.contacts, metrics.tunnelled,
            metrics.embedded, metrics.splinters, metrics.stuck_splinters, metrics.links);
+  if (file.version() >= 2) file.u32(metrics.over_budget);
 }
 
 void transfer(auto& file, Is<frame::Timing> auto& timing) {

@@ -142,7 +142,7 @@ std::vector<std::string> suggested_measures(const scene::Scene& scene) {
   for (const auto& shot : scene.projectiles) {
     add("projectiles." + shot.name, frame::projectile_quantities());
   }
-  paths.insert(paths.end(), {"events.count", "events.0.time", "step_ms"});
+  paths.insert(paths.end(), {"events.count", "events.0.time", "step_ms", "worst_step_ms"});
   return paths;
 }
 

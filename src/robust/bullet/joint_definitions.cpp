@@ -52,13 +52,16 @@ JointDefinition define(btHingeConstraint& hinge, double unit) {
   const btAngularLimit& limit = limit_of(hinge);
   if (const double half_range = limit.getHalfRange(); half_range >= 0) {
     const double middle = std::remainder(limit.getLow() + half_range, 2 * std::numbers::pi) * sign;
-    definition.lower = middle - half_range;
-    definition.upper = middle + half_range;
+    // Within the rounding of Bullet's numbers, so that an angle at either stop reads as on its side.
+    const double reach = half_range * (1 - 1e-6);
+    definition.lower = middle - reach;
+    definition.upper = middle + reach;
   }
   if (hinge.getEnableAngularMotor()) {
     definition.motor_speed = hinge.getMotorTargetVelocity() * sign;
     definition.motor_impulse = hinge.getMaxMotorImpulse() * square(unit);
   }
+  definition.is_limb = definition.upper < infinity && definition.motor_impulse == 0;
   return definition;
 }
 
@@ -80,6 +83,7 @@ JointDefinition define(btConeTwistConstraint& cone, double unit) {
     definition.upper = cone.getTwistSpan();
     definition.lower = -definition.upper;
   }
+  definition.is_limb = definition.swing_y < infinity;
   return definition;
 }
 
@@ -95,14 +99,27 @@ JointDefinition define(btGeneric6DofSpring2Constraint& six, double unit) {
   JointDefinition definition = with_frames(six, unit);
   const btTranslationalLimitMotor2& linear = *six.getTranslationalLimitMotor();
   bool is_weld = true;
+  definition.is_limb = true;
   for (int axis = 0; axis < 3; ++axis) {
     const btRotationalLimitMotor2& angular = *six.getRotationalLimitMotor(axis);
     is_weld = is_weld && linear.m_lowerLimit[axis] == 0 && linear.m_upperLimit[axis] == 0 &&
               angular.m_loLimit == 0 && angular.m_hiLimit == 0;
+    definition.is_limb &= angular.m_loLimit <= angular.m_hiLimit && !angular.m_enableMotor && !angular.m_enableSpring;
     if (linear.m_enableMotor[axis]) digest(definition, 1, linear.m_targetVelocity[axis]);
     if (angular.m_enableMotor) digest(definition, 2, angular.m_targetVelocity);
   }
   if (is_weld) definition.type = JointType::weld;
+  return definition;
+}
+
+JointDefinition define(btGeneric6DofConstraint& six, double unit) {
+  JointDefinition definition = with_frames(six, unit);
+  definition.is_limb = six.getConstraintType() == D6_CONSTRAINT_TYPE;
+  for (int axis = 0; axis < 3; ++axis) {
+    const btRotationalLimitMotor& angular = *six.getRotationalLimitMotor(axis);
+    definition.is_limb &= angular.isLimited() && !angular.m_enableMotor;
+    if (angular.m_enableMotor) digest(definition, 2, angular.m_targetVelocity);
+  }
   return definition;
 }
 
@@ -120,7 +137,7 @@ JointDefinition define_in_bodies(btTypedConstraint& constraint, double unit) {
       return define(static_cast<btGeneric6DofSpring2Constraint&>(constraint), unit);
     case D6_CONSTRAINT_TYPE:
     case D6_SPRING_CONSTRAINT_TYPE:
-      return with_frames(static_cast<btGeneric6DofConstraint&>(constraint), unit);
+      return define(static_cast<btGeneric6DofConstraint&>(constraint), unit);
     default:
       return {};
   }

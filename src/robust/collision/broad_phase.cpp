@@ -15,8 +15,7 @@ Reach reach_of(const State& state, const Body& body, double duration) {
   const Collider& collider = *body.collider;
   const double limit =
       body.is_dynamic() ? state.speculative_distance(collider.half_thickness) : infinity;
-  Vec3 move = body.velocity.linear * duration;
-  if (square(move) > square(limit)) move *= limit / length(move);
+  const Vec3 move = no_longer_than(body.velocity.linear * duration, limit);
   const double angle =
       length(collider.visible_spin(body.velocity.angular, body.pose.basis)) * duration;
   const double swing = std::min(limit, std::min(angle, 2.0) * collider.core_radius);

@@ -188,6 +188,21 @@ class Stage {
     return pair != nullptr && pair->a == a ? pair->cache : SeparationCache{};
   }
 
+  /// Whether the solver has kept two convex bodies on their own sides of their contact. Their paths
+  /// only sketch how, and may cross where the bodies did not.
+  bool has_held(const Pair& pair, const SearchLimits& limits) const {
+    constexpr double slight_turn = 0.25;
+    const Body& a = body(pair.a);
+    const Body& b = body(pair.b);
+    const auto turns_little = [&](int slot) {
+      return tracks_[slot].swing * (limits.end - limits.from) <= slight_turn * body(slot).collider->radius;
+    };
+    return a.collider->is_convex() && b.collider->is_convex() && turns_little(pair.a) && turns_little(pair.b) &&
+           separation_along(a.collider->pieces[0], b.collider->pieces[0],
+                            b.pose_at(limits.end).seen_from(a.pose_at(limits.end)),
+                            pair.manifolds.front().normal) > -limits.allowance;
+  }
+
   void search_first(const Slots& slots, double from, std::vector<Event>& events) const {
     const auto [a, b] = state_.ordered(slots.first, slots.second);
     const Pair* pair = pair_of(a, b);
@@ -196,6 +211,7 @@ class Stage {
     const bool has_door = body(a).kind == Kind::kinematic || body(b).kind == Kind::kinematic;
     const SearchLimits limits =
         limits_for(a, b, from, bounces || has_door || (!is_solved && is_delicate(a, b)));
+    if (is_solved && !bounces && !has_door && has_held(*pair, limits)) return;
     SeparationCache hint = cache_of(pair, a);
     if (const auto time = time_of_impact(body(a), body(b), limits, hint)) {
       events.push_back(event_at(*time, a, b, hint));

@@ -78,6 +78,7 @@ struct Body : BodyState {
   int index = -1;              ///< Its place in the list of the stage that is working on it.
   int sleeping_island = -1;
   double direct_time = 0;  ///< For how much longer its island is solved directly.
+  double frequency = 0;  ///< Of its geometric stiffness in the last slice, in rad/s.
 
   Path path;
 

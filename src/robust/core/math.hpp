@@ -11,6 +11,7 @@
 namespace impactlab::robust::detail {
 
 // Double precision costs nothing in scalar code, and lets a coin rest on a floor a kilometre wide.
+using Vec2 = glm::dvec2;
 using Vec3 = glm::dvec3;
 using Mat3 = glm::dmat3;
 using Quat = glm::dquat;
@@ -28,6 +29,11 @@ inline double square(const Vec3& v) {
 inline Vec3 direction_or(const Vec3& v, const Vec3& fallback) {
   const double squared = square(v);
   return squared > 1e-24 ? v * (1 / std::sqrt(squared)) : fallback;
+}
+
+template <class Vector>
+Vector no_longer_than(const Vector& v, double limit) {
+  return dot(v, v) > square(limit) ? v * (limit / length(v)) : v;
 }
 
 /// The part of `v` at right angles to the unit vector `axis`.

@@ -70,7 +70,8 @@ bool has_stopped_swinging(const State& state, Body& body) {
 
 bool is_at_rest(const State& state, Body& body) {
   const bool stays = stays_put(state, body);
-  const bool swings = !body.joints.empty() && !has_stopped_swinging(state, body);
+  const auto rubs = [](const Joint* joint) { return joint->memory.rubs; };
+  const bool swings = !std::ranges::all_of(body.joints, rubs) && !has_stopped_swinging(state, body);
   if (body.supported) return stays && (body.has_contact || !swings);
   const double speed =
       length(body.velocity.linear) + length(body.velocity.angular) * body.collider->radius;

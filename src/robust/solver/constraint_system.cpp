@@ -44,7 +44,7 @@ void ConstraintSystem::prepare(double total_mass) {
     const double lightest = std::min(a.is_movable() ? a.mass : total_mass,  //
                                      b.is_movable() ? b.mass : total_mass);
     const double share = lightest / total_mass;
-    const bool is_lock = constraint.law == Constraint::Law::lock;
+    const bool is_lock = constraint.law == Law::lock;
     constraint.factor = static_cast<int>(factors_.size());
     const std::span<Row> own = rows_of(constraint);
     for (Row& row : own) {
@@ -53,6 +53,7 @@ void ConstraintSystem::prepare(double total_mass) {
       row.inverse_mass = power(row.on_a, response_a) + power(row.on_b, response_b);
       row.softness =
           row.inverse_mass * (std::max(row.compliance * share, least_softness) + row.mixing);
+      row.carried_mass = 1 / (row.inverse_mass * share);
       if (!is_lock) continue;
       for (const Row* other = own.data(); other != &row; ++other) {
         factors_.push_back(power(other->on_a, response_a) + power(other->on_b, response_b));
@@ -60,7 +61,7 @@ void ConstraintSystem::prepare(double total_mass) {
       factors_.push_back(row.inverse_mass + row.softness);
     }
     if (is_lock) factor_lock(constraint);
-    if (constraint.law == Constraint::Law::friction && constraint.count == 2) {
+    if (constraint.law == Law::friction && constraint.count == 2) {
       // One effective mass for both directions makes friction oppose the slip exactly.
       const double coupling = power(own[0].on_a, a.response(own[1].on_a)) +
                               power(own[0].on_b, b.response(own[1].on_b));
@@ -156,13 +157,13 @@ double ConstraintSystem::relax_friction(const Constraint& constraint) {
   const std::span<Row> own = rows_of(constraint);
   if (own[0].inverse_mass <= 0) return 0;
   const double limit = friction_limit(constraint);
-  glm::dvec2 wanted(0);
+  Vec2 wanted(0);
   for (int i = 0; i < constraint.count && limit > 0; ++i) {
     const Row& row = own[i];
     wanted[i] = row.impulse + (row.target - speed(constraint, row) - row.softness * row.impulse) /
                                   (row.inverse_mass + row.softness);
   }
-  if (dot(wanted, wanted) > square(limit)) wanted *= limit / length(wanted);
+  wanted = no_longer_than(wanted, limit);
   double greatest = 0;
   for (int i = 0; i < constraint.count; ++i) {
     greatest = std::max(greatest, std::abs(wanted[i] - own[i].impulse) * own[i].inverse_mass);
@@ -174,8 +175,8 @@ double ConstraintSystem::relax_friction(const Constraint& constraint) {
 double ConstraintSystem::relax() {
   double greatest = 0;
   for (const Constraint& constraint : constraints) {
-    const double change = constraint.law == Constraint::Law::lock      ? relax_lock(constraint)
-                          : constraint.law == Constraint::Law::bounded ? relax_bounded(constraint)
+    const double change = constraint.law == Law::lock      ? relax_lock(constraint)
+                          : constraint.law == Law::bounded ? relax_bounded(constraint)
                                                                        : relax_friction(constraint);
     greatest = std::max(greatest, change);
   }

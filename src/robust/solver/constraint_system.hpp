@@ -40,6 +40,7 @@ struct Row {
 
   double inverse_mass = 0;  ///< J M⁻¹ Jᵀ, the inverse of the effective mass. From `prepare`.
   double softness = 0;      ///< Likewise.
+  double carried_mass = 0;  ///< Likewise: its effective mass, had it to move all the bodies.
 };
 
 /// Consecutive rows between two bodies that follow one law.
@@ -59,6 +60,14 @@ struct Constraint {
   double friction = 0;
   int factor = 0;  ///< For a lock: where its Cholesky factor is kept.
 };
+
+using Law = Constraint::Law;
+
+/// A friction constraint's one or two values.
+template <class Value>
+Vec2 both(const Constraint& constraint, const Value& value) {
+  return {value(constraint.first), constraint.count > 1 ? value(constraint.first + 1) : 0.0};
+}
 
 /// Bodies, and the rows between them. `relax` solves them by Gauss-Seidel, a `DirectSolver` exactly.
 class ConstraintSystem {
@@ -124,6 +133,7 @@ class ConstraintSystem {
   /// those that remove their errors within `time`.
   void begin_projection(double time);
   void end_projection();
+  bool is_projecting() const { return is_projecting_; }
 
  private:
   void push(const Constraint& constraint, const Twist& on_a, const Twist& on_b);

@@ -50,7 +50,7 @@ ContactRows ContactRows::add(Manifold& manifold, const Material& material, doubl
     twist(along);
     twist(beside);
   }
-  return {&manifold, normal, center.arm + between, first,
+  return {&manifold, normal, center.arm + between, center.arm, first,
           static_cast<int>(system.constraints.size()) - first};
 }
 
@@ -82,11 +82,10 @@ void ContactRows::store_forces(ConstraintSystem& system, double duration) const 
   manifold->friction_torque = friction.angular;
 }
 
-void ContactRows::follow(ConstraintSystem& system, Vec3 shift) const {
-  const double greatest = length(arm_a) * greatest_friction_shift;
-  if (square(shift) > square(greatest)) shift *= greatest / length(shift);
+void ContactRows::follow(ConstraintSystem& system, const Vec3& shift) const {
+  const Vec3 arm = arm_a + no_longer_than(shift, length(arm_a) * greatest_friction_shift);
   for (Row& row : friction_rows(system)) {
-    if (!is_torque(row)) row.on_a.angular = cross(arm_a + shift, row.on_a.linear);
+    if (!is_torque(row)) row.on_a.angular = cross(arm, row.on_a.linear);
   }
 }
 

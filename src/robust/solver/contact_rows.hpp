@@ -9,7 +9,8 @@ namespace impactlab::robust::detail {
 struct ContactRows {
   Manifold* manifold = nullptr;
   Vec3 normal{0};  ///< In world axes.
-  Vec3 arm_a{0};   ///< From A's centre to the centre of friction.
+  Vec3 arm_a{0};   ///< From each body's centre to the centre of friction.
+  Vec3 arm_b{0};
   int first = 0;   ///< Its constraints.
   int count = 0;
 
@@ -35,7 +36,7 @@ struct ContactRows {
   void recall_forces(ConstraintSystem& system, double duration) const;
   void store_forces(ConstraintSystem& system, double duration) const;
   /// Moves the centre of friction on A by `shift`, from where it was at first.
-  void follow(ConstraintSystem& system, Vec3 shift) const;
+  void follow(ConstraintSystem& system, const Vec3& shift) const;
 };
 
 }  // namespace impactlab::robust::detail

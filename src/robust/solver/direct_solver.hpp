@@ -7,15 +7,16 @@ namespace impactlab::robust::detail {
 
 /// Solves a system's rows all at once, whatever the ratio of the masses.
 ///
-/// In coordinates y in which every body has unit mass, a row's Jacobian is g = M^(-1/2) Jᵀ, and its
-/// impulse is a function of the velocities: λ(y) = clamp((target - speed(y)) / softness). The
-/// solution y = Σ g λ(y) is the minimum of a convex function, whose Hessian is
+/// Each Newton step takes every impulse to be linear in its row's speed, Δλ = change - w Δ(J v). In
+/// coordinates in which every body has unit mass, a row's Jacobian is g = M^(-1/2) Jᵀ, and the change
+/// d of the velocities solves
 ///
-///     H = 1 + Σ g gᵀ / softness,    summed over the rows that are within their bounds.
+///     (1 + Σ w g gᵀ) d = Σ g change,
 ///
-/// Newton's method finds it, with a sparse Cholesky factorisation of H. The first steps are taken
-/// whole, which usually ends the search at once; later ones have a line search, which cannot cycle.
-/// Every iterate is the result of equal and opposite impulses, and so keeps momentum.
+/// by a sparse Cholesky factorisation. The first steps guess from the last impulses which rows are at
+/// their bounds (w = 0) and which are not (w = 1 / softness). Usually that is right at once. Where the
+/// guesses do not settle, as in a heap that lands, an interior-point method starts afresh: it takes a
+/// dozen steps, but cannot cycle. Every iterate comes of equal and opposite impulses.
 class DirectSolver {
  public:
   using Edge = std::pair<int, int>;
@@ -37,23 +38,35 @@ class DirectSolver {
     int b;
   };
 
-  /// How a row's impulse is taken to answer a change d of y, in one Newton step:
-  /// Δλ = change - weight (lateral · g d) lateral. The lateral is 1 except where friction slides.
+  /// How a row's impulse is taken to answer its speed in one Newton step.
   struct Model {
     double weight = 0;
     double change = 0;
-    double lateral = 1;
-    bool slides = false;
+    double coupling = 0;  ///< The weight between the two rows of sliding friction, in the first.
+  };
+
+  /// A row within the interior-point method. The slacks are the speeds by which it misses its target
+  /// at either bound; each times the impulse's distance from that bound is led to zero.
+  struct Interior {
+    double impulse = 0;
+    double low_slack = 0;
+    double high_slack = 0;
   };
 
   void scale(const ConstraintSystem& system);
-  void linearise(const ConstraintSystem& system, bool is_whole_step);
-  void linearise_friction(const ConstraintSystem& system, const Constraint& constraint,
-                          double limit, bool is_whole_step);
-  void factor();
+  void start(const ConstraintSystem& system);
   void find_direction();
-  double line_search(const ConstraintSystem& system) const;
-  bool is_solved(const ConstraintSystem& system, double& miss) const;
+  void advance(ConstraintSystem& system, double share);
+  bool is_solved(const ConstraintSystem& system, double precision);
+
+  void guess_friction(const ConstraintSystem& system, const Constraint& constraint);
+  bool solve_by_active_set(ConstraintSystem& system);
+
+  double start_interior(const ConstraintSystem& system);
+  void model_interior(const ConstraintSystem& system, double barrier, double smoothing);
+  void model_friction(const ConstraintSystem& system, const Constraint& constraint, double slip);
+  double step_interior(ConstraintSystem& system, double barrier, double& gap);
+  void solve_by_interior_point(ConstraintSystem& system);
 
   BlockCholesky matrix_;
   std::vector<int> nodes_;    ///< By member.
@@ -68,7 +81,10 @@ class DirectSolver {
   std::vector<double> factored_weights_;
   std::vector<double> residuals_;  ///< Target less speed, by row.
   std::vector<double> rates_;      ///< g d, by row.
-  std::vector<double> limits_;     ///< Of friction, by constraint.
+  std::vector<double> first_impulses_;
+  std::vector<Interior> interior_;
+  std::vector<int> barred_;  ///< The rows that have a barrier.
+  double miss_ = 0;
   std::vector<Vec6> direction_;
   std::vector<Vec6> changes_;
 };

@@ -52,7 +52,7 @@ bool IslandRows::project_once(double time) {
   const double substep = bodies_->substep;
   system_.begin_projection(substep);
   if (is_direct_) {
-    direct_.solve(system_);
+    solve_stiffly(substep);
   } else {
     const double enough = state_->settings.iteration_tolerance / 8 / substep;
     for (int pass = 0; pass < most_passes; ++pass) {
@@ -99,6 +99,9 @@ void IslandRows::project(std::span<const PackedTwist> moved, double time) {
     if (!project_once(time)) break;
     read_velocities();
     add_joints({.time = bodies_->start + time, .duration = bodies_->substep});
+    for (const int index : members_) {
+      if (bodies_->is_dynamic(index)) set_inertia(index, parts_[index].stiffness);
+    }
     system_.prepare(total_mass_);
   }
 }

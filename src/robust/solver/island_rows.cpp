@@ -15,6 +15,7 @@ void IslandRows::load(State& state, SolverBodies& bodies, const Island& island,
   bodies_ = &bodies;
   joints_.assign(joints.begin(), joints.end());
   has_loop_ = plan.has_loop;
+  is_articulated_ = !joints_.empty();
   joint_drift_ = total_mass_ = miss_ = 0;
   system_.truncate(0);
   system_.members.assign(bodies.size(), {});
@@ -31,6 +32,11 @@ void IslandRows::load(State& state, SolverBodies& bodies, const Island& island,
       ++parts_[index].joints;
     }
   }
+  const auto hangs = [&](const JointRows& joint) {
+    return !bodies.is_dynamic(joint.a) || !bodies.is_dynamic(joint.b);
+  };
+  lies_ = state.fixes.careful_sleep && state.settings.limb_friction > 0 && std::ranges::none_of(joints_, hangs) &&
+          state.bodies[bodies.slots[1]].supported;
   is_direct_ = plan.method == Plan::Method::direct && choose_contacts(contacts);
   pinch_ = is_direct_ ? find_pinch(state, island, bodies.start) : Pinch{};
   is_pinched_ = pinch_.is_pinching();
@@ -105,6 +111,7 @@ void IslandRows::enrol(int index) {
   const Body& body = state_->bodies[slot];
   const Vec3& inverse = bodies_->inverse_inertias[index];
   part.inertia = body.inertia;
+  part.can_hook = !body.collider->is_convex();
   system_.members[index].set_mass(body, body.pose.basis, inverse);
 }
 
@@ -116,6 +123,7 @@ void IslandRows::add_contacts(std::span<Contact> contacts) {
     const Body& b = state_->bodies[pair.b];
     enrol(contact.a);
     enrol(contact.b);
+    is_articulated_ = is_articulated_ || parts_[contact.a].can_hook || parts_[contact.b].can_hook;
     const Side side_a{contact.a, &bodies_->start_state(*state_, contact.a, pair.a)};
     const Side side_b{contact.b, &bodies_->start_state(*state_, contact.b, pair.b)};
     const double slop = state_->slop(half_thickness(a, b));
@@ -126,7 +134,7 @@ void IslandRows::add_contacts(std::span<Contact> contacts) {
          side_b.state->velocity.linear - side_a.state->velocity.linear});
   }
   contact_constraints_ = system_.constraints.size();
-  if (joints_.empty()) system_.prepare(total_mass_);
+  if (!is_articulated_) system_.prepare(total_mass_);
 }
 
 void IslandRows::read_velocities() {
@@ -218,7 +226,7 @@ void IslandRows::aim_contacts(const Kick& kick) {
       if (entry.yields) row.high = pinch_.greatest_impulse(*state_, total_mass_, kick.duration);
     });
     // Otherwise the factorisation serves the whole slice.
-    if (!joints_.empty() || !bodies_->is_dynamic(entry.contact->a)) {
+    if (is_articulated_ || !bodies_->is_dynamic(entry.contact->a)) {
       entry.rows.follow(system_, moved_b.linear - moved_a.linear +
                                      entry.drift * (kick.is_last ? 0 : substep / 2));
     }
@@ -233,47 +241,6 @@ void IslandRows::aim_contacts(const Kick& kick) {
   }
 }
 
-/// The geometric stiffness of each jointed body about its own axes, under the rows' impulses. For a
-/// force F at an arm r it is the matrix (F · r) 1 - F rᵀ; this bounds it by a diagonal.
-void IslandRows::find_stiffness(double duration, std::vector<Vec3>& stiffness) {
-  stiffness.assign(parts_.size(), Vec3(0));
-  for (const JointRows& joint : joints_) {
-    Vec3 force(0);
-    for (const Row& row : joint.rows(system_)) force += row.on_a.linear * (row.impulse / duration);
-    const auto add = [&](int index, int other, const Vec3& pull, const Vec3& arm) {
-      if (!bodies_->is_dynamic(index)) return;
-      const Mat3& basis = parts_[index].state.pose.basis;
-      const Vec3 f = pull * basis;
-      const Vec3 r = arm * basis;
-      const auto others = [](const Vec3& v) { return Vec3(v.y + v.z, v.x + v.z, v.x + v.y); };
-      Vec3 own = max(others(f * r), 0.0) + (abs(f) * others(abs(r)) + abs(r) * others(abs(f))) / 2.0;
-      // A pendulum's bob cannot turn without moving itself or its partner.
-      if (parts_[index].joints == 1) {
-        const auto& partner = system_.members[other];
-        const double mass =
-            std::min(system_.members[index].mass, partner.is_movable() ? partner.mass : infinity);
-        own = max(own - mass * square(r) / square(2 * bodies_->substep), 0.0);
-      }
-      stiffness[index] += own;
-    };
-    add(joint.a, joint.b, force, joint.arm_a);
-    add(joint.b, joint.a, -force, joint.arm_b);
-  }
-}
-
-void IslandRows::set_inertia(int index, const Vec3& stiffness) {
-  Part& part = parts_[index];
-  auto& member = system_.members[index];
-  const Mat3& basis = part.state.pose.basis;
-  const Vec3 before = member.velocity.angular * basis;
-  Vec3 spin = before;
-  const Vec3 inverse =
-      stiffened(bodies_->inverse_inertias[index], stiffness, bodies_->substep, spin);
-  if (spin != before) member.velocity.angular = basis * spin;
-  part.stiffness = stiffness;
-  member.set_mass(state_->bodies[bodies_->slots[index]], basis, inverse);
-}
-
 void IslandRows::prepare(const Kick& kick) {
   read_velocities();
   aim_contacts(kick);
@@ -282,17 +249,38 @@ void IslandRows::prepare(const Kick& kick) {
   aim_joints(kick);
 }
 
+/// Dry friction against each limb's turning, as one pass of Gauss-Seidel ahead of the rows. It is too
+/// slight to be worth three rows of its own.
+void IslandRows::rub_limbs(double duration) {
+  const auto twist = [&](const JointRows& joint, const Vec3& impulse) {
+    auto& a = system_.members[joint.a];
+    auto& b = system_.members[joint.b];
+    a.velocity.angular += a.inverse_inertia * impulse;
+    b.velocity.angular -= b.inverse_inertia * impulse;
+  };
+  for (JointRows& joint : joints_) {
+    joint.memory.rubs = lies_ && joint.joint->definition.is_limb;
+    if (!joint.memory.rubs) joint.memory.friction_torque = Vec3(0);
+    if (joint.memory.rubs) twist(joint, joint.memory.friction_torque * duration);
+  }
+  for (JointRows& joint : joints_) {
+    if (!joint.memory.rubs) continue;
+    const auto& a = system_.members[joint.a];
+    const auto& b = system_.members[joint.b];
+    const Vec3 spin = a.velocity.angular - b.velocity.angular;
+    const double yielding = dot(spin, (a.inverse_inertia + b.inverse_inertia) * spin);
+    if (yielding <= 0) continue;
+    const double moment = std::min(a.mass * length(joint.arm_a), b.mass * length(joint.arm_b));
+    Vec3& torque = joint.memory.friction_torque;
+    const Vec3 wanted = no_longer_than(torque - spin * (square(spin) / yielding / duration),
+                                       state_->settings.limb_friction * moment * state_->gravity);
+    twist(joint, (wanted - std::exchange(torque, wanted)) * duration);
+  }
+}
+
 void IslandRows::warm_start(const Kick& kick) {
   read_velocities();
-  if (!joints_.empty()) {
-    find_stiffness(kick.duration, stiffness_);
-    for (const int index : members_) {
-      if (parts_[index].joints > 0 && bodies_->is_dynamic(index)) {
-        set_inertia(index, stiffness_[index]);
-      }
-    }
-    system_.prepare(total_mass_);
-  }
+  if (is_articulated_) apply_stiffness(kick.duration);
   system_.warm_start();
   write_velocities();
 }
@@ -301,37 +289,16 @@ void IslandRows::solve_directly(const Kick& kick) {
   constexpr int most_rounds = 4;
   constexpr double converged_speed = 2e-6;
   if (joints_.empty() && system_.relax() < converged_speed) return;
-  miss_ = direct_.solve(system_);
-
-  // A chain that snaps taut needs the stiffness of its new tension, not that of its last.
-  for (int round = 0; round < most_rounds && !joints_.empty(); ++round) {
-    find_stiffness(kick.duration, stiffness_);
-    const auto is_too_soft = [&](int index) {
-      if (!bodies_->is_dynamic(index)) return false;
-      const Vec3 ratio = bodies_->inverse_inertias[index] * square(bodies_->substep);
-      return any(greaterThan(stiffness_[index] * ratio, 2.0 * max(parts_[index].stiffness * ratio, 1.0)));
-    };
-    if (std::ranges::none_of(members_, is_too_soft)) break;
-    for (const int index : members_) {
-      if (!is_too_soft(index)) continue;
-      // Spin is momentum over inertia, so what the rows have added shrinks with the rest.
-      Part& part = parts_[index];
-      const Vec3 ratio = bodies_->inverse_inertias[index] * square(bodies_->substep);
-      Vec3& spin = system_.members[index].velocity.angular;
-      spin = part.state.pose.basis * ((spin * part.state.pose.basis) * max(part.stiffness * ratio, 1.0));
-      set_inertia(index, max(stiffness_[index], part.stiffness));
-    }
-    system_.prepare(total_mass_);
-    miss_ = direct_.solve(system_);
-  }
+  solve_stiffly(kick.duration);
   for (int round = 0; round < most_rounds && state_->fixes.force_breaking; ++round) {
     if (!break_overloaded(joints_, system_, kick.duration)) break;
     miss_ = direct_.solve(system_);
   }
 }
 
-double IslandRows::solve(const Kick& kick) {
+double IslandRows::solve(const Kick& kick, bool is_first_pass) {
   read_velocities();
+  if (is_first_pass) rub_limbs(kick.duration);
   double error = 0;
   if (is_direct_) {
     solve_directly(kick);
@@ -378,8 +345,10 @@ void IslandRows::finish(const Kick& kick) {
   }
 }
 
-double IslandRows::advance() {
+bool IslandRows::advance(double elapsed) {
   constexpr double slight_turn = 0.02;
+  constexpr double jointed_turn = 0.4;
+  constexpr double hooked_turn = 0.05;
   const double substep = bodies_->substep;
   for (const JointRows& joint : joints_) {
     for (const auto& [index, arm] : {std::pair(joint.a, joint.arm_a), {joint.b, joint.arm_b}}) {
@@ -392,11 +361,17 @@ double IslandRows::advance() {
           std::sqrt(std::max(visible, swinging)) * substep / parts_[index].joints;
     }
   }
-  double farthest = 0;
+  bool is_stale = false;
   for (const int index : members_) {
     Part& part = parts_[index];
-    if (part.joints == 0 || !bodies_->is_dynamic(index)) continue;
+    if (!bodies_->is_dynamic(index)) continue;
     Twist& velocity = system_.members[index].velocity;
+    // Contacts keep their arms for a whole slice, so links that hang by them need short ones.
+    if (part.is_hooked) {
+      const double turn = length(unpack(bodies_->displacements[index]).angular);
+      is_stale = is_stale || turn > hooked_turn || part.frequency * (elapsed + substep) > 1;
+    }
+    if (part.joints == 0) continue;
     const Mat3 before = part.state.pose.basis;
     const Vec3 spin = limited_spin(*state_, velocity.angular);
     const Quat rotation = square(spin * substep) < square(slight_turn)
@@ -405,13 +380,16 @@ double IslandRows::advance() {
     part.state.place(part.state.pose.origin + velocity.linear * substep, rotation);
     velocity.angular = part.inertia.carried(velocity.angular, before, part.state.pose.basis);
     bodies_->velocities[index] = pack(velocity);
-    farthest = std::max(farthest, part.turn);
+    is_stale = is_stale || part.turn > jointed_turn;
   }
-  return farthest;
+  return is_stale;
 }
 
 void IslandRows::store(const Kick& last) {
   for (const JointRows& joint : joints_) joint.store();
+  for (const int index : members_) {
+    if (bodies_->is_dynamic(index)) state_->bodies[bodies_->slots[index]].frequency = parts_[index].frequency;
+  }
   for (const DirectContact& entry : contacts_) {
     entry.rows.store_forces(system_, last.duration);
     int i = 0;

@@ -21,10 +21,13 @@ class IslandRows {
   void prepare(const Kick& kick);
   void warm_start(const Kick& kick);
   /// Returns the greatest error of speed that it met, or left if it solves directly.
-  double solve(const Kick& kick);
+  double solve(const Kick& kick, bool is_first_pass);
   void finish(const Kick& kick);
-  /// Moves the jointed bodies through a substep. Returns the most that one has turned so far.
-  double advance();
+  /// Moves the jointed bodies through a substep. Returns whether the slice, which has lasted
+  /// for `elapsed`, should end, because bodies have turned too far for their contacts and paths.
+  bool advance(double elapsed);
+  /// Whether it has joints, or contacts by which bodies may hang.
+  bool is_articulated() const { return is_articulated_; }
 
   /// The widest that a joint has opened since the start.
   double joint_drift() const { return joint_drift_; }
@@ -41,11 +44,14 @@ class IslandRows {
   struct Part {
     BodyState state;  ///< Kept up to date for bodies with joints.
     Inertia inertia;
-    Vec3 stiffness{0};  ///< Geometric, from its joints, as last applied.
+    Vec3 stiffness{0};  ///< Geometric, as last applied.
+    double frequency = 0;  ///< The highest at which that has made it swing, in rad/s.
     double speed = 0;   ///< At the start.
     double turn = 0;
     int joints = 0;
     bool is_member = false;
+    bool can_hook = false;  ///< It is not convex, so a contact can pull at it.
+    bool is_hooked = false;
   };
 
   struct DirectContact {
@@ -67,8 +73,11 @@ class IslandRows {
   void add_joints(const Kick& kick);
   void aim_joints(const Kick& kick);
   void aim_contacts(const Kick& kick);
-  void find_stiffness(double duration, std::vector<Vec3>& stiffness);
+  void find_stiffness(double duration);
   void set_inertia(int index, const Vec3& stiffness);
+  void apply_stiffness(double duration);
+  void solve_stiffly(double duration);
+  void rub_limbs(double duration);
   void solve_directly(const Kick& kick);
   double greatest_error(double time);
   void displace(int index, const Twist& shift);
@@ -90,7 +99,9 @@ class IslandRows {
   double joint_drift_ = 0;
   double miss_ = 0;
   bool is_direct_ = false;
+  bool is_articulated_ = false;
   bool is_pinched_ = false;
+  bool lies_ = false;  ///< On something, and hangs from nothing.
   bool has_loop_ = false;
 };
 

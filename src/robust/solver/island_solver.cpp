@@ -8,11 +8,8 @@ namespace {
 
 constexpr int solver_bodies_per_chunk = 128;
 constexpr int most_substeps = 32;
-/// How far a jointed body may turn in a substep and in a slice, in radians.
+/// How far a jointed body may turn in a substep, in radians.
 constexpr double turn_per_substep = 0.12;
-constexpr double turn_per_slice = 0.4;
-/// An island that iteration failed is solved directly for this long, in seconds.
-constexpr double direct_memory = 0.25;
 
 }  // namespace
 
@@ -77,54 +74,36 @@ void IslandSolver::load(std::span<const Island> islands) {
   }
 }
 
-// Contacts keep their arms for a whole slice, so links that hang by them need short ones.
-double IslandSolver::choose_slice(const Plan& plan, double shortest) const {
-  const double left = state_->step - bodies_.start;
-  if (plan.method != Plan::Method::direct) return left;
-  double quickest = 0;  // The square of a frequency.
-  for (const Contact& contact : contacts_) {
-    const Body& a = state_->bodies[contact.pair->a];
-    const Body& b = state_->bodies[contact.pair->b];
-    for (const Body* body : {&a, &b}) {
-      if (!body->is_simulated()) continue;
-      quickest = std::max(quickest, 2 * hook_stiffness(*body, a, b, *contact.manifold) *
-                                        body->inertia.inverse[body->inertia.middle]);
-    }
-  }
-  const double briefest = std::max(shortest, state_->settings.max_substep);
-  const double slices = std::min(left * std::sqrt(quickest), left / briefest);
-  return left / std::max(1.0, std::ceil(slices * 0.999));
-}
-
 int IslandSolver::choose_substeps(double duration, double shortest) const {
   constexpr double most_refinement = 3;
   const double usual = 1 / state_->settings.max_substep;
   double rate = usual;
   for (const JointRows& joint : joints_) {
     const JointDefinition& definition = joint.joint->definition;
-    const auto& forces = joint.memory.forces;
-    const double tension = length(Vec3(forces[0], forces[1], forces[2]));
     const auto consider = [&](int index, const Vec3& own_arm) {
       if (!bodies_.is_dynamic(index)) return;
       const Body& body = state_->bodies[bodies_.slots[index]];
       const double arm = length(own_arm);
       const double speed = length(cross(body.velocity.angular * body.pose.basis, own_arm));
       rate = std::max(rate, speed / (arm + body.collider->radius / 8) / turn_per_substep);
-      // Shorter substeps lose less to geometric stiffness.
-      if (body.joints.size() < 2) return;
-      const double frequency = std::sqrt(2 * tension * arm * body.inertia.inverse[body.inertia.middle]);
-      rate = std::max(rate, std::min(frequency / 2, most_refinement * usual));
     };
     consider(joint.a, definition.frame_a.origin);
     consider(joint.b, definition.frame_b.origin);
   }
+  // Shorter substeps lose less to geometric stiffness.
+  bool may_end_early = !joints_.empty();
+  for (int index = 1; index < bodies_.dynamic_end; ++index) {
+    const double frequency = state_->bodies[bodies_.slots[index]].frequency;
+    rate = std::max(rate, std::min(frequency, most_refinement * usual));
+    may_end_early = may_end_early || frequency > 0;
+  }
   const double wanted = std::ceil(duration * rate * 0.999);
   // Only a slice that may end early can afford more.
-  const double most = most_substeps * (joints_.empty() ? 1 : std::max(1.0, duration / shortest / 4));
+  const double most = most_substeps * (may_end_early ? std::max(1.0, duration / shortest / 4) : 1);
   return static_cast<int>(std::clamp(wanted, 1.0, most));
 }
 
-void IslandSolver::load_velocities(const Plan& plan, double duration) {
+void IslandSolver::load_velocities(double duration) {
   State& state = *state_;
   const int count = bodies_.size();
   std::vector<double> stiffness(count);
@@ -137,9 +116,6 @@ void IslandSolver::load_velocities(const Plan& plan, double duration) {
       if (!bodies_.is_dynamic(index)) continue;
       // A sliver under a load rocks on its edges, as stiffly as if it hung by its thickness.
       if (body->collider->has_edges()) stiffness[index] += load * body->collider->half_thickness;
-      if (plan.method == Plan::Method::direct) {
-        stiffness[index] += hook_stiffness(*body, a, b, *contact.manifold);
-      }
     }
   }
 
@@ -181,12 +157,12 @@ void IslandSolver::kick(const Kick& kick, const Plan& plan) {
   if (!has_rows_ || rows_.is_direct()) {
     for (int pass = 1; pass < plan.passes; ++pass) batches_.run(Pass::solve, state, bodies_, kick);
     batches_.run(Pass::finish, state, bodies_, kick);
-    const double miss = has_rows_ ? rows_.solve(kick) : 0;
+    const double miss = has_rows_ ? rows_.solve(kick, true) : 0;
     fell_short_ |= miss * bodies_.substep > state.settings.iteration_tolerance;
   } else {
     // Iterated joints get passes until their error would stay within the tolerance.
     const double enough = state.settings.iteration_tolerance / state.step;
-    for (int pass = 1; rows_.solve(kick) > enough || pass < plan.passes; ++pass) {
+    for (int pass = 1; rows_.solve(kick, pass == 1) > enough || pass < plan.passes; ++pass) {
       if (pass == most_passes) break;
       batches_.run(Pass::solve, state, bodies_, kick);
     }
@@ -196,7 +172,7 @@ void IslandSolver::kick(const Kick& kick, const Plan& plan) {
 }
 
 /// Returns the last kick.
-Kick IslandSolver::run_substeps(const Plan& plan, int count, double end, double shortest) {
+Kick IslandSolver::run_substeps(const Plan& plan, int count, double shortest) {
   const double substep = bodies_.substep;
   Kick now{.time = bodies_.start, .duration = substep / 2, .growth = 1, .is_first = true};
   for (int done = 1; !now.is_last; ++done) {
@@ -205,10 +181,10 @@ Kick IslandSolver::run_substeps(const Plan& plan, int count, double end, double 
       bodies_.displacements[index].values +=
           bodies_.velocities[index].values * static_cast<float>(substep);
     }
-    const double turned = joints_.empty() ? 0 : rows_.advance();
-    const bool is_last = done == count || (turned > turn_per_slice && done * substep >= shortest);
+    const bool is_stale = has_rows_ && rows_.is_articulated() && rows_.advance(done * substep);
+    const bool is_last = done == count || (is_stale && done * substep >= shortest * 0.999);
     const double duration = is_last ? substep / 2 : substep;
-    now = {.time = done == count ? end : bodies_.start + done * substep,
+    now = {.time = done == count ? state_->step : bodies_.start + done * substep,
            .duration = duration,
            .growth = duration / now.duration,
            .is_last = is_last};
@@ -217,7 +193,7 @@ Kick IslandSolver::run_substeps(const Plan& plan, int count, double end, double 
   return now;
 }
 
-/// Whether iteration has let a joint open, or a burdened body sink, by more than the tolerance.
+/// Whether iteration has let a joint open, or a burdened or thin body sink, too far.
 bool IslandSolver::has_sunk() const {
   const State& state = *state_;
   const double tolerance = state.settings.iteration_tolerance;
@@ -230,7 +206,11 @@ bool IslandSolver::has_sunk() const {
     if (burdens(state, b, a) && a.joints.empty()) burdened[contact.a] = 1;
   }
   return std::ranges::any_of(contacts_, [&](const Contact& contact) {
-    if (burdened[contact.a] == 0 && burdened[contact.b] == 0) return false;
+    const Body& body_a = state.bodies[contact.pair->a];
+    const Body& body_b = state.bodies[contact.pair->b];
+    const bool are_sheets = is_sheet(state, body_a) && is_sheet(state, body_b);
+    if (burdened[contact.a] == 0 && burdened[contact.b] == 0 && !are_sheets) return false;
+    const double allowed = are_sheets ? half_thickness(body_a, body_b) / 2 : tolerance;
     const Pose& a = bodies_.start_state(state, contact.a, contact.pair->a).pose;
     const Pose& b = bodies_.start_state(state, contact.b, contact.pair->b).pose;
     const Vec3 normal = a.basis * contact.manifold->normal;
@@ -240,7 +220,7 @@ bool IslandSolver::has_sunk() const {
           dot(unpack(bodies_.displacements[contact.a]).at(arm + b.origin - a.origin) -
                   unpack(bodies_.displacements[contact.b]).at(arm),
               normal);
-      return !point.deferred && sinking > tolerance / 4 && sinking - point.separation > tolerance;
+      return !point.deferred && sinking > allowed / 4 && sinking - point.separation > allowed;
     });
   });
 }
@@ -265,13 +245,14 @@ void IslandSolver::find_support() {
 void IslandSolver::store(const Kick& last, const Plan& plan) {
   State& state = *state_;
   const double duration = last.time - bodies_.start;
+  for (int index = 1; index < bodies_.dynamic_end; ++index) state.bodies[bodies_.slots[index]].frequency = 0;
   std::vector<PackedTwist> moved;
   if (has_rows_) moved = bodies_.displacements;
   for (int pass = 0; pass <= plan.passes; ++pass) batches_.run(Pass::separate, state, bodies_, last);
   batches_.store(state, bodies_, last);
   if (has_rows_) {
-    rows_.project(moved, duration);
     rows_.store(last);
+    rows_.project(moved, duration);
   }
   find_support();
   std::vector<char> is_jointed(bodies_.size());
@@ -302,22 +283,21 @@ void IslandSolver::solve(State& state, std::span<const Island> islands, const Pl
   if (bodies_.dynamic_end == 1) return;
 
   for (Plan attempt = plan;; attempt.method = Plan::Method::direct) {
-    const double duration = choose_slice(attempt, shortest);
-    const double end = duration < state.step - from ? from + duration : state.step;
+    const double duration = state.step - from;
     const int count = choose_substeps(duration, shortest);
     bodies_.substep = duration / count;
-    load_velocities(attempt, duration);
+    load_velocities(duration);
     has_rows_ = !joints_.empty() || attempt.method == Plan::Method::direct;
     fell_short_ = false;
     if (has_rows_) rows_.load(state, bodies_, islands.front(), contacts_, joints_, attempt);
     batches_.load(state, bodies_, contacts_, bodies_.substep / 2);
-    const Kick last = run_substeps(attempt, count, end, shortest);
+    const Kick last = run_substeps(attempt, count, shortest);
     if (attempt.method != Plan::Method::check || !has_sunk()) {
       if (fell_short_) ++state.over_budget;
       store(last, attempt);
       return;
     }
-    for (const int slot : islands.front().bodies) state.bodies[slot].direct_time = direct_memory;
+    keep_direct(state, islands.front());
   }
 }
 

@@ -18,11 +18,10 @@ class IslandSolver {
  private:
   void load(std::span<const Island> islands);
   int index_of(int slot);
-  double choose_slice(const Plan& plan, double shortest) const;
   int choose_substeps(double duration, double shortest) const;
-  void load_velocities(const Plan& plan, double duration);
+  void load_velocities(double duration);
   void kick(const Kick& kick, const Plan& plan);
-  Kick run_substeps(const Plan& plan, int count, double end, double shortest);
+  Kick run_substeps(const Plan& plan, int count, double shortest);
   bool has_sunk() const;
   void find_support();
   void store(const Kick& last, const Plan& plan);

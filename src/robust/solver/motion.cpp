@@ -55,6 +55,8 @@ void fly(const State& state, Body& body, double from) {
                .acceleration = (end.linear - velocity) / time,
                .tumble = {body.inertia, body.rotation, spin, time},
                .true_velocity = {velocity, end.angular}};
+  body.direct_time -= time;
+  body.frequency = 0;
   body.supported = body.has_contact = false;
   body.move_to(state.step);
 }

@@ -118,7 +118,10 @@ Method method_for_contacts(const State& state, const Island& island) {
   constexpr std::size_t small_island = 6;
   const auto [lightest, heaviest] =
       std::ranges::minmax(island.bodies, {}, [&](int slot) { return state.bodies[slot].mass; });
-  if (!burdens(state, state.bodies[heaviest], state.bodies[lightest])) return Method::iterate;
+  if (!burdens(state, state.bodies[heaviest], state.bodies[lightest])) {
+    const auto is_thin = [&](int slot) { return is_sheet(state, state.bodies[slot]); };
+    return std::ranges::any_of(island.bodies, is_thin) ? Method::check : Method::iterate;
+  }
   return island.bodies.size() <= small_island ? Method::direct : Method::check;
 }
 
@@ -128,16 +131,6 @@ bool burdens(const State& state, const Body& heavy, const Body& light) {
   if (!light.is_simulated()) return false;
   if (heavy.kind == Kind::kinematic) return state.fixes.kinematic_contact;
   return state.fixes.heavy_on_light && heavy.is_simulated() && heavy.mass > heavy_ratio * light.mass;
-}
-
-double hook_stiffness(const Body& body, const Body& a, const Body& b, const Manifold& manifold) {
-  if (body.collider->is_convex()) return 0;
-  const Vec3 push = a.pose.basis * manifold.normal * (&body == &b ? 1.0 : -1.0);
-  double stiffness = 0;
-  for (const ContactPoint& point : manifold.points()) {
-    stiffness += point.force * std::max(0.0, dot(b.pose(point.on_b) - body.pose.origin, push));
-  }
-  return stiffness;
 }
 
 Pinch find_pinch(const State& state, const Island& island, double time) {
@@ -165,6 +158,11 @@ Pinch find_pinch(const State& state, const Island& island, double time) {
   return pinch;
 }
 
+void keep_direct(State& state, const Island& island) {
+  constexpr double duration = 0.25;
+  for (const int slot : island.bodies) state.bodies[slot].direct_time = duration;
+}
+
 Plan make_plan(State& state, const Island& island, double time) {
   Plan plan{.passes = passes_for(island)};
   if (island.bodies.size() > 1 || !island.joints.empty()) {
@@ -174,16 +172,14 @@ Plan make_plan(State& state, const Island& island, double time) {
     } else {
       plan.method = has_easy_joints(state, island, number, plan) ? Method::check : Method::direct;
     }
-    const auto was_direct = [&](int slot) { return state.bodies[slot].direct_time > 0; };
-    if (plan.method == Method::check && std::ranges::any_of(island.bodies, was_direct)) {
-      plan.method = Method::direct;
-    }
     if (plan.method != Method::direct && is_slender(state, island, number)) {
       plan.method = Method::direct;
     }
     if (!state.fixes.heavy_on_light) plan.method = Method::iterate;
   }
-  if (find_pinch(state, island, time).is_pinching()) plan.method = Method::direct;
+  if (find_pinch(state, island, time).is_pinching()) keep_direct(state, island);
+  const auto stays_direct = [&](int slot) { return state.bodies[slot].direct_time > 0; };
+  if (std::ranges::any_of(island.bodies, stays_direct)) plan.method = Method::direct;
   return plan;
 }
 

@@ -25,16 +25,20 @@ struct Plan {
 /// A body is burdened by one that has over this many times its mass.
 inline constexpr double heavy_ratio = 12;
 
+/// Whether a body is so thin that the error of iteration could take another right through it.
+inline bool is_sheet(const State& state, const Body& body) {
+  return 2 * body.collider->half_thickness < state.settings.iteration_tolerance;
+}
+
 Plan make_plan(State& state, const Island& island, double time);
+
+/// Has the island solved directly for a while, as iteration could not unwind its forces at once.
+void keep_direct(State& state, const Island& island);
 
 /// What the obstacles around an island do to it, at `time`.
 Pinch find_pinch(const State& state, const Island& island, double time);
 
 /// Whether the first of two bodies that touch could crush the second.
 bool burdens(const State& state, const Body& heavy, const Body& light);
-
-/// The geometric stiffness that a manifold gives a body which hangs by it, as a chain's link does.
-/// Zero for a convex body, which contacts can only press on.
-double hook_stiffness(const Body& body, const Body& a, const Body& b, const Manifold& manifold);
 
 }  // namespace impactlab::robust::detail

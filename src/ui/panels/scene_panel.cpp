@@ -103,6 +103,9 @@ void draw_counts(const Context& context) {
       {"Embedded", "Bodies that stay over 2 mm deep in another", &Metrics::embedded, true, nullptr},
       {"Stuck splinters", "Splinters embedded in each other", &Metrics::stuck_splinters, true,
        &Metrics::splinters},
+      {"Over budget",
+       "How often a group of bodies ran into one of the engine's limits, and was solved less exactly",
+       &Metrics::over_budget, true, &Metrics::over_budget},
   });
   const lab::Session& session = context.session();
   const std::size_t variants = session.runs().size();
