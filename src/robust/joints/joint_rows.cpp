@@ -22,7 +22,7 @@ void JointRows::add(ConstraintSystem& system, const BodyState& state_a, const Bo
   free_normal = state_a.pose.basis * joint->strength.free_normal;
   if (!may_be_redundant || joint->definition.type == JointDefinition::Type::weld) {
     for (Row& row : rows(system)) {
-      if (row.low == -infinity && row.high == infinity) row.compliance = rigid_compliance;
+      if (row.holds_position) row.compliance = rigid_compliance;
     }
   }
 }

@@ -1,5 +1,7 @@
 #include "impactlab/robust/solver/island_rows.hpp"
 
+#include "impactlab/robust/solver/direct_contacts.hpp"
+
 namespace impactlab::robust::detail {
 namespace {
 
@@ -37,67 +39,11 @@ void IslandRows::load(State& state, SolverBodies& bodies, const Island& island,
   };
   lies_ = state.fixes.careful_sleep && state.settings.limb_friction > 0 && std::ranges::none_of(joints_, hangs) &&
           state.bodies[bodies.slots[1]].supported;
-  is_direct_ = plan.method == Plan::Method::direct && choose_contacts(contacts);
+  is_direct_ = plan.method == Plan::Method::direct &&
+ choose_direct_contacts(state, bodies, contacts, joints_, system_, direct_);
   pinch_ = is_direct_ ? find_pinch(state, island, bodies.start) : Pinch{};
   is_pinched_ = pinch_.is_pinching();
   add_contacts(contacts);
-}
-
-bool IslandRows::analyse(std::span<Contact> contacts) {
-  constexpr int contacts_share = 16;
-  std::vector<DirectSolver::Edge> edges;
-  for (const JointRows& joint : joints_) edges.emplace_back(joint.a, joint.b);
-  for (const Contact& contact : contacts) {
-    if (contact.is_direct) edges.emplace_back(contact.a, contact.b);
-  }
-  const int budget = state_->settings.max_direct_cost / (joints_.empty() ? contacts_share : 1);
-  return !edges.empty() && direct_.analyse(system_, edges, budget);
-}
-
-/// Takes all contacts if it can afford them; else those of the bodies with joints and around the
-/// most burdened ones; else none. Returns whether the joints, at least, are solved directly.
-bool IslandRows::choose_contacts(std::span<Contact> contacts) {
-  constexpr int most_loose_bodies = 256;
-  constexpr int region_size = 48;
-  const auto take = [&](const auto& wanted) {
-    for (Contact& contact : contacts) contact.is_direct = wanted(contact);
-    return analyse(contacts);
-  };
-  if (contacts.empty() && joints_.empty()) return false;
-  if (bodies_->dynamic_end - std::ssize(members_) <= most_loose_bodies &&
-      take([](const Contact&) { return true; })) {
-    return true;
-  }
-  ++state_->over_budget;
-
-  std::vector<std::pair<double, int>> burdened;
-  for (const Contact& contact : contacts) {
-    const Body& a = state_->bodies[contact.pair->a];
-    const Body& b = state_->bodies[contact.pair->b];
-    const auto ratio = [](const Body& heavy, const Body& light) {
-      return heavy.is_dynamic() ? heavy.mass / light.mass : infinity;
-    };
-    if (burdens(*state_, a, b)) burdened.emplace_back(-ratio(a, b), contact.b);
-    if (burdens(*state_, b, a)) burdened.emplace_back(-ratio(b, a), contact.a);
-  }
-  std::ranges::sort(burdened);
-  std::vector<int> rings(bodies_->size(), 0);
-  int room = region_size;
-  const auto include = [&](int index, int ring) {
-    if (bodies_->is_dynamic(index) && rings[index] == 0 && room-- > 0) rings[index] = ring;
-  };
-  for (const auto& entry : burdened) include(entry.second, 1);
-  for (int ring = 1; ring < 4; ++ring) {
-    for (const Contact& contact : contacts) {
-      if (rings[contact.a] == ring) include(contact.b, ring + 1);
-      if (rings[contact.b] == ring) include(contact.a, ring + 1);
-    }
-  }
-  const auto is_near = [&](int index) {
-    return bodies_->is_dynamic(index) && (rings[index] > 0 || parts_[index].joints > 0);
-  };
-  return take([&](const Contact& contact) { return is_near(contact.a) || is_near(contact.b); }) ||
-         take([](const Contact&) { return false; });
 }
 
 void IslandRows::enrol(int index) {
@@ -311,7 +257,7 @@ double IslandRows::solve(const Kick& kick, bool is_first_pass) {
 }
 
 void IslandRows::finish(const Kick& kick) {
-  constexpr double stalled_share = 0.01;
+  constexpr double stalled_share = 0.05;
   read_velocities();
   if (!is_direct_ && state_->fixes.force_breaking) break_overloaded(joints_, system_, kick.duration);
   for (const int index : members_) {

@@ -63,8 +63,6 @@ class IslandRows {
     std::array<double, 4> impulses{};
   };
 
-  bool choose_contacts(std::span<Contact> contacts);
-  bool analyse(std::span<Contact> contacts);
   void add_contacts(std::span<Contact> contacts);
   void enrol(int index);
   void read_velocities();

@@ -183,6 +183,7 @@ Kick IslandSolver::run_substeps(const Plan& plan, int count, double shortest) {
     }
     const bool is_stale = has_rows_ && rows_.is_articulated() && rows_.advance(done * substep);
     const bool is_last = done == count || (is_stale && done * substep >= shortest * 0.999);
+    fell_short_ |= is_stale && !is_last && 4 * done * substep < shortest;
     const double duration = is_last ? substep / 2 : substep;
     now = {.time = done == count ? state_->step : bodies_.start + done * substep,
            .duration = duration,
@@ -197,13 +198,16 @@ Kick IslandSolver::run_substeps(const Plan& plan, int count, double shortest) {
 bool IslandSolver::has_sunk() const {
   const State& state = *state_;
   const double tolerance = state.settings.iteration_tolerance;
-  if (has_rows_ && rows_.joint_drift() > tolerance) return true;
+  // Projection closes a joint at once, and an overlap only bit by bit.
+  constexpr double joint_allowance = 5;
+  if (has_rows_ && rows_.joint_drift() > joint_allowance * tolerance) return true;
   std::vector<char> burdened(bodies_.size());
   for (const Contact& contact : contacts_) {
     const Body& a = state.bodies[contact.pair->a];
     const Body& b = state.bodies[contact.pair->b];
-    if (burdens(state, a, b) && b.joints.empty()) burdened[contact.b] = 1;
-    if (burdens(state, b, a) && a.joints.empty()) burdened[contact.a] = 1;
+    if (!a.joints.empty() && !b.joints.empty()) continue;
+    if (burdens(state, a, b)) burdened[contact.b] = 1;
+    if (burdens(state, b, a)) burdened[contact.a] = 1;
   }
   return std::ranges::any_of(contacts_, [&](const Contact& contact) {
     const Body& body_a = state.bodies[contact.pair->a];
@@ -293,8 +297,12 @@ void IslandSolver::solve(State& state, std::span<const Island> islands, const Pl
     batches_.load(state, bodies_, contacts_, bodies_.substep / 2);
     const Kick last = run_substeps(attempt, count, shortest);
     if (attempt.method != Plan::Method::check || !has_sunk()) {
-      if (fell_short_) ++state.over_budget;
       store(last, attempt);
+      const auto was_iterated = [](const Contact& contact) { return contact.is_loaded && !contact.is_direct; };
+      if (attempt.method == Plan::Method::direct) {
+        fell_short_ |= (!rows_.is_direct() && !joints_.empty()) || std::ranges::any_of(contacts_, was_iterated);
+      }
+      if (fell_short_) ++state.over_budget;
       return;
     }
     keep_direct(state, islands.front());

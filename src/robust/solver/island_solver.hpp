@@ -35,7 +35,7 @@ class IslandSolver {
   ContactBatches batches_;
   IslandRows rows_;
   bool has_rows_ = false;
-  bool fell_short_ = false;  ///< The direct solver's search was cut short.
+  bool fell_short_ = false;  ///< Of what the plan asked for, because of a budget.
 };
 
 }  // namespace impactlab::robust::detail

@@ -45,11 +45,38 @@ int passes_for(const Island& island) {
       std::clamp(pair_budget / std::max<std::size_t>(work, 1), std::size_t{1}, wanted)));
 }
 
+/// Whether a manifold's surfaces are near, for the size of the bodies.
+bool is_near(const State& state, const Pair& pair, const Manifold& manifold) {
+  const double near = half_thickness(state.bodies[pair.a], state.bodies[pair.b]);
+  return std::ranges::any_of(manifold.points(),
+                             [&](const ContactPoint& point) { return point.separation < near; });
+}
+
+bool is_near(const State& state, const Pair& pair) {
+  return pair.touching && std::ranges::any_of(pair.manifolds, [&](const Manifold& manifold) {
+           return is_near(state, pair, manifold);
+         });
+}
+
+/// Whether two bodies pull at each other, as rings do: a contact pushes each away from its centre.
+bool is_interlocked(const State& state, const Pair& pair) {
+  const Body& a = state.bodies[pair.a];
+  const Body& b = state.bodies[pair.b];
+  if (a.collider->is_convex() || b.collider->is_convex() || !a.collider->meshes.empty()) return false;
+  return std::ranges::any_of(pair.manifolds, [&](const Manifold& manifold) {
+    const Vec3 normal = a.pose.basis * manifold.normal;
+    const Vec3 point = b.pose(manifold.storage[0].on_b);
+    return dot(point - b.pose.origin, normal) > b.collider->radius / 4 &&
+           dot(a.pose.origin - point, normal) > a.collider->radius / 4 && is_near(state, pair, manifold);
+  });
+}
+
 /// Whether an island is a tower or a chain: far longer, from what holds it, than it is wide.
 bool is_slender(const State& state, const Island& island, const Numbering& number) {
   constexpr int least_depth = 4;
   const int count = number.outside();
-  if (count < least_depth) return false;
+  // A large island that is slender has few pairs for each body.
+  if (count < least_depth || (count > 256 && std::ssize(island.pairs) > 2 * count)) return false;
   std::vector<int> depths(count, 0);
   std::vector<int> queue;
   const auto reach = [&](int slot, int depth) {
@@ -62,7 +89,7 @@ bool is_slender(const State& state, const Island& island, const Numbering& numbe
     if (number(b) == count) reach(a, 1);
   };
   for (const int index : island.pairs) {
-    if (state.pairs[index].touching) start_at(state.pairs[index].a, state.pairs[index].b);
+    if (is_near(state, state.pairs[index])) start_at(state.pairs[index].a, state.pairs[index].b);
   }
   for (const Joint* joint : island.joints) start_at(joint->a, joint->b);
   int depth = 0;
@@ -71,7 +98,7 @@ bool is_slender(const State& state, const Island& island, const Numbering& numbe
     const int slot = queue[i];
     depth = depths[number(slot)];
     for (const auto [other, pair] : state.bodies[slot].pairs) {
-      if (state.pairs[pair].touching) reach(other, depth + 1);
+      if (number(other) != count && depths[number(other)] == 0 && is_near(state, state.pairs[pair])) reach(other, depth + 1);
     }
     for (const Joint* joint : state.bodies[slot].joints) reach(joint->other(slot), depth + 1);
   }
@@ -116,6 +143,9 @@ bool has_easy_joints(const State& state, const Island& island, const Numbering& 
 
 Method method_for_contacts(const State& state, const Island& island) {
   constexpr std::size_t small_island = 6;
+  constexpr std::size_t long_chain = 64;
+  const auto interlocks = [&](int index) { return is_interlocked(state, state.pairs[index]); };
+  if (island.bodies.size() <= long_chain && std::ranges::any_of(island.pairs, interlocks)) return Method::direct;
   const auto [lightest, heaviest] =
       std::ranges::minmax(island.bodies, {}, [&](int slot) { return state.bodies[slot].mass; });
   if (!burdens(state, state.bodies[heaviest], state.bodies[lightest])) {
@@ -165,7 +195,7 @@ void keep_direct(State& state, const Island& island) {
 
 Plan make_plan(State& state, const Island& island, double time) {
   Plan plan{.passes = passes_for(island)};
-  if (island.bodies.size() > 1 || !island.joints.empty()) {
+  if (island.bodies.size() > 1 || !island.joints.empty() || !state.bodies[island.bodies[0]].collider->is_convex()) {
     const Numbering number(state, island);
     if (island.joints.empty()) {
       plan.method = method_for_contacts(state, island);
