@@ -193,8 +193,8 @@ std::string text_report(const sim::Simulation& simulation,
              simulation.scene().name, profile_of(simulation.scene()), simulation.steps(),
              simulation.time(), simulation.mean_step_ms(), simulation.hash(),
              metrics.dynamic_bodies, metrics.awake, metrics.tunnelled, metrics.embedded) +
-         budget_line(metrics.over_budget) + bodies.under("Bodies") + projectiles.under("Projectiles") + events.under("Events") +
-         expected.under("Expectations");
+         budget_line(metrics.over_budget) + bodies.under("Bodies") +
+         projectiles.under("Projectiles") + events.under("Events") + expected.under("Expectations");
 }
 
 }  // namespace impactlab::lab

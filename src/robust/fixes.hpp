@@ -40,7 +40,7 @@ struct Fixes {
 
   /// Fault: a heavy body sinks through a light one and stretches its joints. Cause: an iterative
   /// solver needs about as many passes as the ratio of the masses. Cost: a direct solution for
-  /// groups of bodies with such ratios.
+  /// islands with such ratios, and for towers, ropes and chains.
   bool heavy_on_light = true;
 
   /// Fault: a ball spins on the spot for ever, and rolling bodies swerve. Cause: spinning friction

@@ -2,8 +2,8 @@
 
 namespace impactlab::robust {
 
-/// The engine's tolerances and budgets. Lengths are in metres whatever the game's unit, and times in
-/// seconds.
+/// The engine's tolerances and budgets. Lengths are in metres whatever the game's unit, and times
+/// in seconds.
 struct Settings {
   /// Metres per unit of the game's numbers: 0.01 for a world in centimetres.
   double length_unit = 1;
@@ -26,8 +26,8 @@ struct Settings {
   /// Deeper overlaps are removed no faster than this, in m/s.
   double max_depenetration_speed = 1;
 
-  /// Where iteration lets a joint open, or a contact sink, by more than this in one step, the island
-  /// is solved directly instead.
+  /// Where iteration lets a joint open, or a contact sink, by more than this in one step, the
+  /// island is solved directly instead.
   double iteration_tolerance = 2e-3;
 
   /// A supported body may sleep once no part of it has moved by `sleep_distance` for `sleep_time`.
@@ -40,10 +40,15 @@ struct Settings {
   /// this share of the torque that holds the lighter part out level. It may be zero.
   double limb_friction = 0.05;
 
+  /// Likewise, a splinter that leans on a wall would rock on two perfect corners. So a slender
+  /// body's corners grip as if they had this radius, or an eighth of its thickness if less. It may
+  /// be zero.
+  double corner_radius = 1e-3;
+
   // Budgets. Each holds for one island in one step; `World::over_budget` counts those that ran out.
 
-  /// How often a fast jointed island may look for contacts and be solved. Islands of over 128 bodies
-  /// get fewer, in proportion.
+  /// How often a fast jointed island may look for contacts and be solved. Islands of over 128
+  /// bodies get fewer, in proportion.
   int max_slices = 64;
 
   /// What factoring an island's joints may cost, in products of two 6 x 6 blocks. Contacts without

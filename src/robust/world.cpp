@@ -40,7 +40,8 @@ class Stopwatch {
 void check_settings(const Settings& settings) {
   const auto require = [](const char* name, double value) {
     if (!(value > 0 && value < detail::infinity)) {
-      throw std::invalid_argument(std::string("Settings::") + name + " must be positive and finite");
+      throw std::invalid_argument(std::string("Settings::") + name +
+                                  " must be positive and finite");
     }
   };
   require("length_unit", settings.length_unit);
@@ -53,6 +54,7 @@ void check_settings(const Settings& settings) {
   require("sleep_distance", settings.sleep_distance);
   require("sleep_time", settings.sleep_time);
   if (settings.limb_friction != 0) require("limb_friction", settings.limb_friction);
+  if (settings.corner_radius != 0) require("corner_radius", settings.corner_radius);
   require("max_slices", settings.max_slices);
   require("max_direct_cost", settings.max_direct_cost);
   require("max_bounces", settings.max_bounces);

@@ -80,7 +80,8 @@ btDiscreteDynamicsWorld& Engine::world() const {
 
 int Engine::over_budget() const {
   if (!robust_) return 0;
-  return static_cast<int>(std::min<std::int64_t>(robust_->over_budget(), std::numeric_limits<int>::max()));
+  return static_cast<int>(
+      std::min<std::int64_t>(robust_->over_budget(), std::numeric_limits<int>::max()));
 }
 
 frame::Timing Engine::step(double length) {

@@ -222,9 +222,13 @@ TEST_F(ReplayTest, ACancelledOrUnrepeatableSaveLeavesTheOldFile) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
 }
 
-// The file is `busy_run` as the first release saved it, and is never written again.
-TEST(StoredReplay, OfFormatOneOpensWhole) {
-  const Replay replay(test::source_folder() / "tests/fixtures/format1.replay");
+class StoredReplay : public testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(Formats, StoredReplay, testing::Values("format1", "format2"),
+                         [](const auto& test) { return test.param; });
+
+// Each file is `busy_run` as the first release of its format saved it, and is never written again.
+TEST_P(StoredReplay, OpensWhole) {
+  const Replay replay(test::source_folder() / "tests/fixtures" / (GetParam() + ".replay"));
   const Recording run = busy_run();
   EXPECT_EQ(replay.scene().bodies.size(), 8U);
   EXPECT_EQ(replay.camera_path().at(1).fov, 60);
@@ -242,6 +246,26 @@ TEST(StoredReplay, OfFormatOneOpensWhole) {
   EXPECT_EQ(last->metrics.splinters, 3);
   EXPECT_EQ(last->projectiles.size(), 3U);
   EXPECT_NEAR(last->rays.at(0).to.y, 0, 1e-3);
+}
+
+// The first release's engine made it, so it no longer verifies.
+TEST(StoredRobustReplay, OfFormatOneStillPlays) {
+  const Replay replay(test::source_folder() / "tests/fixtures/format1_robust.replay");
+  ASSERT_EQ(replay.frame_count(), 16U);
+  const auto last = replay.frame(15);
+  EXPECT_NEAR(last->find("ball")->pose.position.y, 2 - 9.81 * 0.25 * 0.25 / 2, 1e-6);
+  EXPECT_EQ(last->joints.size(), 1U);
+  EXPECT_EQ(last->metrics.over_budget, 0);
+}
+
+TEST_F(ReplayTest, KeepsHowOftenTheEngineRanOverBudget) {
+  frame::Metrics metrics{.over_budget = 7};
+  replay_format::Encoder out;
+  replay_format::transfer(out, metrics);
+  const std::string bytes = out.take();
+  replay_format::Decoder in(bytes);
+  replay_format::transfer(in, metrics = {});
+  EXPECT_EQ(metrics.over_budget, 7);
 }
 
 TEST_F(ReplayTest, IsKnownByItsFirstBytes) {

@@ -85,7 +85,8 @@ TEST(Rings, HoldAndSwingUnderAHeavyLoad) {
       SCOPED_TRACE(testing::Message() << rate << " Hz, " << mass << " kg");
       Rig rig(rate);
       const robust::Body& load = build_rings(
-          rig, {.direction = {1, -0.5F, 0}, .link_length = 0.095F, .link_mass = 0.5F, .load = mass});
+          rig,
+          {.direction = {1, -0.5F, 0}, .link_length = 0.095F, .link_mass = 0.5F, .load = mass});
       Audit audit(rig);
       EXPECT_GT(regained(audit, load, 1.6F), 0.8);
       EXPECT_LT(audit.energy_gain(), 0.01);
@@ -132,7 +133,8 @@ TEST(Joints, PassABlowAlongNewtonsCradleOnStrings) {
     for (int i = 0; i < 5; ++i) {
       const btVector3 hook(0.1F * static_cast<float>(i), 1, 0);
       const btVector3 string = i == 0 ? btVector3(0.6F, 0.8F, 0) : btVector3(0, 1, 0);
-      auto& ball = rig.add(rig.sphere(0.05F), {.position = hook - string, .friction = 0, .restitution = 1});
+      auto& ball =
+          rig.add(rig.sphere(0.05F), {.position = hook - string, .friction = 0, .restitution = 1});
       rig.join<btPoint2PointConstraint>(ball, string);
     }
     float highest = 0;

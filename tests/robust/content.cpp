@@ -46,19 +46,20 @@ robust::Body& build_rope(Rig& rig, const Rope& rope) {
   const auto point = [&](float links) { return rope.anchor + along * (links * length); };
   const auto count = static_cast<float>(rope.links);
   const btVector3 side = quatRotate(turn, z_axis) * (rope.strands > 1 ? length : 0);
-  robust::Body& load =
-      rig.add(rig.box(0.4F * length, length, 2.4F * length),
-              {.position = point(count + 0.2F), .mass = rope.load, .rotation = turn, .friction = 0.7F});
+  robust::Body& load = rig.add(
+      rig.box(0.4F * length, length, 2.4F * length),
+      {.position = point(count + 0.2F), .mass = rope.load, .rotation = turn, .friction = 0.7F});
   btCollisionShape* capsule = rig.shape<btCapsuleShapeX>(0.08F * length, 0.8F * length);
   for (int strand = 0; strand < rope.strands; ++strand) {
     const btVector3 offset = strand == 0 ? side : -side;
     robust::Body* last = &hook(rig, rope.anchor + offset);
     for (int i = 0; i <= rope.links; ++i) {
       const auto place = static_cast<float>(i);
-      robust::Body& next = i == rope.links ? load
-                                           : rig.add(capsule, {.position = point(place + 0.5F) + offset,
-                                                               .mass = rope.link_mass,
-                                                               .rotation = turn});
+      robust::Body& next = i == rope.links
+                               ? load
+                               : rig.add(capsule, {.position = point(place + 0.5F) + offset,
+                                                   .mass = rope.link_mass,
+                                                   .rotation = turn});
       link(rig, rope.link, next, *last, btTransform(turn, point(place) + offset));
       last = &next;
     }
@@ -82,7 +83,8 @@ robust::Body& build_rings(Rig& rig, const Rope& chain) {
     const auto place = static_cast<float>(i);
     rig.add(ring, {.position = chain.anchor + along * (place * chain.link_length),
                    .mass = i == 0 ? 0 : (i > chain.links ? chain.load : chain.link_mass),
-                   .rotation = shortestArcQuat(x_axis, along) * btQuaternion(x_axis, SIMD_HALF_PI * place)});
+                   .rotation = shortestArcQuat(x_axis, along) *
+                               btQuaternion(x_axis, SIMD_HALF_PI * place)});
   }
   return *rig.bodies.back();
 }
@@ -127,7 +129,8 @@ robust::Body& build_net(Rig& rig, const btVector3& center, int cells, float cell
   };
   for (int i = 0; i <= cells; ++i) {
     for (int j = 0; j <= cells; ++j) {
-      const btVector3 place = center + vector(glm::dvec3(i - cells / 2.0, 0, j - cells / 2.0)) * cell_size;
+      const btVector3 place =
+          center + vector(glm::dvec3(i - cells / 2.0, 0, j - cells / 2.0)) * cell_size;
       const bool is_corner = i % cells == 0 && j % cells == 0;
       knots.push_back(is_corner ? &hook(rig, place) : &rig.add(ball, {place, mass}));
       if (j > 0) tie(*knots[knots.size() - 2], *knots.back());
@@ -185,7 +188,8 @@ robust::Body& build_cart(Rig& rig, const btVector3& ground_point, float scale, f
   for (const float x : {-0.7F, 0.7F}) {
     for (const float z : {-0.65F, 0.65F}) {
       const btVector3 hub = center + btVector3(x, 0, z) * scale;
-      robust::Body& wheel = rig.add(tyre, {hub, wheel_mass, x_axis * speed, z_axis * (-speed / radius)});
+      robust::Body& wheel =
+          rig.add(tyre, {hub, wheel_mass, x_axis * speed, z_axis * (-speed / radius)});
       wheel.setFriction(0.9F);
       link(rig, Link::hinge, wheel, chassis, btTransform(btQuaternion::getIdentity(), hub));
     }

@@ -39,10 +39,10 @@ robust::Body& build_bridge(Rig& rig, const Bridge& bridge);
 /// A level square of rods between knots, hung by its corners. Returns a knot in the middle.
 robust::Body& build_net(Rig& rig, const btVector3& center, int cells, float cell_size);
 
-/// A figure of 11 parts, 1.8 m and 70 kg at a scale of 1, upright along the Y of `pose`. Returns its
-/// hips.
-robust::Body& build_ragdoll(Rig& rig, const btTransform& pose, const btVector3& velocity = {0, 0, 0},
-                            float scale = 1);
+/// A figure of 11 parts, 1.8 m and 70 kg at a scale of 1, upright along the Y of `pose`. Returns
+/// its hips.
+robust::Body& build_ragdoll(Rig& rig, const btTransform& pose,
+                            const btVector3& velocity = {0, 0, 0}, float scale = 1);
 
 /// A chassis on four hinged wheels, which rolls along X at `speed`.
 robust::Body& build_cart(Rig& rig, const btVector3& ground_point, float scale, float mass_ratio,

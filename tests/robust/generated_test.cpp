@@ -49,10 +49,10 @@ void check(int seed) {
   bool stays_in = true;
   float widest_ring = 0;
   const auto watch = [&] {
-    if (getenv("TRACE")) { float v=0; int k=0,n=0; for (auto* b: rig.bodies) { float s=b->getLinearVelocity().length()+b->getAngularVelocity().length()*0.1F*scene.scale; if (s>v) {v=s;k=n;} ++n; } printf("T %.4f E %.6g gap %.2g ring %.4f ob %ld fastest %d v %.3g w %.3g deep %.2g\n", rig.time, rig.energy(), audit.widest_joint(), widest_ring/scene.scale, rig.world->over_budget(), k, rig.bodies[k]->getLinearVelocity().length(), rig.bodies[k]->getAngularVelocity().length(), rig.deepest_overlap()); } //DBG
     for (const robust::Body* body : rig.bodies) stays_in &= scene.is_in_room(position(*body));
     for (std::size_t i = 1; i < scene.chain.size(); ++i) {
-      widest_ring = std::max(widest_ring, position(*scene.chain[i]).distance(position(*scene.chain[i - 1])));
+      widest_ring =
+          std::max(widest_ring, position(*scene.chain[i]).distance(position(*scene.chain[i - 1])));
     }
   };
   audit.run(first_seconds, watch);
@@ -79,15 +79,24 @@ TEST_P(Generated, ScenesKeepTheLaws) {
 
 INSTANTIATE_TEST_SUITE_P(Seeds, Generated, testing::Range(0, groups));
 
-TEST(DEV, Seeds) {
-  int a = 0, b = 0, c = 1;
-  if (const char* s = std::getenv("SEEDS")) sscanf(s, "%d %d %d", &a, &b, &c);
-  for (int i = a; i < b; i += c) {
-    const clock_t t = clock();
-    check(i);
-    if (clock() - t > 3 * CLOCKS_PER_SEC) { GeneratedScene s(i); Rig r; s.build(r); printf("SLOW %ld s %s\n", (clock() - t) / CLOCKS_PER_SEC, s.description.c_str()); }
-  }
+/// Scenes that once broke a law, by what was wrong.
+class Found : public testing::TestWithParam<std::pair<const char*, int>> {};
+
+TEST_P(Found, KeepsTheLaws) {
+  check(GetParam().second);
 }
+
+INSTANTIATE_TEST_SUITE_P(Faults, Found,
+                         testing::Values(std::pair("ActiveSetCycledInAPile", 198),
+                                         std::pair("ActiveSetCycledOnWheels", 117),
+                                         std::pair("ProjectionFoldedATautBridge", 192),
+                                         std::pair("ProjectionTwistedLoadedRings", 106),
+                                         std::pair("ShortChainWasIterated", 626),
+                                         std::pair("TinyRingsAllCountedAsTouching", 906),
+                                         std::pair("HeadNoddedForEver", 64),
+                                         std::pair("LimbCreptUnderViscousFriction", 194),
+                                         std::pair("LimbSankIntoAHeap", 834)),
+                         [](const auto& test) { return std::string(test.param.first); });
 
 }  // namespace
 }  // namespace impactlab::test

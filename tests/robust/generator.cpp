@@ -25,17 +25,20 @@ class Builder {
       : scene_(scene), rig_(rig), random_(scene.seed + 1000003), scale_(scene.scale) {}
 
   void build() {
-    constexpr std::array kinds{&Builder::rope,     &Builder::swing, &Builder::bridge, &Builder::net,
-                               &Builder::ragdolls, &Builder::crash, &Builder::rings,  &Builder::carts,
-                               &Builder::pile,     &Builder::chairs};
+    constexpr std::array kinds{
+        &Builder::rope,  &Builder::swing, &Builder::bridge, &Builder::net,  &Builder::ragdolls,
+        &Builder::crash, &Builder::rings, &Builder::carts,  &Builder::pile, &Builder::chairs};
     room();
     (this->*kinds[scene_.seed % kinds.size()])();
-    scene_.description += fmt::format(", scale {:.2f}, {} Hz, seed {}", scale_, scene_.rate, scene_.seed);
+    scene_.description +=
+        fmt::format(", scale {:.2f}, {} Hz, seed {}", scale_, scene_.rate, scene_.seed);
   }
 
  private:
   float between(double low, double high) { return uniform(random_, low, high); }
-  float ratio(double greatest) { return static_cast<float>(std::pow(greatest, random_.uniform(0, 1))); }
+  float ratio(double greatest) {
+    return static_cast<float>(std::pow(greatest, random_.uniform(0, 1)));
+  }
   int count(int low, int high) { return low + static_cast<int>(random_.next() % (high - low + 1)); }
   btVector3 at(float x, float y, float z) const { return btVector3(x, y, z) * scale_; }
   /// Speeds go with the root of the size, as a fall's do.
@@ -65,7 +68,8 @@ class Builder {
     const float slope = between(-1.2, 0.5);
     const float heading = between(-1, 1);
     rope.direction = {std::cos(heading), slope, std::sin(heading)};
-    rope.anchor.setY(std::max(rope.anchor.y(), -rope.direction.normalized().y() * length + 2 * rope.link_length));
+    rope.anchor.setY(std::max(rope.anchor.y(),
+                              -rope.direction.normalized().y() * length + 2 * rope.link_length));
     rope.link_mass = 20 * std::pow(rope.link_length, 3.0F);
     rope.load = rope.link_mass * ratio(1000);
     rope.link = static_cast<Link>(count(0, 3));
@@ -93,7 +97,8 @@ class Builder {
     chain.load = chain.link_mass * ratio(1000);
     build_rings(rig_, chain).setLinearVelocity(btVector3(1, 0, between(-1, 1)) * speed(0, 1.5));
     scene_.chain = rig_.bodies;
-    scene_.description = fmt::format("{} rings, load {:.0f} times", chain.links, chain.load / chain.link_mass);
+    scene_.description =
+        fmt::format("{} rings, load {:.0f} times", chain.links, chain.load / chain.link_mass);
   }
 
   void bridge() {
@@ -104,8 +109,9 @@ class Builder {
     const btVector3 middle = position(build_bridge(rig_, bridge));
     const float load = ratio(1000);
     drop_on(middle, load * bridge.plank_mass, 0.6F);
-    scene_.description = fmt::format("bridge of {} planks of kind {}, sag {:.2f}, load {:.0f} times",
-                                     bridge.planks, static_cast<int>(bridge.link), bridge.sag, load);
+    scene_.description =
+        fmt::format("bridge of {} planks of kind {}, sag {:.2f}, load {:.0f} times", bridge.planks,
+                    static_cast<int>(bridge.link), bridge.sag, load);
   }
 
   void net() {
@@ -126,8 +132,10 @@ class Builder {
   void ragdolls() {
     const int dolls = count(1, 5);
     for (int i = 0; i < dolls; ++i) {
-      const btQuaternion lying = btQuaternion({0, 1, 0}, between(0, 6)) * btQuaternion({1, 0, 0}, -SIMD_HALF_PI);
-      build_ragdoll(rig_, btTransform(lying, at(0, 0.3F + 0.45F * static_cast<float>(i), 0)), {0, 0, 0}, scale_);
+      const btQuaternion lying =
+          btQuaternion({0, 1, 0}, between(0, 6)) * btQuaternion({1, 0, 0}, -SIMD_HALF_PI);
+      build_ragdoll(rig_, btTransform(lying, at(0, 0.3F + 0.45F * static_cast<float>(i), 0)),
+                    {0, 0, 0}, scale_);
     }
     scene_.comes_to_rest = true;
     scene_.description = fmt::format("heap of {} ragdolls", dolls);
@@ -136,11 +144,13 @@ class Builder {
   void crash() {
     const float forward = std::min(speed(5, 40), 40.0F);
     rig_.fixed(rig_.box(0.2F * scale_, 6 * scale_, 0.2F * scale_), at(2, 2, between(-0.5, 0.5)));
-    build_ragdoll(rig_, btTransform(random_rotation(random_), at(-1, 2, 0)), {forward, 0, 0}, scale_);
+    build_ragdoll(rig_, btTransform(random_rotation(random_), at(-1, 2, 0)), {forward, 0, 0},
+                  scale_);
     const float restitution = random_.next() % 2 == 0 ? 0 : between(0, 0.5);
     for (robust::Body* body : rig_.bodies) body->setRestitution(restitution);
     scene_.is_crash = true;
-    scene_.description = fmt::format("ragdoll at {:.0f} m/s, restitution {:.2f}", forward, restitution);
+    scene_.description =
+        fmt::format("ragdoll at {:.0f} m/s, restitution {:.2f}", forward, restitution);
   }
 
   void carts() {
@@ -152,7 +162,8 @@ class Builder {
     scene_.description = fmt::format("carts at {:.0f} m/s, chassis {:.0f} times", forward, load);
   }
 
-  /// Drops bodies in loose layers. `make` gives a shape that fits in a ball of the size it is given.
+  /// Drops bodies in loose layers. `make` gives a shape that fits in a ball of the size it is
+  /// given.
   template <class Make>
   void heap(int bodies, float size, float mass_ratio, const Make& make) {
     const float restitution = random_.next() % 2 == 0 ? 0 : between(0, 0.6);
@@ -160,11 +171,11 @@ class Builder {
       const glm::ivec3 cell(i % 2, i / 4, i / 2 % 2);
       const btVector3 place = (vector(cell) + btVector3(-0.5F, 0.6F, -0.5F)) * size;
       robust::Body& body = rig_.add(make(i), {.position = place,
-                                             .mass = 20 * size * size * size * ratio(mass_ratio),
-                                             .velocity = vector(random_.in_ball()) * speed(0, 2),
-                                             .rotation = random_rotation(random_),
-                                             .friction = between(0.5, 0.9),
-                                             .restitution = restitution});
+                                              .mass = 20 * size * size * size * ratio(mass_ratio),
+                                              .velocity = vector(random_.in_ball()) * speed(0, 2),
+                                              .rotation = random_rotation(random_),
+                                              .friction = between(0.5, 0.9),
+                                              .restitution = restitution});
       // Or what is round would roll for ever.
       body.setRollingFriction(0.02F * size);
       body.setSpinningFriction(0.02F * size);
@@ -175,8 +186,9 @@ class Builder {
   void pile() {
     const int bodies = count(4, 40);
     const float mass_ratio = ratio(1000);
-    heap(bodies, 0.8F * scale_, mass_ratio,
-         [&](int i) { return rig_.any_shape(i + scene_.seed / 10, between(0.1, 0.35) * scale_, random_); });
+    heap(bodies, 0.8F * scale_, mass_ratio, [&](int i) {
+      return rig_.any_shape(i + scene_.seed / 10, between(0.1, 0.35) * scale_, random_);
+    });
     scene_.description = fmt::format("pile of {}, masses within {:.0f} times", bodies, mass_ratio);
   }
 

@@ -37,7 +37,8 @@ TEST(Islands, ABallSweepsUpTenPlatesWhateverHappensFarAway) {
     build_plates(rig);
     rig.run(0.2F);
     states.push_back(state_of(rig.bodies));
-    EXPECT_TRUE(std::ranges::is_sorted(rig.bodies, {}, [](auto* body) { return position(*body).x(); }));
+    EXPECT_TRUE(
+        std::ranges::is_sorted(rig.bodies, {}, [](auto* body) { return position(*body).x(); }));
     EXPECT_NEAR(rig.bodies[0]->getLinearVelocity().x(), 300 * 5 / 6.0, 1);
     EXPECT_EQ(rig.world->over_budget() > 0, with_others);
   }
@@ -93,7 +94,9 @@ TEST(Islands, EachBudgetSaysWhenItRunsOut) {
   const auto cradle = [](Rig& rig) {
     for (int i = 0; i < 6; ++i) {
       const auto place = static_cast<float>(i);
-      rig.add(rig.sphere(0.05F), {.position = {place / 10, 0, 0}, .velocity = {-3 * place, 0, 0}, .restitution = 0.9F});
+      rig.add(
+          rig.sphere(0.05F),
+          {.position = {place / 10, 0, 0}, .velocity = {-3 * place, 0, 0}, .restitution = 0.9F});
     }
   };
   const auto crash = [](Rig& rig) {
@@ -143,7 +146,8 @@ TEST(Sleep, ComesToAHangingRopeAndAHeapOfRagdolls) {
   build_rope(rig, {.anchor = {9, 5, 0}, .direction = {0, -1, 0}});
   for (int i = 0; i < 6; ++i) {
     const auto place = static_cast<float>(i);
-    const btQuaternion lying = btQuaternion({0, 1, 0}, 2 * place) * btQuaternion({1, 0, 0}, SIMD_HALF_PI);
+    const btQuaternion lying =
+        btQuaternion({0, 1, 0}, 2 * place) * btQuaternion({1, 0, 0}, SIMD_HALF_PI);
     build_ragdoll(rig, btTransform(lying, {0, 0.3F + 0.45F * place, 0}));
   }
   rig.run(10);
@@ -156,8 +160,10 @@ TEST(Carrying, ALoadKeepsItsPlaceOnATurntable) {
       Rig rig(rate);
       btCollisionShape* disc = rig.shape<btCylinderShape>(btVector3(4, 0.1F, 4));
       const btVector3 up(0, 1, 0);
-      auto& table = is_kinematic ? rig.kinematic(disc, -up / 10)
-                                 : rig.add(disc, {.position = -up / 10, .mass = 500, .spin = up, .friction = 1});
+      auto& table =
+          is_kinematic
+              ? rig.kinematic(disc, -up / 10)
+              : rig.add(disc, {.position = -up / 10, .mass = 500, .spin = up, .friction = 1});
       if (!is_kinematic) rig.join<btHingeConstraint>(table, btVector3(0, 0, 0), up);
       const auto& crate = rig.add(rig.box(0.4F, 0.4F, 0.4F), {{2, 0.2F, 0}, 5, {0, 0, -2}, up});
       const float seconds = rate > 100 ? 10 : 60;

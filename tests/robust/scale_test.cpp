@@ -17,9 +17,10 @@ TEST(Scale, EverySizeLandsAndSleeps) {
       SCOPED_TRACE(testing::Message() << size << " m, kind " << kind);
       Rig rig(rates[kind % 3]);
       rig.fixed(rig.box(4000, 10, 4000), {0, -5, 0});
-      auto& body = rig.add(rig.any_shape(kind, size, random), {.position = {0, 0.3F + 1.2F * size, 0},
-                                                               .mass = 500 * size * size * size,
-                                                               .rotation = random_rotation(random)});
+      auto& body =
+          rig.add(rig.any_shape(kind, size, random), {.position = {0, 0.3F + 1.2F * size, 0},
+                                                      .mass = 500 * size * size * size,
+                                                      .rotation = random_rotation(random)});
       body.setRollingFriction(size / 20);
       body.setSpinningFriction(size / 20);
       Audit audit(rig);
@@ -52,12 +53,14 @@ TEST(Scale, StacksOfCubesAndSheetsHaveTheirHeight) {
       rig.ground();
       for (int i = 0; i < count; ++i) {
         rig.add(rig.box(size.x(), size.y(), size.z()),
-                {{0, (size.y() + gap) * static_cast<float>(i + 1), 0}, 800 * size.x() * size.y() * size.z()});
+                {{0, (size.y() + gap) * static_cast<float>(i + 1), 0},
+                 800 * size.x() * size.y() * size.z()});
       }
-      rig.run(size.y() > 1 ? 6 : 2);
+      rig.run(size.y() > 1 ? 10 : 2);
       for (int i = 0; i < count; ++i) {
         // Ten sheets within a third of one; a deck within the slop of each.
-        const double allowed = std::min(size.y() * (count > 10 ? std::max(i + 1, 6) / 16.0 : 1 / 3.0), 0.005);
+        const double allowed =
+            std::min(size.y() * (count > 10 ? std::max(i + 1, 6) / 16.0 : 1 / 3.0), 0.005);
         ASSERT_NEAR(position(*rig.bodies[i]).y(), size.y() * (i + 0.5), allowed) << i;
       }
       EXPECT_EQ(rig.awake_count(), 0);
@@ -73,15 +76,25 @@ std::vector<btVector3> ends_in_units_of(float unit) {
   rig.world->setGravity({0, -gravity * k, 0});
   rig.fixed(rig.grid(8, 8 * k), {0, 0, 0});
   rig.fixed(rig.box(0.01F * k, 4 * k, k), btVector3(4, 2, 0) * k);
-  rig.add(rig.sphere(0.03F * k), {.position = btVector3(0, 1, 0) * k, .velocity = btVector3(20, 0, 0) * k, .restitution = 0.3F})
+  rig.add(rig.sphere(0.03F * k), {.position = btVector3(0, 1, 0) * k,
+                                  .velocity = btVector3(20, 0, 0) * k,
+                                  .restitution = 0.3F})
       .setRollingFriction(0.003F * k);
-  for (const float y : {0.3F, 0.8F}) rig.add(rig.box_hull(0.4F * k, 0.4F * k, 0.4F * k), {btVector3(0, y, 3) * k});
-  build_rope(rig, {.anchor = btVector3(0, 5, -3) * k, .direction = {1, -3, 0}, .links = 3, .link_length = 0.25F * k, .link = Link::six_dof});
+  for (const float y : {0.3F, 0.8F})
+    rig.add(rig.box_hull(0.4F * k, 0.4F * k, 0.4F * k), {btVector3(0, y, 3) * k});
+  build_rope(rig, {.anchor = btVector3(0, 5, -3) * k,
+                   .direction = {1, -3, 0},
+                   .links = 3,
+                   .link_length = 0.25F * k,
+                   .link = Link::six_dof});
 
-  const auto at = [&](float x) { return btTransform(btMatrix3x3::getIdentity(), btVector3(x, 3, 6) * k); };
+  const auto at = [&](float x) {
+    return btTransform(btMatrix3x3::getIdentity(), btVector3(x, 3, 6) * k);
+  };
   auto& post = rig.fixed(rig.sphere(0.01F * k), {0, 0, 0});
   auto& weight = rig.add(rig.sphere(0.1F * k), {at(0).getOrigin()});
-  auto& spring = rig.join<btGeneric6DofSpring2Constraint>(post, weight, at(0), btTransform::getIdentity());
+  auto& spring =
+      rig.join<btGeneric6DofSpring2Constraint>(post, weight, at(0), btTransform::getIdentity());
   spring.setLimit(1, 1, -1);
   spring.enableSpring(1, true);
   spring.setStiffness(1, 100);

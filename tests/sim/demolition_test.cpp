@@ -155,6 +155,19 @@ TEST(DoorExplosion, BlowsUpTheDoorAndItsHingesInEveryProfile) {
   }
 }
 
+class SeededBlasts : public testing::TestWithParam<int> {};
+INSTANTIATE_TEST_SUITE_P(DoorExplosion, SeededBlasts, testing::Range(0, 2));
+
+TEST_P(SeededBlasts, AreAsleepByTenSecondsWithNothingStuck) {
+  for (int seed = GetParam(); seed < test::trials(4, 600); seed += 2) {
+    Trial trial("extends = 'door_explosion'", "robust", {{"seed", std::to_string(seed)}});
+    const frame::Metrics end = trial.until(10).frame().metrics;
+    EXPECT_EQ(end.awake, 0) << "seed " << seed;
+    EXPECT_EQ(end.stuck_splinters, 0) << "seed " << seed;
+    EXPECT_EQ(end.tunnelled, 0) << "seed " << seed;
+  }
+}
+
 TEST(DoorExplosion, FiveHundredRobustSplintersStayOutOfEverythingAndComeToRest) {
   for (int seed = 1; seed <= test::trials(2, 20); ++seed) {
     Trial trial("extends = 'door_explosion'", "robust",

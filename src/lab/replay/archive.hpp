@@ -164,7 +164,8 @@ inline void require(bool holds, const char* otherwise) {
 
 class Decoder : public Numbers<Decoder> {
  public:
-  explicit Decoder(std::string_view bytes, Shelves<Shared>* shelves = nullptr, std::uint32_t version = current_version)
+  explicit Decoder(std::string_view bytes, Shelves<Shared>* shelves = nullptr,
+                   std::uint32_t version = current_version)
       : bytes_(bytes), shelves_(shelves), version_(version) {}
 
   std::uint32_t version() const { return version_; }

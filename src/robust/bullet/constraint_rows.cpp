@@ -90,7 +90,8 @@ std::vector<Row> ConstraintRows::read_rows(const Side& a, const Side& b,
   const btTypedConstraintType type = constraint_.getConstraintType();
   const bool only_holds = type == POINT2POINT_CONSTRAINT_TYPE || type == CONETWIST_CONSTRAINT_TYPE;
   const std::vector<BulletRow> full = bullet_rows(constraint_, timing.substep, error_reduction);
-  const auto half = only_holds ? full : bullet_rows(constraint_, timing.substep, error_reduction / 2);
+  const auto half =
+      only_holds ? full : bullet_rows(constraint_, timing.substep, error_reduction / 2);
 
   std::vector<Row> rows;
   for (std::size_t i = 0; i < full.size(); ++i) {

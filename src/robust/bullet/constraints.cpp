@@ -116,7 +116,8 @@ void Constraints::read() {
 bool Constraints::exceeds_impulse(const Link& link) const {
   const Mat3 basis = link.a < 0 ? Mat3(1) : state_.bodies[link.a].pose.basis;
   const Twist& impulse = link.impulse_on_a;
-  const Vec3 torque = impulse.angular - cross(basis * link.definition.frame_a.origin, impulse.linear);
+  const Vec3 torque =
+      impulse.angular - cross(basis * link.definition.frame_a.origin, impulse.linear);
   return length(impulse.linear) * tuning_rate > link.strength.force ||
          length(torque) * tuning_rate > link.strength.torque;
 }

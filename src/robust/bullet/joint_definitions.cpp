@@ -52,7 +52,8 @@ JointDefinition define(btHingeConstraint& hinge, double unit) {
   const btAngularLimit& limit = limit_of(hinge);
   if (const double half_range = limit.getHalfRange(); half_range >= 0) {
     const double middle = std::remainder(limit.getLow() + half_range, 2 * std::numbers::pi) * sign;
-    // Within the rounding of Bullet's numbers, so that an angle at either stop reads as on its side.
+    // Within the rounding of Bullet's numbers, so that an angle at either stop reads as on its
+    // side.
     const double reach = half_range * (1 - 1e-6);
     definition.lower = middle - reach;
     definition.upper = middle + reach;
@@ -104,7 +105,8 @@ JointDefinition define(btGeneric6DofSpring2Constraint& six, double unit) {
     const btRotationalLimitMotor2& angular = *six.getRotationalLimitMotor(axis);
     is_weld = is_weld && linear.m_lowerLimit[axis] == 0 && linear.m_upperLimit[axis] == 0 &&
               angular.m_loLimit == 0 && angular.m_hiLimit == 0;
-    definition.is_limb &= angular.m_loLimit <= angular.m_hiLimit && !angular.m_enableMotor && !angular.m_enableSpring;
+    definition.is_limb &=
+        angular.m_loLimit <= angular.m_hiLimit && !angular.m_enableMotor && !angular.m_enableSpring;
     if (linear.m_enableMotor[axis]) digest(definition, 1, linear.m_targetVelocity[axis]);
     if (angular.m_enableMotor) digest(definition, 2, angular.m_targetVelocity);
   }

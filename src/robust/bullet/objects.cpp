@@ -52,10 +52,10 @@ void Objects::add(btCollisionObject& source) {
   may_change_.resize(links_.size());
   may_change_[slot] = 1;
   source.setCompanionId(slot);
-  Link& link = links_[slot] = {
-      .source = &source,
-      .body = btRigidBody::upcast(&source),
-      .is_ghost = source.getInternalType() == btCollisionObject::CO_GHOST_OBJECT};
+  Link& link =
+      links_[slot] = {.source = &source,
+                      .body = btRigidBody::upcast(&source),
+                      .is_ghost = source.getInternalType() == btCollisionObject::CO_GHOST_OBJECT};
   state_.bodies[slot].kind = kind_of(link.body);
   teleport(slot, source.getWorldTransform());
   source.setInterpolationWorldTransform(source.getWorldTransform());
@@ -231,8 +231,8 @@ Objects::Request Objects::read_object(int slot, double time_left) {
     body.changed = true;
   }
   body.filters = source.getNumObjectsWithoutCollision() > 0;
-  may_change_[slot] =
-      static_cast<char>(!source.isStaticObject() || source.isKinematicObject() || source.isActive());
+  may_change_[slot] = static_cast<char>(!source.isStaticObject() || source.isKinematicObject() ||
+                                        source.isActive());
 
   if (kind == Kind::kinematic) {
     read_kinematic(slot, time_left);
@@ -256,7 +256,8 @@ void Objects::build_colliders(const std::vector<int>& slots) {
   constexpr int shapes_per_chunk = 16;
   std::array<std::unordered_map<const btCollisionShape*, int>, 2> makers;
   const auto maker_of = [&](int slot) {
-    return makers[state_.bodies[slot].is_dynamic() ? 1 : 0].try_emplace(links_[slot].shape.shape, slot);
+    return makers[state_.bodies[slot].is_dynamic() ? 1 : 0].try_emplace(links_[slot].shape.shape,
+                                                                        slot);
   };
   std::vector<int> distinct;
   for (const int slot : slots) {
@@ -292,7 +293,8 @@ void Objects::read(double time_left, bool static_objects_too) {
   using Note = std::pair<int, Request>;
   const auto notes = state_.workers.collect<Note>(
       links_.size(), 4 * objects_per_chunk, [&](int slot, std::vector<Note>& found) {
-        if (may_change_[slot] == 0 && (!static_objects_too || links_[slot].source == nullptr)) return;
+        if (may_change_[slot] == 0 && (!static_objects_too || links_[slot].source == nullptr))
+          return;
         const Request request = read_object(slot, time_left);
         const Body& body = state_.bodies[slot];
         if (request != Request::none || body.changed || (body.awake && !body.is_listed)) {
@@ -333,7 +335,8 @@ void Objects::write_object(int slot) {
     target.setAngularVelocity(link.spin = to_bullet(body.velocity.angular));
     if (body.is_dynamic()) {
       target.setCenterOfMassTransform(link.transform = to_bullet(body.pose, unit()));
-      target.setDeactivationTime(to_bullet(std::max(body.rest.wide.time, body.rest.near.time) + state_.step));
+      target.setDeactivationTime(
+          to_bullet(std::max(body.rest.wide.time, body.rest.near.time) + state_.step));
     }
   }
   btBroadphaseProxy& proxy = *link.source->getBroadphaseHandle();

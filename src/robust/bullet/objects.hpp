@@ -82,7 +82,7 @@ class Objects : public Host {
   void write_object(int slot);
 
   State state_;
-  std::vector<Link> links_;      ///< By slot.
+  std::vector<Link> links_;       ///< By slot.
   std::vector<char> may_change_;  ///< By slot: not static, or noted as changed.
 };
 

@@ -9,8 +9,9 @@ namespace {
 constexpr double reported_gap = 0.02;
 
 /// Bullet's normal points from its second body to its first, so our A is its B.
-void fill(btPersistentManifold& out, const State& state, const Objects& objects, const Manifold& manifold, int slot_a,
-          int slot_b, const Material& material, const Impact* impact, bool moved_on) {
+void fill(btPersistentManifold& out, const State& state, const Objects& objects,
+          const Manifold& manifold, int slot_a, int slot_b, const Material& material,
+          const Impact* impact, bool moved_on) {
   const Body& a = state.bodies[slot_a];
   const Body& b = state.bodies[slot_b];
   const double unit = state.settings.length_unit;
@@ -33,8 +34,8 @@ void fill(btPersistentManifold& out, const State& state, const Objects& objects,
     const Vec3 on_b = core - normal * double{point.radius};
     const Vec3 on_a = impact != nullptr ? a.pose(impact->on_a[i]) : on_b - normal * gap;
     btManifoldPoint& shown = out.getContactPoint(count++);
-    shown = {to_bullet(b.pose.to_local(on_b), unit), to_bullet(a.pose.to_local(on_a), unit), to_bullet(normal),
-             to_bullet(gap, unit)};
+    shown = {to_bullet(b.pose.to_local(on_b), unit), to_bullet(a.pose.to_local(on_a), unit),
+             to_bullet(normal), to_bullet(gap, unit)};
     shown.m_positionWorldOnA = to_bullet(on_b, unit);
     shown.m_positionWorldOnB = to_bullet(on_a, unit);
     shown.m_appliedImpulse = to_bullet(point.impulse, unit);
@@ -154,10 +155,12 @@ void ContactDispatcher::publish() {
     for (const auto [other, index] : state_.bodies[slot].pairs) {
       const Pair& pair = state_.pairs[index];
       if (slot != (state_.bodies[pair.b].is_dynamic() ? pair.b : pair.a)) continue;
-      for (const Manifold& manifold : pair.manifolds) sources.push_back({&manifold, &pair, nullptr});
+      for (const Manifold& manifold : pair.manifolds)
+        sources.push_back({&manifold, &pair, nullptr});
     }
   }
-  for (const Impact& impact : state_.impacts) sources.push_back({&impact.manifold, nullptr, &impact});
+  for (const Impact& impact : state_.impacts)
+    sources.push_back({&impact.manifold, nullptr, &impact});
   if (manifolds_.size() < sources.size()) manifolds_.resize(sources.size());
   state_.workers.each(sources.size(), 256, [&](int i) {
     const auto [manifold, pair, impact] = sources[i];
@@ -165,7 +168,8 @@ void ContactDispatcher::publish() {
       fill(manifolds_[i], state_, objects_, *manifold, pair->a, pair->b, pair->material, nullptr,
            pair->outruns);
     } else {
-      fill(manifolds_[i], state_, objects_, *manifold, impact->a, impact->b, impact->material, impact, true);
+      fill(manifolds_[i], state_, objects_, *manifold, impact->a, impact->b, impact->material,
+           impact, true);
     }
   });
   for (btPersistentManifold& manifold : std::span(manifolds_).first(sources.size())) {

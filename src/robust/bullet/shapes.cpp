@@ -23,7 +23,8 @@ class TriangleCollector : public btTriangleCallback {
       : pose_(pose), unit_(unit), triangles_(triangles) {}
 
   void processTriangle(btVector3* corner, int /*part*/, int /*index*/) override {
-    const Triangle triangle{pose_(from_bullet(corner[0], unit_)), pose_(from_bullet(corner[1], unit_)),
+    const Triangle triangle{pose_(from_bullet(corner[0], unit_)),
+                            pose_(from_bullet(corner[1], unit_)),
                             pose_(from_bullet(corner[2], unit_))};
     const Vec3 area = cross(triangle[1] - triangle[0], triangle[2] - triangle[0]);
     if (square(area) > 1e-24) triangles_.push_back(triangle);
@@ -130,14 +131,16 @@ struct Builder {
       case CAPSULE_SHAPE_PROXYTYPE: {
         const auto& capsule = static_cast<const btCapsuleShape&>(shape);
         const Vec3 half = pose.basis[capsule.getUpAxis()] * (capsule.getHalfHeight() * unit);
-        pieces.push_back(make_rod(pose.origin - half, pose.origin + half, capsule.getRadius() * unit, 0));
+        pieces.push_back(
+            make_rod(pose.origin - half, pose.origin + half, capsule.getRadius() * unit, 0));
         return;
       }
       case CYLINDER_SHAPE_PROXYTYPE: {
         const auto& cylinder = static_cast<const btCylinderShape&>(shape);
         const int up = cylinder.getUpAxis();
         const Vec3 half = pose.basis[up] * (cylinder.getHalfExtentsWithMargin()[up] * unit);
-        pieces.push_back(make_rod(pose.origin - half, pose.origin + half, 0, cylinder.getRadius() * unit));
+        pieces.push_back(
+            make_rod(pose.origin - half, pose.origin + half, 0, cylinder.getRadius() * unit));
         return;
       }
       default:

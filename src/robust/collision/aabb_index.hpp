@@ -6,8 +6,9 @@
 
 namespace impactlab::robust::detail {
 
-/// Finds bodies by where they are. Those that have moved lately are in a small tree that is refitted
-/// in every step, and all others in a large one that is left alone, so a level costs nothing.
+/// Finds bodies by where they are. Those that have moved lately are in a small tree that is
+/// refitted in every step, and all others in a large one that is left alone, so a level costs
+/// nothing.
 class AabbIndex {
  public:
   /// A body's fat AABB, which leaves it room to move. Empty before the first `set`.

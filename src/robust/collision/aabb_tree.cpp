@@ -64,7 +64,8 @@ bool AabbTree::is_valid() const {
     Bounds joined = outer;
     joined.join(node.bounds);
     for (int axis = 0; axis < 3; ++axis) {
-      if (joined.low[axis] != outer.low[axis] || joined.high[axis] != outer.high[axis]) return false;
+      if (joined.low[axis] != outer.low[axis] || joined.high[axis] != outer.high[axis])
+        return false;
     }
     return true;
   });

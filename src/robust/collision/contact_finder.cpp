@@ -16,7 +16,8 @@ std::optional<Vec3> passing_axis(const Convex& a, const Convex& b, const Encount
   constexpr double least_speed = 0.02;
   constexpr double glancing = 0.1;
   const double approach = -dot(encounter.drift, separation.normal);
-  if (approach <= least_speed * encounter.step || approach < separation.distance) return std::nullopt;
+  if (approach <= least_speed * encounter.step || approach < separation.distance)
+    return std::nullopt;
   const double needed = encounter.swing - encounter.slop;
   if (separation.distance < needed) return std::nullopt;
 
@@ -28,7 +29,8 @@ std::optional<Vec3> passing_axis(const Convex& a, const Convex& b, const Encount
   for (const Convex::Face& face : a.faces) {
     if (dot(face.normal, separation.normal) > -glancing && passes(face.normal)) return face.normal;
   }
-  const Vec3 aside = direction_or(across(separation.normal, normalize(encounter.drift)), separation.normal);
+  const Vec3 aside =
+      direction_or(across(separation.normal, normalize(encounter.drift)), separation.normal);
   if (passes(aside)) return aside;
   return std::nullopt;
 }
@@ -75,10 +77,11 @@ std::span<Manifold> ContactFinder::find(const Collider& a, const Collider& b,
     Manifold& manifold = manifolds_.emplace_back();
     manifold.normal = patch.normal;
     for (const Candidate& candidate : patch.candidates) {
-      manifold.storage[manifold.count++] = {.on_b = encounter.b_in_a.to_local(candidate.on_b),
-                                            .level = dot(candidate.on_b, patch.normal) - candidate.separation,
-                                            .radius = static_cast<float>(candidate.radius),
-                                            .separation = static_cast<float>(candidate.separation)};
+      manifold.storage[manifold.count++] = {
+          .on_b = encounter.b_in_a.to_local(candidate.on_b),
+          .level = dot(candidate.on_b, patch.normal) - candidate.separation,
+          .radius = static_cast<float>(candidate.radius),
+          .separation = static_cast<float>(candidate.separation)};
     }
   }
   return manifolds_;
@@ -122,7 +125,8 @@ void ContactFinder::collide_triangle(const Convex& b) {
       candidates_.push_back({lowest, height, b.radius});
     }
     const double deepest = std::min(separation.distance, 0.0) - encounter.slop;
-    std::erase_if(candidates_, [&](const Candidate& candidate) { return candidate.separation < deepest; });
+    std::erase_if(candidates_,
+                  [&](const Candidate& candidate) { return candidate.separation < deepest; });
     file_candidates(up);
   } else if (at_edge && passing_axis(triangle_, b, encounter, separation)) {
     saw_near_miss_ = true;
@@ -147,9 +151,12 @@ bool ContactFinder::is_inner_edge(const Separation& separation) const {
 
 void ContactFinder::add_contact(const Convex& a, const Convex& b, const Separation& separation) {
   candidates_.clear();
-  add_patch(a, b, encounter_->b_in_a, separation, encounter_->reach(separation.normal), candidates_);
+  add_patch(a, b, encounter_->b_in_a, separation, encounter_->reach(separation.normal),
+            candidates_);
   const double as_deep = separation.distance + encounter_->slop / 16;
-  if (std::ranges::none_of(candidates_, [&](const Candidate& candidate) { return candidate.separation < as_deep; })) {
+  if (std::ranges::none_of(candidates_, [&](const Candidate& candidate) {
+        return candidate.separation < as_deep;
+      })) {
     candidates_.push_back({separation.on_b, separation.distance, b.radius});
   }
   file_candidates(separation.normal);

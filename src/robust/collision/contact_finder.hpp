@@ -11,11 +11,11 @@ namespace impactlab::robust::detail {
 /// Where B is and where it is going, in A's frame.
 struct Encounter {
   Pose b_in_a;
-  double margin = 0;     ///< Surfaces nearer than this always get contacts.
-  double slop = 0;  ///< An overlap of less than this is no collision.
-  double shallow = 0;    ///< See `find_separation`.
-  Vec3 drift{0};         ///< B's movement in the coming step.
-  double swing = 0;      ///< How far turning may move B's surface in that step.
+  double margin = 0;                ///< Surfaces nearer than this always get contacts.
+  double slop = 0;                  ///< An overlap of less than this is no collision.
+  double shallow = 0;               ///< See `find_separation`.
+  Vec3 drift{0};                    ///< B's movement in the coming step.
+  double swing = 0;                 ///< How far turning may move B's surface in that step.
   double speculative_distance = 0;  ///< The most that movement adds to the margin.
   double step = 0;
   bool smooth_meshes = true;
@@ -23,7 +23,9 @@ struct Encounter {
   double reach(const Vec3& normal) const {
     return margin + std::min(speculative_distance, std::max(0.0, -dot(drift, normal)) + swing);
   }
-  double greatest_reach() const { return margin + std::min(speculative_distance, length(drift) + swing); }
+  double greatest_reach() const {
+    return margin + std::min(speculative_distance, length(drift) + swing);
+  }
 };
 
 /// Builds the manifolds of a pair. Only A may hold meshes. One finder serves one thread.

@@ -1,5 +1,7 @@
 #include "impactlab/robust/collision/narrow_phase.hpp"
 
+#include <optional>
+
 #include "impactlab/robust/core/sleep.hpp"
 #include "impactlab/robust/joints/joint.hpp"
 
@@ -104,6 +106,30 @@ class PairUpdate {
             .smooth_meshes = state_.fixes.smooth_meshes};
   }
 
+  /// Two slivers that lie along each other can touch in two places, of which
+  /// a search finds the deeper. They would rock from one to the other for ever, so where the
+  /// contact jumps though the bodies have hardly moved, the last manifold stays beside the new one.
+  std::optional<Manifold> rocked_from(std::span<const Manifold> fresh) const {
+    constexpr double same_side = 0.999;
+    const auto is_polyhedron = [](const Body& body) {
+      return body.collider->is_convex() && body.collider->has_edges();
+    };
+    if (fresh.empty() || pair_.manifolds.empty() || !state_.fixes.careful_sleep ||
+        body_a_.changed || body_b_.changed)
+      return std::nullopt;
+    const Manifold& last = pair_.manifolds.front();
+    const Manifold& next = fresh.front();
+    const bool jumps = dot(last.normal, next.normal) < same_side ||
+                       (next.count == 1 && distance(last.storage[0].on_b, next.storage[0].on_b) >
+                                               body_b_.collider->half_thickness);
+    if (!jumps || !is_polyhedron(body_a_) || !is_polyhedron(body_b_) ||
+        std::ranges::none_of(last.points(),
+                             [](const ContactPoint& point) { return point.force > 0; })) {
+      return std::nullopt;
+    }
+    return last;
+  }
+
   void update_manifolds(const Encounter& encounter, ContactFinder& finder) {
     const Collider& shape_a = *body_a_.collider;
     const Collider& shape_b = *body_b_.collider;
@@ -118,25 +144,30 @@ class PairUpdate {
     if (moved < allowed && encounter.greatest_reach() < pair_.built_reach + encounter.slop) return;
 
     const std::span<Manifold> fresh = finder.find(shape_a, shape_b, encounter, pair_.cache);
-    inherit_forces(fresh, pair_.manifolds);
+    const std::optional<Manifold> other_side =
+        moved < 8 * encounter.slop ? rocked_from(fresh) : std::nullopt;
+    inherit_forces(fresh, std::span(pair_.manifolds).subspan(other_side ? 1 : 0));
     pair_.manifolds.assign(fresh.begin(), fresh.end());
+    if (other_side) pair_.manifolds.push_back(*other_side);
     pair_.built_position = encounter.b_in_a.origin;
     pair_.built_rotation = rotation;
     // Only the margin holds in every direction.
     pair_.built_reach = finder.saw_near_miss() ? -1 : encounter.margin + encounter.swing;
   }
 
-  /// A splinter that leans on a wall would rock on two perfect corners for ever. Real ones are
-  /// blunt.
+  /// See `Settings::corner_radius`.
   void blunt_corners() {
     constexpr double slenderness = 8;
-    constexpr double greatest_patch = 1e-4;
-    if (body_a_.is_dynamic() == body_b_.is_dynamic()) return;
-    const Collider& own = *(body_a_.is_dynamic() ? body_a_ : body_b_).collider;
+    const Collider& own = *(body_b_.is_dynamic() ? body_b_ : body_a_).collider;
     if (!own.has_edges() || own.radius < slenderness * own.half_thickness) return;
+    int corners = 0;
+    for (const ContactPoint& point : pair_.manifolds.front().points()) {
+      corners += point.force > 0 ? 1 : 0;
+    }
+    if (corners == 0 || corners > 2) return;
     Material& material = pair_.material;
-    const float arm =
-        material.friction * static_cast<float>(std::min(greatest_patch, own.half_thickness / 20));
+    const float arm = material.friction * static_cast<float>(std::min(state_.settings.corner_radius,
+                                                                      own.half_thickness / 4));
     material.rolling_friction = std::max(material.rolling_friction, arm);
     material.spinning_friction = std::max(material.spinning_friction, arm);
   }
@@ -144,7 +175,9 @@ class PairUpdate {
   void classify_points(const Encounter& encounter) {
     const bool may_bounce = pair_.material.restitution > 0 || pair_.material.sticky;
     // Between two dynamic bodies gravity cancels, unless something holds one of them.
-    const auto falls = [](const Body& body) { return body.supported ? Vec3(0) : body.acceleration; };
+    const auto falls = [](const Body& body) {
+      return body.supported ? Vec3(0) : body.acceleration;
+    };
     for (Manifold& manifold : pair_.manifolds) {
       const Vec3 normal = a_.pose.basis * manifold.normal;
       const double pull = std::max(0.0, dot(falls(body_a_) - falls(body_b_), normal));

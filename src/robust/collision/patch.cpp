@@ -130,8 +130,8 @@ bool lie_side_by_side(const Feature& a, const Feature& b, const Vec3& normal) {
 
 }  // namespace
 
-void add_patch(const Convex& a, const Convex& b, const Pose& b_in_a, const Separation& separation, double margin,
-               std::vector<Candidate>& candidates) {
+void add_patch(const Convex& a, const Convex& b, const Pose& b_in_a, const Separation& separation,
+               double margin, std::vector<Candidate>& candidates) {
   if (a.vertices.size() == 1 || b.vertices.size() == 1) return;
   Feature on_a;
   Feature on_b;
@@ -180,14 +180,19 @@ void reduce_patch(std::vector<Candidate>& candidates, const Vec3& normal, double
   // The slight slope makes a level patch start from the same outer corner every time.
   constexpr double slope = 1e-3;
   const Vec3 downhill = across({0.8, 0.5, 0.33}, normal) * slope;
-  keep_best(-infinity,
-            [&](const Candidate& candidate) { return dot(candidate.on_b, downhill) - candidate.separation; });
+  keep_best(-infinity, [&](const Candidate& candidate) {
+    return dot(candidate.on_b, downhill) - candidate.separation;
+  });
   const Vec3 first = candidates[0].on_b;
-  keep_best(tolerance, [&](const Candidate& candidate) { return length(across(candidate.on_b - first, normal)); });
+  keep_best(tolerance, [&](const Candidate& candidate) {
+    return length(across(candidate.on_b - first, normal));
+  });
   if (kept == 2) {
     const Vec3 second = candidates[1].on_b;
     const Vec3 side = normalize(cross(normal, second - first));
-    keep_best(tolerance, [&](const Candidate& candidate) { return std::abs(dot(candidate.on_b - first, side)); });
+    keep_best(tolerance, [&](const Candidate& candidate) {
+      return std::abs(dot(candidate.on_b - first, side));
+    });
     if (kept == 3) {
       const Vec3 third = candidates[2].on_b;
       const Vec3 down = dot(third - first, side) > 0 ? -normal : normal;

@@ -13,10 +13,11 @@ struct Candidate {
   double radius;  ///< From that core to its surface.
 };
 
-/// Adds the corners of the area in which two solids face each other across `separation`, as far as they
-/// are nearer than `margin`. It may add none where the separation's points do not face each other.
-void add_patch(const Convex& a, const Convex& b, const Pose& b_in_a, const Separation& separation, double margin,
-               std::vector<Candidate>& candidates);
+/// Adds the corners of the area in which two solids face each other across `separation`, as far as
+/// they are nearer than `margin`. It may add none where the separation's points do not face each
+/// other.
+void add_patch(const Convex& a, const Convex& b, const Pose& b_in_a, const Separation& separation,
+               double margin, std::vector<Candidate>& candidates);
 
 /// Keeps at most four candidates: the deepest, and those that span the largest area with it.
 void reduce_patch(std::vector<Candidate>& candidates, const Vec3& normal, double tolerance);

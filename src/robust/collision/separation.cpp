@@ -100,7 +100,7 @@ Corner support_corner(const Convex& a, const Convex& b, const Pose& b_in_a, cons
 
 /// The Gilbert-Johnson-Keerthi search, on the cores. Nothing if they touch.
 std::optional<Separation> nearest_points(const Convex& a, const Convex& b, const Pose& b_in_a,
-                                  SeparationCache& cache) {
+                                         SeparationCache& cache) {
   constexpr int most_rounds = 48;
   Corners corners;
   int count = a.disc_radius > 0 || b.disc_radius > 0 ? 0 : cache.count;
@@ -173,10 +173,11 @@ std::array<Trial, 9> best_axes(const Convex& a, const Convex& b, const Pose& b_i
   return best;
 }
 
-/// Pulls overlapping cores just clear along the cached axis, which leaves the separation `known`. The
-/// direction between their nearest points is then a better axis, and on flat features the exact
+/// Pulls overlapping cores just clear along the cached axis, which leaves the separation `known`.
+/// The direction between their nearest points is then a better axis, and on flat features the exact
 /// one. So one search serves every shape, and a resting pair needs a single round of it.
-Separation descend(const Convex& a, const Convex& b, const Pose& b_in_a, double known, SeparationCache& cache) {
+Separation descend(const Convex& a, const Convex& b, const Pose& b_in_a, double known,
+                   SeparationCache& cache) {
   constexpr int most_rounds = 12;
   const double radii = a.radius + b.radius;
   std::optional<Separation> best;
@@ -188,8 +189,8 @@ Separation descend(const Convex& a, const Convex& b, const Pose& b_in_a, double 
     const double distance = separation->distance - dot(shift, separation->normal) - radii;
     best = Separation{distance, separation->normal, separation->on_a, separation->on_b - shift};
     // Three corners mean a flat feature, whose normal another round would only confirm.
-    const bool settled =
-        distance - known < precision || (cache.count == 3 && dot(separation->normal, cache.axis) > 0.999);
+    const bool settled = distance - known < precision ||
+                         (cache.count == 3 && dot(separation->normal, cache.axis) > 0.999);
     cache.axis = separation->normal;
     known = distance;
     if (settled) break;
@@ -202,7 +203,7 @@ Separation descend(const Convex& a, const Convex& b, const Pose& b_in_a, double 
 }  // namespace
 
 Separation find_separation(const Convex& a, const Convex& b, const Pose& b_in_a, double shallow,
-             SeparationCache& cache) {
+                           SeparationCache& cache) {
   const double radii = a.radius + b.radius;
   const bool is_new = cache.axis == Vec3(0);
   if (is_new) cache.axis = direction_or(b_in_a(b.center) - a.center, {0, 1, 0});
@@ -227,7 +228,8 @@ Separation find_separation(const Convex& a, const Convex& b, const Pose& b_in_a,
   for (const Trial& start : std::span(faces).subspan(holds ? 0 : 1)) {
     if (best.distance + radii >= -slight || start.separation == -infinity) break;
     SeparationCache other{.axis = start.axis};
-    if (const Separation separation = descend(a, b, b_in_a, start.separation, other); separation.distance > best.distance) {
+    if (const Separation separation = descend(a, b, b_in_a, start.separation, other);
+        separation.distance > best.distance) {
       best = separation;
       cache = other;
     }

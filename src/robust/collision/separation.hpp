@@ -23,13 +23,15 @@ struct SeparationCache {
 };
 
 /// The room between two surfaces along a unit axis. Their distance is never less.
-inline double separation_along(const Convex& a, const Convex& b, const Pose& b_in_a, const Vec3& axis) {
+inline double separation_along(const Convex& a, const Convex& b, const Pose& b_in_a,
+                               const Vec3& axis) {
   return dot(b_in_a.origin, axis) - b.extent(-axis * b_in_a.basis) - a.extent(axis) - a.radius -
          b.radius;
 }
 
 /// An overlap of less than `shallow` is followed from the cached axis; for a deeper one every face
 /// is tried too.
-Separation find_separation(const Convex& a, const Convex& b, const Pose& b_in_a, double shallow, SeparationCache& cache);
+Separation find_separation(const Convex& a, const Convex& b, const Pose& b_in_a, double shallow,
+                           SeparationCache& cache);
 
 }  // namespace impactlab::robust::detail

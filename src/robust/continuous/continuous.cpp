@@ -115,7 +115,8 @@ class Stage {
         state_.workers.collect<Search>(bodies.size(), 512, [&](int i, std::vector<Search>& list) {
           start_track(bodies[i], from);
           if (!tracks_[bodies[i]].is_searching) return;
-          list.emplace_back(bodies[i], swept_aabb(body(bodies[i]), from, tracks_[bodies[i]].solved_until));
+          list.emplace_back(bodies[i],
+                            swept_aabb(body(bodies[i]), from, tracks_[bodies[i]].solved_until));
         });
     for (const auto& [slot, aabb] : searches) state_.aabbs.extend(slot, aabb);
 
@@ -126,9 +127,9 @@ class Stage {
       state_.aabbs.query(searches[i].second, [&](int other) {
         const Body& partner = body(other);
         // Where both search, the pair is the dynamic one's to find, or else the first one's.
-        const bool is_theirs =
-            tracks_[other].is_searching &&
-            (own.is_dynamic() == partner.is_dynamic() ? partner.id <= own.id : partner.is_dynamic());
+        const bool is_theirs = tracks_[other].is_searching &&
+                               (own.is_dynamic() == partner.is_dynamic() ? partner.id <= own.id
+                                                                         : partner.is_dynamic());
         if (!is_theirs && (own.is_dynamic() || partner.is_dynamic()) &&
             move_apart_fast(slot, other, from) && state_.may_collide(slot, other)) {
           list.emplace_back(slot, other);
@@ -153,8 +154,9 @@ class Stage {
     candidates.insert(candidates.end(), bounces_.begin(), bounces_.end());
     bounces_.clear();
     for (const Event& event : state_.workers.collect<Event>(
-             candidates.size(), 16,
-             [&](int i, std::vector<Event>& events) { search_first(candidates[i], from, events); })) {
+             candidates.size(), 16, [&](int i, std::vector<Event>& events) {
+               search_first(candidates[i], from, events);
+             })) {
       events_.push(event);
     }
     for (const int slot : bodies) schedule_next_slice(slot);
@@ -195,9 +197,11 @@ class Stage {
     const Body& a = body(pair.a);
     const Body& b = body(pair.b);
     const auto turns_little = [&](int slot) {
-      return tracks_[slot].swing * (limits.end - limits.from) <= slight_turn * body(slot).collider->radius;
+      return tracks_[slot].swing * (limits.end - limits.from) <=
+             slight_turn * body(slot).collider->radius;
     };
-    return a.collider->is_convex() && b.collider->is_convex() && turns_little(pair.a) && turns_little(pair.b) &&
+    return a.collider->is_convex() && b.collider->is_convex() && turns_little(pair.a) &&
+           turns_little(pair.b) &&
            separation_along(a.collider->pieces[0], b.collider->pieces[0],
                             b.pose_at(limits.end).seen_from(a.pose_at(limits.end)),
                             pair.manifolds.front().normal) > -limits.allowance;
@@ -263,7 +267,8 @@ class Stage {
 
   void hold(int slot, double time) {
     tracks_[slot].is_held = true;
-    hold_still(state_.bodies[slot], time, body(slot).path.end < infinity ? body(slot).path.end : state_.step);
+    hold_still(state_.bodies[slot], time,
+               body(slot).path.end < infinity ? body(slot).path.end : state_.step);
   }
 
   void handle_impact(const Event& event) {
@@ -285,7 +290,8 @@ class Stage {
       if (!body(slot).is_simulated()) continue;
       const bool has_too_many = ++track.impacts > state_.settings.max_impacts;
       if (has_too_many && !track.is_held) ++state_.over_budget;
-      if (waits || has_too_many || track.idle_impacts > 2 * most_idle_impacts) hold(slot, event.time);
+      if (waits || has_too_many || track.idle_impacts > 2 * most_idle_impacts)
+        hold(slot, event.time);
       if (!waits) continue;
       // As in Bullet, it gains a whole step's speed however little of the step it flew.
       state_.bodies[slot].velocity.linear += body(slot).acceleration * (state_.step - event.time);
@@ -341,7 +347,8 @@ void resolve_impacts(State& state, Solver& solver, std::span<const Island> islan
                      std::vector<Track>& tracks) {
   tracks.resize(state.bodies.size());
   for (const Island& island : islands) {
-    for (const int slot : island.bodies) tracks[slot].island_size = static_cast<int>(island.bodies.size());
+    for (const int slot : island.bodies)
+      tracks[slot].island_size = static_cast<int>(island.bodies.size());
   }
   Stage(state, solver, tracks).run();
   for (const int slot : state.active) {

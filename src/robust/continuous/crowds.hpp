@@ -11,8 +11,8 @@ namespace impactlab::robust::detail {
 using Slots = std::pair<int, int>;
 
 /// The islands of the continuous stage: dynamic bodies whose paths may cross, directly or through
-/// others. Each has its own budget for collisions among its bodies. What that leaves out falls to the
-/// next step's contacts. Collisions with static and kinematic bodies have no budget.
+/// others. Each has its own budget for collisions among its bodies. What that leaves out falls to
+/// the next step's contacts. Collisions with static and kinematic bodies have no budget.
 class Crowds {
  public:
   /// `candidates` are the pairs whose paths may cross. Drops those that a crowd cannot afford.

@@ -14,7 +14,8 @@ void bounce_now(State& state, Pair& pair, double reach, ConstraintSystem& system
   for (int i = 0; i < 2; ++i) {
     const Body& body = *bodies[i];
     system.members[i].velocity = body.velocity;
-    if (body.is_simulated()) system.members[i].set_mass(body, body.pose.basis, body.inertia.inverse);
+    if (body.is_simulated())
+      system.members[i].set_mass(body, body.pose.basis, body.inertia.inverse);
   }
   for (Manifold& manifold : pair.manifolds) {
     Manifold near = manifold;
@@ -62,7 +63,8 @@ void bounce_early(State& state, std::span<const Island> islands) {
     for (Pair* pair : std::span(bounces).subspan(state.settings.max_bounces)) {
       float nearest = std::numeric_limits<float>::max();
       for (const Manifold& manifold : pair->manifolds) {
-        for (const ContactPoint& point : manifold.points()) nearest = std::min(nearest, point.separation);
+        for (const ContactPoint& point : manifold.points())
+          nearest = std::min(nearest, point.separation);
       }
       if (pair->due < state.step) bounce_now(state, *pair, nearest + margin, system);
       pair->rebound = 0;

@@ -58,11 +58,13 @@ std::span<Manifold> ImpactSolver::find_manifolds(int a, int b, double margin,
 
 bool ImpactSolver::add_touches(int a, int b, bool is_the_impact, const SeparationCache& hint) {
   const double slop = state_.slop(half_thickness(state_.bodies[a], state_.bodies[b]));
-  const std::span<Manifold> manifolds = find_manifolds(a, b, slop * (is_the_impact ? 3 : 0.5), hint);
+  const std::span<Manifold> manifolds =
+      find_manifolds(a, b, slop * (is_the_impact ? 3 : 0.5), hint);
   if (manifolds.empty()) return false;
   float nearest = std::numeric_limits<float>::max();
   for (const Manifold& manifold : manifolds) {
-    for (const ContactPoint& point : manifold.points()) nearest = std::min(nearest, point.separation);
+    for (const ContactPoint& point : manifold.points())
+      nearest = std::min(nearest, point.separation);
   }
   const Material material = state_.host.material(a, b);
   for (Manifold& manifold : manifolds) {
@@ -81,7 +83,8 @@ bool ImpactSolver::add_touches(int a, int b, bool is_the_impact, const Separatio
 /// The bodies that a member may collide with and is near to, by id.
 const std::vector<int>& ImpactSolver::neighbours_of(int member, double margin) {
   const int slot = members_[member].slot;
-  const Aabb aabb = state_.bodies[slot].collider->aabb_at(members_[member].state.pose).grown(margin);
+  const Aabb aabb =
+      state_.bodies[slot].collider->aabb_at(members_[member].state.pose).grown(margin);
   neighbours_.clear();
   state_.aabbs.query(aabb, [&](int other) {
     const Body& body = state_.bodies[other];
@@ -178,7 +181,8 @@ void ImpactSolver::find_pinch() {
       const auto [a, b] = state_.ordered(slot, wall);
       const Mat3 basis = state_.bodies[a].pose_at(time_).basis;
       for (const Manifold& manifold : find_manifolds(a, b, near)) {
-        pinch_.note(state_, wall, state_.bodies[wall].state_at(time_), members_[member].state.pose.origin,
+        pinch_.note(state_, wall, state_.bodies[wall].state_at(time_),
+                    members_[member].state.pose.origin,
                     basis * manifold.normal * (a == wall ? 1.0 : -1.0), 0);
       }
     }
@@ -224,7 +228,8 @@ void ImpactSolver::bound_energy(const std::vector<double>& speeds_before,
   std::ranges::transform(system_.rows, full.begin(), &Row::impulse);
   const auto each_row = [&](const auto& visit) {
     for (const Constraint& constraint : system_.constraints) {
-      for (int i = constraint.first; i < constraint.first + constraint.count; ++i) visit(constraint, i);
+      for (int i = constraint.first; i < constraint.first + constraint.count; ++i)
+        visit(constraint, i);
     }
   };
   const auto gain_at = [&](double share) {
@@ -254,7 +259,8 @@ void ImpactSolver::solve() {
   std::vector<double> speeds;
   speeds.reserve(system_.rows.size());
   for (const Constraint& constraint : system_.constraints) {
-    for (const Row& row : system_.rows_of(constraint)) speeds.push_back(system_.speed(constraint, row));
+    for (const Row& row : system_.rows_of(constraint))
+      speeds.push_back(system_.speed(constraint, row));
   }
   std::vector<double> impulses(speeds.size());
   solve_rows();
@@ -331,8 +337,9 @@ Vec3 ImpactSolver::acceleration_of(const Member& member, const Twist& velocity) 
     if (touch.material.sticky) return Vec3(0);
     const Vec3 up = is_b ? touch.rows.normal : -touch.rows.normal;
     const Row& row = system_.rows[touch.rows.points(system_).first];
-    const double parting = dot(velocity.linear, up) +
-                           power(is_b ? row.on_a : row.on_b, members_[tracks_[other].member].state.velocity);
+    const double parting =
+        dot(velocity.linear, up) +
+        power(is_b ? row.on_a : row.on_b, members_[tracks_[other].member].state.velocity);
     if (std::abs(parting) < level_speed) acceleration -= up * std::min(0.0, dot(acceleration, up));
   }
   return acceleration;
@@ -413,7 +420,8 @@ std::vector<int> ImpactSolver::resolve(int a, int b, double time, const Separati
   const bool touches = add_touches(a, b, true, hint);
   for (int member = 1; member < std::ssize(members_); ++member) {
     const Body& body = state_.bodies[members_[member].slot];
-    if (body.is_dynamic() && (touches || !body.joints.empty())) add_neighbours(member, {a, b}, spread);
+    if (body.is_dynamic() && (touches || !body.joints.empty()))
+      add_neighbours(member, {a, b}, spread);
   }
   add_rows();
   if (!system_.rows.empty()) {

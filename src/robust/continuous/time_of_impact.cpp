@@ -118,8 +118,8 @@ class ImpactSearch {
 
   Sample sample(double time) {
     look_at(time);
-    return {time,
-            separation_along(*piece_a_, *piece_b_, b_in_a_, turns_with_a_ ? axis_ : axis_ * basis_a_)};
+    return {time, separation_along(*piece_a_, *piece_b_, b_in_a_,
+                                   turns_with_a_ ? axis_ : axis_ * basis_a_)};
   }
 
   Sample find_axis(double time, SeparationCache& cache) {
@@ -128,7 +128,8 @@ class ImpactSearch {
     return sample(time);
   }
 
-  /// Moves `clear` on while the separation stays above `level`, and returns the first sample below it.
+  /// Moves `clear` on while the separation stays above `level`, and returns the first sample below
+  /// it.
   std::optional<Sample> march(Sample& clear, double to, double level) {
     while (clear.time < to) {
       const Sample next = sample(std::min(to, clear.time + sample_interval_));
@@ -142,7 +143,8 @@ class ImpactSearch {
   double crossing(Sample above, Sample below, double level) {
     constexpr int most_rounds = 40;
     for (int round = 0; round < most_rounds; ++round) {
-      const double share = round % 3 == 2 ? 0.5 : (above.separation - level) / (above.separation - below.separation);
+      const double share =
+          round % 3 == 2 ? 0.5 : (above.separation - level) / (above.separation - below.separation);
       const Sample middle = sample(above.time + (below.time - above.time) * share);
       if (std::abs(middle.separation - level) < limits_.slop / 64) return middle.time;
       (middle.separation > level ? above : below) = middle;
@@ -170,7 +172,8 @@ class ImpactSearch {
   }
 
   // Only a real overlap counts as a collision, so that sliding over a seam is none.
-  std::optional<double> touch(const Convex& a, const Convex& b, Interval times, SeparationCache& cache) {
+  std::optional<double> touch(const Convex& a, const Convex& b, Interval times,
+                              SeparationCache& cache) {
     constexpr int most_axes = 48;
     piece_a_ = &a;
     piece_b_ = &b;
@@ -232,8 +235,8 @@ Swing Swing::of(const Body& body) {
   const Tumble& tumble = body.path.tumble;
   const double rate = length(tumble.steady_spin());
   if (collider.symmetry_axis != Vec3(0)) {
-    const double speed = length(collider.visible_spin(tumble.steady_spin(), body.pose.basis)) *
-                         collider.core_radius;
+    const double speed =
+        length(collider.visible_spin(tumble.steady_spin(), body.pose.basis)) * collider.core_radius;
     return {speed, speed * rate};
   }
   const Vec3 own = tumble.own_rates() * collider.reach_from_axes;

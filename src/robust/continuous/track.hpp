@@ -6,8 +6,8 @@ namespace impactlab::robust::detail {
 
 /// What the continuous stage knows about a body within one step.
 struct Track {
-  Vec3 velocity{0};  ///< The mean along its path, as the solver left it.
-  double swing = 0;  ///< How fast turning moves its surface.
+  Vec3 velocity{0};         ///< The mean along its path, as the solver left it.
+  double swing = 0;         ///< How fast turning moves its surface.
   double solved_until = 0;  ///< Where the solver ended its path.
   bool is_fast = false;
   bool is_searching = false;  ///< It is looking for its own candidates.

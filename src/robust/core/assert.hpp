@@ -2,7 +2,8 @@
 
 #include <cassert>
 
-/// States what must hold. Checked in the debug and sanitizer builds; compiled but not run otherwise.
+/// States what must hold. Checked in the debug and sanitizer builds; compiled but not run
+/// otherwise.
 #ifdef NDEBUG
 #define ROBUST_ASSERT(condition) static_cast<void>(sizeof(!(condition)))
 #else

@@ -59,8 +59,8 @@ struct Body : BodyState {
   bool supported = false;    ///< Something that does not move held it in the last step.
   bool has_contact = false;  ///< One of its own contacts bore a load in the last step.
   bool is_listed = false;    ///< In `State::active`.
-  /// Counts up from 1 as bodies are added; 0 in a free slot. Whatever needs an order takes this one,
-  /// which other bodies cannot change.
+  /// Counts up from 1 as bodies are added; 0 in a free slot. Whatever needs an order takes this
+  /// one, which other bodies cannot change.
   std::uint64_t id = 0;
   std::shared_ptr<const Collider> collider;
   Vec3 acceleration{0};  ///< From gravity and the game's forces.
@@ -78,7 +78,7 @@ struct Body : BodyState {
   int index = -1;              ///< Its place in the list of the stage that is working on it.
   int sleeping_island = -1;
   double direct_time = 0;  ///< For how much longer its island is solved directly.
-  double frequency = 0;  ///< Of its geometric stiffness in the last slice, in rad/s.
+  double frequency = 0;    ///< Of its geometric stiffness in the last slice, in rad/s.
 
   Path path;
 

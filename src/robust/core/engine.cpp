@@ -27,7 +27,8 @@ void Engine::find_contacts() {
 
 void Engine::solve() {
   // A step of no length moves nothing.
-  const std::span<const int> slots(state_.active.data(), state_.step > 0 ? state_.active.size() : 0);
+  const std::span<const int> slots(state_.active.data(),
+                                   state_.step > 0 ? state_.active.size() : 0);
   islands_.build(state_, slots);
   ROBUST_ASSERT(are_islands_valid(state_, islands_.all()));
   bounce_early(state_, islands_.all());

@@ -17,7 +17,8 @@ void rouse(State& state, int slot) {
   Body& body = state.bodies[slot];
   body.awake = true;
   body.sleeping_island = -1;
-  body.rest = {.near = {body.pose.origin, body.rotation}, .wide = {body.pose.origin, body.rotation}};
+  body.rest = {.near = {body.pose.origin, body.rotation},
+               .wide = {body.pose.origin, body.rotation}};
   state.activate(slot);
   state.host.woke(slot);
 }
@@ -122,9 +123,9 @@ bool may_sleep(State& state, const Island& island, double slow_time) {
   bool all_rest = true;
   for (const int slot : island.bodies) {
     Body& body = state.bodies[slot];
-    const bool rests = body.may_sleep && (state.fixes.careful_sleep
-                                              ? is_at_rest(state, body)
-                                              : has_been_slow(state, body, slow_time));
+    const bool rests =
+        body.may_sleep && (state.fixes.careful_sleep ? is_at_rest(state, body)
+                                                     : has_been_slow(state, body, slow_time));
     all_rest = all_rest && rests;
   }
   return all_rest && !is_disturbed(state, island);
@@ -159,10 +160,11 @@ void put_to_sleep(State& state, int slot) {
 
 void update_sleep(State& state, std::span<const Island> islands, double slow_time) {
   constexpr int islands_per_chunk = 256;
-  const auto sleepy = state.workers.collect<int>(
-      islands.size(), islands_per_chunk, [&](int i, std::vector<int>& list) {
-        if (may_sleep(state, islands[i], slow_time)) list.push_back(i);
-      });
+  const auto sleepy = state.workers.collect<int>(islands.size(), islands_per_chunk,
+                                                 [&](int i, std::vector<int>& list) {
+                                                   if (may_sleep(state, islands[i], slow_time))
+                                                     list.push_back(i);
+                                                 });
   for (const int i : sleepy) {
     if (state.free_sleeping_islands.empty()) {
       state.free_sleeping_islands.push_back(static_cast<int>(state.sleeping_islands.size()));

@@ -31,7 +31,8 @@ void State::remove_body(int slot) {
   while (!body.pairs.empty()) remove_pair(body.pairs.back().pair);
   if (body.sleeping_island >= 0) leave_sleeping_island(*this, slot);
   aabbs.remove(slot);
-  std::erase_if(impacts, [&](const Impact& impact) { return impact.a == slot || impact.b == slot; });
+  std::erase_if(impacts,
+                [&](const Impact& impact) { return impact.a == slot || impact.b == slot; });
   // It may stay in `active` until the next step clears that.
   const bool is_listed = body.is_listed;
   body = {};

@@ -12,7 +12,8 @@ bool are_bodies_valid(const State& state) {
     if (body.index >= 0 || (body.awake && !body.is_listed)) return false;
     if (body.awake && body.kind == Kind::fixed) return false;
     if (body.sleeping_island >= 0 &&
-        (body.awake || std::ranges::count(state.sleeping_islands[body.sleeping_island], slot) != 1)) {
+        (body.awake ||
+         std::ranges::count(state.sleeping_islands[body.sleeping_island], slot) != 1)) {
       return false;
     }
     const auto is_its = [&](const Joint* joint) { return joint->a == slot || joint->b == slot; };
@@ -49,7 +50,9 @@ bool are_islands_valid(const State& state, std::span<const Island> islands) {
     }
   }
   for (int i = 0; i < std::ssize(islands); ++i) {
-    const auto is_within = [&](int slot) { return !state.is_simulated(slot) || island_of[slot] == i; };
+    const auto is_within = [&](int slot) {
+      return !state.is_simulated(slot) || island_of[slot] == i;
+    };
     for (const int index : islands[i].pairs) {
       if (!is_within(state.pairs[index].a) || !is_within(state.pairs[index].b)) return false;
     }

@@ -21,7 +21,7 @@ struct JointDefinition {
   Pose frame_a;  ///< In each body's frame; in the world's for a body that is not in it.
   Pose frame_b;
   bool holds_anchor = true;
-  bool is_limb = false;  ///< It has no motor, and turns, but only within limits.
+  bool is_limb = false;      ///< It has no motor, and turns, but only within limits.
   double lower = -infinity;  ///< Of A's angle about the hinge or twist axis, seen from B.
   double upper = infinity;
   double swing_y = infinity;  ///< How far A's X axis may swing about B's Y and Z axes.
@@ -50,10 +50,10 @@ struct JointMemory {
   std::array<double, ids> forces{};        ///< By row id.
   std::array<double, lock_ids> speeds{};   ///< J v, as the solver left it.
   std::array<double, lock_ids> curving{};  ///< Half of what moving the bodies then added to it.
-  double substep = infinity;  ///< For how long they moved.
-  Vec3 radial{0};  ///< Of a hinge: the direction of its first angular row.
+  double substep = infinity;               ///< For how long they moved.
+  Vec3 radial{0};                          ///< Of a hinge: the direction of its first angular row.
   double angle = 0;                        ///< Of a hinge, counting whole turns.
-  Vec3 friction_torque{0};  ///< On A, if it rubs.
+  Vec3 friction_torque{0};                 ///< On A, if it rubs.
   bool rubs = false;
   bool knows_angle = false;
   bool motor_runs = false;

@@ -135,7 +135,8 @@ class JointLaw {
   //
   // The cone is an ellipse: for n = (0, cos ψ, sin ψ), θ may reach
   //
-  //     L(ψ) = (cos²ψ / swing_y² + sin²ψ / swing_z²)^(-1/2),    and    dψ/dt = ω · (x_a × n) / sin θ.
+  //     L(ψ) = (cos²ψ / swing_y² + sin²ψ / swing_z²)^(-1/2),    and    dψ/dt = ω · (x_a × n) / sin
+  //     θ.
   void add_cone_twist() {
     constexpr double least_sine = 1e-6;
     const Vec3& own = frame_a_.basis[0];
@@ -158,8 +159,8 @@ class JointLaw {
     const double along_z = 1 / square(definition_.swing_z);
     const double reach = 1 / std::sqrt(c * c * along_y + s * s * along_z);
     const double slope = reach * reach * reach * c * s * (along_y - along_z);
-    limit(cross(own, n) * (slope / std::max(sine, reach / 4)) - n, reach - arc_tangent(sine, cosine),
-          swing_limit);
+    limit(cross(own, n) * (slope / std::max(sine, reach / 4)) - n,
+          reach - arc_tangent(sine, cosine), swing_limit);
   }
 
   const JointDefinition& definition_;

@@ -4,8 +4,8 @@
 
 namespace impactlab::robust::detail {
 
-/// A joint while it is being solved. It works on a copy of the joint's memory, and changes the joint
-/// only in `store`, so that a solution can be thrown away.
+/// A joint while it is being solved. It works on a copy of the joint's memory, and changes the
+/// joint only in `store`, so that a solution can be thrown away.
 struct JointRows {
   Joint* joint;
   int a;  ///< Members of the system.

@@ -182,8 +182,10 @@ void warm_start(Batch& batch, const PassContext& context, Twists& a, Twists& b) 
   const Twists moved_a = gather(context.displacements, batch.a);
   const Twists moved_b = gather(context.displacements, batch.b);
   const Lanes growth = zero + context.growth;
-  batch.center_a = batch.center + batch.between + 
-      no_longer_than(moved_b.linear - moved_a.linear + batch.drift * (zero + context.lead), batch.greatest_shift);
+  batch.center_a =
+      batch.center + batch.between +
+      no_longer_than(moved_b.linear - moved_a.linear + batch.drift * (zero + context.lead),
+                     batch.greatest_shift);
   batch.slide_impulse = batch.slide_impulse * growth;
   batch.roll_impulse = batch.roll_impulse * growth;
   batch.twist_impulse *= growth;
@@ -234,7 +236,8 @@ void separate(const Batch& batch, const PassContext& context, Twists& a, Twists&
   for (int i = 0; i < batch.point_count; ++i) {
     const Batch::Point& point = batch.points[i];
     const Lanes clearance = point.separation + batch.slop;
-    const Lanes depth = -(larger(clearance, clearance * depenetration_share) + parting(batch, point, a, b));
+    const Lanes depth =
+        -(larger(clearance, clearance * depenetration_share) + parting(batch, point, a, b));
     const Lanes distance = smaller(larger(depth, zero) * separation_share, farthest);
     apply_push(batch, point, point.mass * distance, a, b);
   }
@@ -256,8 +259,8 @@ void solve_friction(Batch& batch, const Lanes& load, Twists& a, Twists& b) {
     batch.roll_impulse = roll;
   }
 
-  const Lanes3 slip = b.linear + cross(b.angular, batch.center) - a.linear -
-                      cross(a.angular, batch.center_a);
+  const Lanes3 slip =
+      b.linear + cross(b.angular, batch.center) - a.linear - cross(a.angular, batch.center_a);
   const Lanes3 slide = no_longer_than(batch.slide_impulse - flattened(slip, n) * batch.slide_mass,
                                       batch.friction * load);
   apply_friction(batch, slide - batch.slide_impulse, Lanes3{zero, zero, zero}, a, b);

@@ -23,7 +23,8 @@ struct alignas(sizeof(Lanes)) PackedTwist {
   Lanes values{};
 };
 
-/// Eight manifolds that share no dynamic body, under the law of `contact_law.hpp`. Unused lanes and points are all zero.
+/// Eight manifolds that share no dynamic body, under the law of `contact_law.hpp`. Unused lanes and
+/// points are all zero.
 struct alignas(sizeof(Lanes)) Batch {
   struct Point {
     Lanes3 arm;  ///< From B's centre.
@@ -50,7 +51,7 @@ struct alignas(sizeof(Lanes)) Batch {
   Lanes3 inverse_mass_a, inverse_mass_b;
   LanesMatrix inverse_inertia_a, inverse_inertia_b;
   Lanes3 center;  ///< Of friction, from B's centre.
-  Lanes3 drift;  ///< B's velocity, seen from A, at the start.
+  Lanes3 drift;   ///< B's velocity, seen from A, at the start.
   Lanes slop;     ///< An overlap that is left alone.
   Lanes friction, twist_friction, rolling_friction;
   Lanes3 slide_impulse, roll_impulse;
@@ -73,10 +74,10 @@ struct PassContext {
   PackedTwist* displacements;
   float inverse_substep;
   float duration;  ///< Of the kick.
-  float growth;  ///< That, over the duration of the last.
-  float lead;  ///< From the kick to the middle of the movement that follows it.
+  float growth;    ///< That, over the duration of the last.
+  float lead;      ///< From the kick to the middle of the movement that follows it.
   bool is_last;
-  float yield;  ///< The share of a force beyond the steady one that the kick drops.
+  float yield;                ///< The share of a force beyond the steady one that the kick drops.
   float greatest_separation;  ///< What one pass may do to one point, in metres.
 };
 

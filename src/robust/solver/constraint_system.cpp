@@ -63,8 +63,8 @@ void ConstraintSystem::prepare(double total_mass) {
     if (is_lock) factor_lock(constraint);
     if (constraint.law == Law::friction && constraint.count == 2) {
       // One effective mass for both directions makes friction oppose the slip exactly.
-      const double coupling = power(own[0].on_a, a.response(own[1].on_a)) +
-                              power(own[0].on_b, b.response(own[1].on_b));
+      const double coupling =
+          power(own[0].on_a, a.response(own[1].on_a)) + power(own[0].on_b, b.response(own[1].on_b));
       own[0].inverse_mass = own[1].inverse_mass =
           std::max(own[0].inverse_mass, own[1].inverse_mass) + std::abs(coupling);
       own[0].softness = own[1].softness = std::max(own[0].softness, own[1].softness);
@@ -177,7 +177,7 @@ double ConstraintSystem::relax() {
   for (const Constraint& constraint : constraints) {
     const double change = constraint.law == Law::lock      ? relax_lock(constraint)
                           : constraint.law == Law::bounded ? relax_bounded(constraint)
-                                                                       : relax_friction(constraint);
+                                                           : relax_friction(constraint);
     greatest = std::max(greatest, change);
   }
   return greatest;

@@ -69,7 +69,8 @@ Vec2 both(const Constraint& constraint, const Value& value) {
   return {value(constraint.first), constraint.count > 1 ? value(constraint.first + 1) : 0.0};
 }
 
-/// Bodies, and the rows between them. `relax` solves them by Gauss-Seidel, a `DirectSolver` exactly.
+/// Bodies, and the rows between them. `relax` solves them by Gauss-Seidel, a `DirectSolver`
+/// exactly.
 class ConstraintSystem {
  public:
   /// The default cannot be pushed.

@@ -55,7 +55,8 @@ void ContactBatches::arrange(const SolverBodies& bodies, std::span<Contact> cont
       const int color =
           both_move ? std::countr_one(taken) : static_cast<int>(std::bit_width(taken));
       for (const int index : {contact.a, contact.b}) {
-        if (bodies.is_dynamic(index) && color < color_count) used[index] |= std::uint64_t{1} << color;
+        if (bodies.is_dynamic(index) && color < color_count)
+          used[index] |= std::uint64_t{1} << color;
       }
       ++counts[buckets[i] = color * sizes + contact.manifold->count - 1];
     }
@@ -83,8 +84,9 @@ void ContactBatches::arrange(const SolverBodies& bodies, std::span<Contact> cont
   }
 }
 
-void ContactBatches::fill_lane(const State& state, const SolverBodies& bodies, const Contact& contact,
-                               float duration, Batch& batch, int lane) const {
+void ContactBatches::fill_lane(const State& state, const SolverBodies& bodies,
+                               const Contact& contact, float duration, Batch& batch,
+                               int lane) const {
   const Pair& pair = *contact.pair;
   const BodyState& a = bodies.start_state(state, contact.a, pair.a);
   const BodyState& b = bodies.start_state(state, contact.b, pair.b);
@@ -172,16 +174,16 @@ void ContactBatches::load(State& state, const SolverBodies& bodies, std::span<Co
 
 void ContactBatches::run(Pass pass, State& state, SolverBodies& bodies, const Kick& kick) {
   const double elapsed = kick.time - bodies.start;
-  const PassContext context{
-      .velocities = bodies.velocities.data(),
-      .displacements = bodies.displacements.data(),
-      .inverse_substep = static_cast<float>(1 / bodies.substep),
-      .duration = static_cast<float>(kick.duration),
-      .growth = static_cast<float>(kick.growth),
-      .lead = static_cast<float>(kick.is_last ? 0 : bodies.substep / 2),
-      .is_last = kick.is_last,
-      .yield = static_cast<float>(std::min(0.5, yield_rate * kick.duration)),
-      .greatest_separation = static_cast<float>(state.settings.max_depenetration_speed * elapsed / 2)};
+  const PassContext context{.velocities = bodies.velocities.data(),
+                            .displacements = bodies.displacements.data(),
+                            .inverse_substep = static_cast<float>(1 / bodies.substep),
+                            .duration = static_cast<float>(kick.duration),
+                            .growth = static_cast<float>(kick.growth),
+                            .lead = static_cast<float>(kick.is_last ? 0 : bodies.substep / 2),
+                            .is_last = kick.is_last,
+                            .yield = static_cast<float>(std::min(0.5, yield_rate * kick.duration)),
+                            .greatest_separation = static_cast<float>(
+                                state.settings.max_depenetration_speed * elapsed / 2)};
   for (const Color& color : colors_) {
     const bool is_small = color.count < batches_per_chunk;
     const int chunk = color.is_serial || is_small ? color.count : batches_per_chunk / 8;
@@ -194,7 +196,8 @@ void ContactBatches::run(Pass pass, State& state, SolverBodies& bodies, const Ki
 
 void ContactBatches::store(State& state, const SolverBodies& bodies, const Kick& last) {
   const auto rate = static_cast<float>(1 / last.duration);
-  const auto settling = static_cast<float>(std::min(0.5, settling_rate * (last.time - bodies.start)));
+  const auto settling =
+      static_cast<float>(std::min(0.5, settling_rate * (last.time - bodies.start)));
   state.workers.each(sources_.size(), batches_per_chunk, [&](int index) {
     prefetch_manifolds(index + 1);
     const Batch& batch = batches_[index];

@@ -32,8 +32,8 @@ class ContactBatches {
 
   void arrange(const SolverBodies& bodies, std::span<Contact> contacts);
   void prefetch_manifolds(int batch) const;
-  void fill_lane(const State& state, const SolverBodies& bodies, const Contact& contact, float duration, Batch& batch,
-                 int lane) const;
+  void fill_lane(const State& state, const SolverBodies& bodies, const Contact& contact,
+                 float duration, Batch& batch, int lane) const;
 
   std::vector<Batch> batches_;  ///< Never shrinks: clearing it would cost as much as a pass.
   std::vector<std::array<Contact*, lane_count>> sources_;

@@ -13,8 +13,8 @@
 //
 //     λ ≥ 0,    ds/dt ≥ -max(s, 0) / h.
 //
-// Friction acts once for the manifold, at the centre of its load N = Σ λ. It opposes sliding with at
-// most μ N, twisting with at most (μ spread + spinning friction) N, and rolling with at most
+// Friction acts once for the manifold, at the centre of its load N = Σ λ. It opposes sliding with
+// at most μ N, twisting with at most (μ spread + spinning friction) N, and rolling with at most
 // (rolling friction) N. As B moves over A, the point on A follows it; without that, a turntable
 // would push along a tangent for a whole step, and its load would spiral out.
 //
@@ -42,8 +42,7 @@ struct FrictionCenter {
   double spread = 0;
 
   /// `arms` are those of the manifold's points.
-  static FrictionCenter of(const Manifold& manifold, const std::array<Vec3, 4>& arms,
-                           double slop) {
+  static FrictionCenter of(const Manifold& manifold, const std::array<Vec3, 4>& arms, double slop) {
     double total = 0;
     float nearest = std::numeric_limits<float>::max();
     for (const ContactPoint& point : manifold.points()) {

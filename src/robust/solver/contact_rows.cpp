@@ -50,8 +50,8 @@ ContactRows ContactRows::add(Manifold& manifold, const Material& material, doubl
     twist(along);
     twist(beside);
   }
-  return {&manifold, normal, center.arm + between, center.arm, first,
-          static_cast<int>(system.constraints.size()) - first};
+  return {&manifold,  normal, center.arm + between,
+          center.arm, first,  static_cast<int>(system.constraints.size()) - first};
 }
 
 std::span<Row> ContactRows::friction_rows(ConstraintSystem& system) const {
@@ -65,8 +65,9 @@ void ContactRows::recall_forces(ConstraintSystem& system, double duration) const
     row.impulse = std::min(point.force * duration, row.high);
   });
   for (Row& row : friction_rows(system)) {
-    row.impulse = duration * (is_torque(row) ? dot(Vec3(manifold->friction_torque), row.on_b.angular)
-                                             : dot(Vec3(manifold->friction_force), row.on_b.linear));
+    row.impulse =
+        duration * (is_torque(row) ? dot(Vec3(manifold->friction_torque), row.on_b.angular)
+                                   : dot(Vec3(manifold->friction_force), row.on_b.linear));
   }
 }
 

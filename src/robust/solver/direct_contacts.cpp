@@ -13,7 +13,8 @@ std::vector<char> nearest_contacts(const SolverBodies& bodies, std::span<const C
   order.reserve(contacts.size());
   for (const Contact& contact : contacts) {
     const auto points = contact.manifold->points();
-    order.emplace_back(std::ranges::min(points, {}, &ContactPoint::separation).separation, order.size());
+    order.emplace_back(std::ranges::min(points, {}, &ContactPoint::separation).separation,
+                       order.size());
   }
   std::ranges::sort(order);
   std::vector<int> counts(bodies.size());
@@ -84,9 +85,12 @@ bool choose_direct_contacts(const State& state, const SolverBodies& bodies,
   }
   std::vector<char> region = burdened_region(state, bodies, contacts);
   for (const JointRows& joint : joints) {
-    for (const int index : {joint.a, joint.b}) region[index] = static_cast<char>(bodies.is_dynamic(index));
+    for (const int index : {joint.a, joint.b})
+      region[index] = static_cast<char>(bodies.is_dynamic(index));
   }
-  return try_with([&](std::size_t i) { return region[contacts[i].a] != 0 || region[contacts[i].b] != 0; }) ||
+  return try_with([&](std::size_t i) {
+           return region[contacts[i].a] != 0 || region[contacts[i].b] != 0;
+         }) ||
          try_with([](std::size_t) { return false; });
 }
 

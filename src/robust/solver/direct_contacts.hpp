@@ -6,8 +6,9 @@
 
 namespace impactlab::robust::detail {
 
-/// Marks as many of an island's contacts as can be solved directly, together with its joints, and has
-/// `solver` analyse them. The others are left to the batches. False if not even the joints can be.
+/// Marks as many of an island's contacts as can be solved directly, together with its joints, and
+/// has `solver` analyse them. The others are left to the batches. False if not even the joints can
+/// be.
 bool choose_direct_contacts(const State& state, const SolverBodies& bodies,
                             std::span<Contact> contacts, std::span<const JointRows> joints,
                             const ConstraintSystem& system, DirectSolver& solver);

@@ -196,7 +196,7 @@ bool DirectSolver::solve_by_active_set(ConstraintSystem& system) {
         if (row.inverse_mass <= 0) continue;
         const double wanted = unbounded_impulse(row, residuals_[i]);
         const bool reverses = row.low < row.high && (wanted >= row.high ? row.impulse <= row.low
-                                                                       : row.impulse >= row.high);
+                                                                        : row.impulse >= row.high);
         if ((row.low < wanted && wanted < row.high) || reverses) {
           models_[i] = {1 / row.softness, residuals_[i] / row.softness - row.impulse};
         } else {

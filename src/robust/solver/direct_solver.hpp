@@ -8,15 +8,16 @@ namespace impactlab::robust::detail {
 /// Solves a system's rows all at once, whatever the ratio of the masses.
 ///
 /// Each Newton step takes every impulse to be linear in its row's speed, Δλ = change - w Δ(J v). In
-/// coordinates in which every body has unit mass, a row's Jacobian is g = M^(-1/2) Jᵀ, and the change
-/// d of the velocities solves
+/// coordinates in which every body has unit mass, a row's Jacobian is g = M^(-1/2) Jᵀ, and the
+/// change d of the velocities solves
 ///
 ///     (1 + Σ w g gᵀ) d = Σ g change,
 ///
-/// by a sparse Cholesky factorisation. The first steps guess from the last impulses which rows are at
-/// their bounds (w = 0) and which are not (w = 1 / softness). Usually that is right at once. Where the
-/// guesses do not settle, as in a heap that lands, an interior-point method starts afresh: it takes a
-/// dozen steps, but cannot cycle. Every iterate comes of equal and opposite impulses.
+/// by a sparse Cholesky factorisation. The first steps guess from the last impulses which rows are
+/// at their bounds (w = 0) and which are not (w = 1 / softness). Usually that is right at once.
+/// Where the guesses do not settle, as in a heap that lands, an interior-point method starts
+/// afresh: it takes a dozen steps, but cannot cycle. Every iterate comes of equal and opposite
+/// impulses.
 class DirectSolver {
  public:
   using Edge = std::pair<int, int>;
@@ -45,8 +46,8 @@ class DirectSolver {
     double coupling = 0;  ///< The weight between the two rows of sliding friction, in the first.
   };
 
-  /// A row within the interior-point method. The slacks are the speeds by which it misses its target
-  /// at either bound; each times the impulse's distance from that bound is led to zero.
+  /// A row within the interior-point method. The slacks are the speeds by which it misses its
+  /// target at either bound; each times the impulse's distance from that bound is led to zero.
   struct Interior {
     double impulse = 0;
     double low_slack = 0;

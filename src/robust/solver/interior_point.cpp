@@ -40,7 +40,8 @@ double DirectSolver::start_interior(const ConstraintSystem& system) {
   for (const int i : barred_) {
     const Row& row = system.rows[i];
     Interior& inside = interior_[i];
-    const double room = row.high == infinity ? -residuals_[i] : (row.low == -infinity ? residuals_[i] : 0);
+    const double room =
+        row.high == infinity ? -residuals_[i] : (row.low == -infinity ? residuals_[i] : 0);
     const double slack = std::max(std::sqrt(barrier / row.carried_mass), room);
     const double margin = std::min(barrier / slack, (row.high - row.low) / 2);
     inside.impulse = std::max(row.low + margin, std::min(row.impulse, row.high - margin));
@@ -55,7 +56,8 @@ double DirectSolver::start_interior(const ConstraintSystem& system) {
 
 // Friction is R ξ for the limit R, where max(|e|, slip) ξ = e for the residual speed e, and `slip`
 // rounds off the corner between sticking and sliding. Newton's step in both ξ and e, with ξ kept in
-// the unit disc and the matrix made symmetric, needs no line search (Hintermüller and Stadler, 2006).
+// the unit disc and the matrix made symmetric, needs no line search (Hintermüller and Stadler,
+// 2006).
 void DirectSolver::model_friction(const ConstraintSystem& system, const Constraint& constraint,
                                   double slip) {
   const Row& first = system.rows[constraint.first];
@@ -79,7 +81,8 @@ void DirectSolver::model_friction(const ConstraintSystem& system, const Constrai
   }
 }
 
-void DirectSolver::model_interior(const ConstraintSystem& system, double barrier, double smoothing) {
+void DirectSolver::model_interior(const ConstraintSystem& system, double barrier,
+                                  double smoothing) {
   for (const Constraint& constraint : system.constraints) {
     if (constraint.law == Law::friction && system.rows[constraint.first].inverse_mass > 0) {
       model_friction(system, constraint,
@@ -95,7 +98,8 @@ void DirectSolver::model_interior(const ConstraintSystem& system, double barrier
       const Interior& inside = interior_[i];
       const double to_low = 1 / (inside.impulse - row.low);
       const double to_high = 1 / (row.high - inside.impulse);
-      const double weight = 1 / (row.softness + inside.low_slack * to_low + inside.high_slack * to_high);
+      const double weight =
+          1 / (row.softness + inside.low_slack * to_low + inside.high_slack * to_high);
       // The velocities belong to the row's own impulse, which catches up with the interior one.
       models_[i] = {weight, inside.impulse - row.impulse +
                                 weight * (residuals_[i] - row.softness * inside.impulse +
@@ -135,7 +139,8 @@ double DirectSolver::step_interior(ConstraintSystem& system, double barrier, dou
     Interior& inside = interior_[i];
     const double impulse = inside.impulse + share * step.impulse;
     inside = {row.low < impulse && impulse < row.high ? impulse : inside.impulse,
-              inside.low_slack + share * step.low_slack, inside.high_slack + share * step.high_slack};
+              inside.low_slack + share * step.low_slack,
+              inside.high_slack + share * step.high_slack};
     if (row.low > -infinity) gap += inside.low_slack * (inside.impulse - row.low);
     if (row.high < infinity) gap += inside.high_slack * (row.high - inside.impulse);
   }

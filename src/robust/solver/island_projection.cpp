@@ -18,7 +18,8 @@ void IslandRows::displace(int index, const Twist& shift) {
   Part& part = parts_[index];
   if (part.joints == 0 || !bodies_->is_dynamic(index)) return;
   const Mat3 before = part.state.pose.basis;
-  part.state.place(part.state.pose.origin + shift.linear, turn(shift.angular) * part.state.rotation);
+  part.state.place(part.state.pose.origin + shift.linear,
+                   turn(shift.angular) * part.state.rotation);
   // The spin turns with the body, which keeps its energy.
   Twist velocity = unpack(bodies_->velocities[index]);
   velocity.angular = part.state.pose.basis * (velocity.angular * before);
@@ -33,8 +34,9 @@ double IslandRows::greatest_error(double time) {
     const Twist moved_b = unpack(bodies_->displacements[entry.contact->b]);
     entry.rows.each_point(system_, [&](const ContactPoint& point, Row& row) {
       const double clearance = point.separation + entry.slop;
-      row.error = (clearance > 0 ? clearance : std::max(clearance * depenetration_share, -farthest)) +
-                  power(row.on_a, moved_a) + power(row.on_b, moved_b);
+      row.error =
+          (clearance > 0 ? clearance : std::max(clearance * depenetration_share, -farthest)) +
+          power(row.on_a, moved_a) + power(row.on_b, moved_b);
     });
   }
   double greatest = 0;
@@ -65,7 +67,8 @@ bool IslandRows::project_once(double time) {
   for (const int index : members_) {
     Twist& velocity = system_.members[index].velocity;
     if (is_pinched_ && bodies_->is_dynamic(index)) {
-      limit_speed(velocity, state_->bodies[bodies_->slots[index]], escape_speed / 2 * time / substep);
+      limit_speed(velocity, state_->bodies[bodies_->slots[index]],
+                  escape_speed / 2 * time / substep);
     }
     fastest = std::max(fastest, square(velocity.angular));
   }
@@ -84,10 +87,12 @@ void IslandRows::project(std::span<const PackedTwist> moved, double time) {
   const auto shift_of = [&](int index) {
     return unpack({bodies_->displacements[index].values - moved[index].values});
   };
-  for (const Constraint& constraint : std::span(system_.constraints).subspan(contact_constraints_)) {
+  for (const Constraint& constraint :
+       std::span(system_.constraints).subspan(contact_constraints_)) {
     const Twist a = shift_of(constraint.a);
     const Twist b = shift_of(constraint.b);
-    for (Row& row : system_.rows_of(constraint)) row.error += power(row.on_a, a) + power(row.on_b, b);
+    for (Row& row : system_.rows_of(constraint))
+      row.error += power(row.on_a, a) + power(row.on_b, b);
   }
   for (const int index : members_) {
     if (const Twist shift = shift_of(index); square(shift.linear) + square(shift.angular) > 0) {

@@ -37,10 +37,10 @@ void IslandRows::load(State& state, SolverBodies& bodies, const Island& island,
   const auto hangs = [&](const JointRows& joint) {
     return !bodies.is_dynamic(joint.a) || !bodies.is_dynamic(joint.b);
   };
-  lies_ = state.fixes.careful_sleep && state.settings.limb_friction > 0 && std::ranges::none_of(joints_, hangs) &&
-          state.bodies[bodies.slots[1]].supported;
+  lies_ = state.fixes.careful_sleep && state.settings.limb_friction > 0 &&
+          std::ranges::none_of(joints_, hangs) && state.bodies[bodies.slots[1]].supported;
   is_direct_ = plan.method == Plan::Method::direct &&
- choose_direct_contacts(state, bodies, contacts, joints_, system_, direct_);
+               choose_direct_contacts(state, bodies, contacts, joints_, system_, direct_);
   pinch_ = is_direct_ ? find_pinch(state, island, bodies.start) : Pinch{};
   is_pinched_ = pinch_.is_pinching();
   add_contacts(contacts);
@@ -84,11 +84,13 @@ void IslandRows::add_contacts(std::span<Contact> contacts) {
 }
 
 void IslandRows::read_velocities() {
-  for (const int index : members_) system_.members[index].velocity = unpack(bodies_->velocities[index]);
+  for (const int index : members_)
+    system_.members[index].velocity = unpack(bodies_->velocities[index]);
 }
 
 void IslandRows::write_velocities() {
-  for (const int index : members_) bodies_->velocities[index] = pack(system_.members[index].velocity);
+  for (const int index : members_)
+    bodies_->velocities[index] = pack(system_.members[index].velocity);
 }
 
 const BodyState& IslandRows::joint_side(int index, int slot) const {
@@ -114,9 +116,9 @@ void IslandRows::add_joints(const Kick& kick) {
 
 // Bodies move in straight lines within a substep, while their anchors should move on arcs. So J v
 // changes as they move, at a rate that is measured here. Solving for J v = 0 would take that change
-// out, and energy with it, and let the joints open. Solving for minus half of it follows the chord of
-// the arc, and is a reflection of the incoming J v, which keeps the energy. Where less comes in than
-// that, the targets shrink to match, all alike so that redundant joints still agree.
+// out, and energy with it, and let the joints open. Solving for minus half of it follows the chord
+// of the arc, and is a reflection of the incoming J v, which keeps the energy. Where less comes in
+// than that, the targets shrink to match, all alike so that redundant joints still agree.
 void IslandRows::aim_joints(const Kick& kick) {
   const double substep = bodies_->substep;
   double incoming = 0;
@@ -129,7 +131,8 @@ void IslandRows::aim_joints(const Kick& kick) {
     for (const Constraint& constraint : joint.constraints(system_)) {
       for (Row& row : system_.rows_of(constraint)) {
         if (row.id < JointMemory::ids) {
-          row.impulse = std::max(row.low, std::min(memory.forces[row.id] * kick.duration, row.high));
+          row.impulse =
+              std::max(row.low, std::min(memory.forces[row.id] * kick.duration, row.high));
         }
         if (constraint.law != Constraint::Law::lock) continue;
         if (row.on_a.linear != Vec3(0)) error += square(row.error);
@@ -195,8 +198,8 @@ void IslandRows::prepare(const Kick& kick) {
   aim_joints(kick);
 }
 
-/// Dry friction against each limb's turning, as one pass of Gauss-Seidel ahead of the rows. It is too
-/// slight to be worth three rows of its own.
+/// Dry friction against each limb's turning, as one pass of Gauss-Seidel ahead of the rows. It is
+/// too slight to be worth three rows of its own.
 void IslandRows::rub_limbs(double duration) {
   const auto twist = [&](const JointRows& joint, const Vec3& impulse) {
     auto& a = system_.members[joint.a];
@@ -259,7 +262,8 @@ double IslandRows::solve(const Kick& kick, bool is_first_pass) {
 void IslandRows::finish(const Kick& kick) {
   constexpr double stalled_share = 0.05;
   read_velocities();
-  if (!is_direct_ && state_->fixes.force_breaking) break_overloaded(joints_, system_, kick.duration);
+  if (!is_direct_ && state_->fixes.force_breaking)
+    break_overloaded(joints_, system_, kick.duration);
   for (const int index : members_) {
     if (!is_pinched_ || !bodies_->is_dynamic(index)) continue;
     pinch_.limit_escape(system_.members[index].velocity, state_->bodies[bodies_->slots[index]],
@@ -302,9 +306,9 @@ bool IslandRows::advance(double elapsed) {
       const Collider& collider = *state_->bodies[bodies_->slots[index]].collider;
       const Vec3& spin = system_.members[index].velocity.angular;
       const double visible = square(collider.visible_spin(spin, parts_[index].state.pose.basis));
-      const double swinging = square(cross(spin, arm)) / (square(arm) + square(collider.radius / 8));
-      parts_[index].turn +=
-          std::sqrt(std::max(visible, swinging)) * substep / parts_[index].joints;
+      const double swinging =
+          square(cross(spin, arm)) / (square(arm) + square(collider.radius / 8));
+      parts_[index].turn += std::sqrt(std::max(visible, swinging)) * substep / parts_[index].joints;
     }
   }
   bool is_stale = false;
@@ -320,9 +324,10 @@ bool IslandRows::advance(double elapsed) {
     if (part.joints == 0) continue;
     const Mat3 before = part.state.pose.basis;
     const Vec3 spin = limited_spin(*state_, velocity.angular);
-    const Quat rotation = square(spin * substep) < square(slight_turn)
-                              ? turn(spin * substep) * part.state.rotation
-                              : Tumble(part.inertia, part.state.rotation, spin, substep).at(substep);
+    const Quat rotation =
+        square(spin * substep) < square(slight_turn)
+            ? turn(spin * substep) * part.state.rotation
+            : Tumble(part.inertia, part.state.rotation, spin, substep).at(substep);
     part.state.place(part.state.pose.origin + velocity.linear * substep, rotation);
     velocity.angular = part.inertia.carried(velocity.angular, before, part.state.pose.basis);
     bodies_->velocities[index] = pack(velocity);
@@ -334,7 +339,8 @@ bool IslandRows::advance(double elapsed) {
 void IslandRows::store(const Kick& last) {
   for (const JointRows& joint : joints_) joint.store();
   for (const int index : members_) {
-    if (bodies_->is_dynamic(index)) state_->bodies[bodies_->slots[index]].frequency = parts_[index].frequency;
+    if (bodies_->is_dynamic(index))
+      state_->bodies[bodies_->slots[index]].frequency = parts_[index].frequency;
   }
   for (const DirectContact& entry : contacts_) {
     entry.rows.store_forces(system_, last.duration);

@@ -44,9 +44,9 @@ class IslandRows {
   struct Part {
     BodyState state;  ///< Kept up to date for bodies with joints.
     Inertia inertia;
-    Vec3 stiffness{0};  ///< Geometric, as last applied.
+    Vec3 stiffness{0};     ///< Geometric, as last applied.
     double frequency = 0;  ///< The highest at which that has made it swing, in rad/s.
-    double speed = 0;   ///< At the start.
+    double speed = 0;      ///< At the start.
     double turn = 0;
     int joints = 0;
     bool is_member = false;

@@ -20,7 +20,8 @@ int IslandSolver::index_of(int slot) {
     ROBUST_ASSERT(bodies_.slots[body.index] == slot);
     return body.index;
   }
-  const auto known = std::find(bodies_.slots.begin() + bodies_.dynamic_end, bodies_.slots.end(), slot);
+  const auto known =
+      std::find(bodies_.slots.begin() + bodies_.dynamic_end, bodies_.slots.end(), slot);
   if (known != bodies_.slots.end()) return static_cast<int>(known - bodies_.slots.begin());
   BodyState now = body.state_at(bodies_.start);
   now.velocity = body.velocity;  // Its mean over the step.
@@ -45,7 +46,8 @@ void IslandSolver::load(std::span<const Island> islands) {
       mark(pair.a);
       mark(pair.b);
       for (Manifold& manifold : pair.manifolds) {
-        if (pair.rebound > 0 && std::ranges::all_of(manifold.points(), &ContactPoint::deferred)) continue;
+        if (pair.rebound > 0 && std::ranges::all_of(manifold.points(), &ContactPoint::deferred))
+          continue;
         contacts_.push_back({&pair, &manifold, pair.a, pair.b});
       }
     }
@@ -249,10 +251,12 @@ void IslandSolver::find_support() {
 void IslandSolver::store(const Kick& last, const Plan& plan) {
   State& state = *state_;
   const double duration = last.time - bodies_.start;
-  for (int index = 1; index < bodies_.dynamic_end; ++index) state.bodies[bodies_.slots[index]].frequency = 0;
+  for (int index = 1; index < bodies_.dynamic_end; ++index)
+    state.bodies[bodies_.slots[index]].frequency = 0;
   std::vector<PackedTwist> moved;
   if (has_rows_) moved = bodies_.displacements;
-  for (int pass = 0; pass <= plan.passes; ++pass) batches_.run(Pass::separate, state, bodies_, last);
+  for (int pass = 0; pass <= plan.passes; ++pass)
+    batches_.run(Pass::separate, state, bodies_, last);
   batches_.store(state, bodies_, last);
   if (has_rows_) {
     rows_.store(last);
@@ -268,7 +272,8 @@ void IslandSolver::store(const Kick& last, const Plan& plan) {
     body.index = -1;
     body.direct_time -= duration;
     if (is_jointed[index] == 0) {
-      move_solved(state, body, bodies_.start, last.time, unpack(bodies_.displacements[index]), velocity);
+      move_solved(state, body, bodies_.start, last.time, unpack(bodies_.displacements[index]),
+                  velocity);
       return;
     }
     BodyState end = rows_.state_of(index);
@@ -298,9 +303,12 @@ void IslandSolver::solve(State& state, std::span<const Island> islands, const Pl
     const Kick last = run_substeps(attempt, count, shortest);
     if (attempt.method != Plan::Method::check || !has_sunk()) {
       store(last, attempt);
-      const auto was_iterated = [](const Contact& contact) { return contact.is_loaded && !contact.is_direct; };
+      const auto was_iterated = [](const Contact& contact) {
+        return contact.is_loaded && !contact.is_direct;
+      };
       if (attempt.method == Plan::Method::direct) {
-        fell_short_ |= (!rows_.is_direct() && !joints_.empty()) || std::ranges::any_of(contacts_, was_iterated);
+        fell_short_ |= (!rows_.is_direct() && !joints_.empty()) ||
+                       std::ranges::any_of(contacts_, was_iterated);
       }
       if (fell_short_) ++state.over_budget;
       return;

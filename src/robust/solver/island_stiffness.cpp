@@ -1,5 +1,5 @@
-// The part of IslandRows that keeps light links under heavy loads from flailing. `stiffened` has the
-// reasoning.
+// The part of IslandRows that keeps light links under heavy loads from flailing. `stiffened` has
+// the reasoning.
 
 #include "impactlab/robust/solver/island_rows.hpp"
 
@@ -90,7 +90,8 @@ void IslandRows::solve_stiffly(double duration) {
     return max(stiffness * bodies_->inverse_inertias[index] * square(bodies_->substep), 1.0);
   };
   const auto is_too_soft = [&](int index) {
-    return any(greaterThan(ratio(index, stiffness_[index]), 2.0 * ratio(index, parts_[index].stiffness)));
+    return any(
+        greaterThan(ratio(index, stiffness_[index]), 2.0 * ratio(index, parts_[index].stiffness)));
   };
   miss_ = direct_.solve(system_);
   for (int round = 0; round < most_rounds && is_articulated_; ++round) {

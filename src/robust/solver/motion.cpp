@@ -8,8 +8,7 @@ double kinetic_energy(const Body& body, const Twist& velocity) {
   const Vec3 own = velocity.angular * body.pose.basis;
   double turning = 0;
   for (int axis = 0; axis < 3; ++axis) {
-    if (body.inertia.inverse[axis] > 0)
-      turning += square(own[axis]) / body.inertia.inverse[axis];
+    if (body.inertia.inverse[axis] > 0) turning += square(own[axis]) / body.inertia.inverse[axis];
   }
   return (square(velocity.linear) + turning / body.mass) / 2;
 }
@@ -26,8 +25,7 @@ Vec3 steady_acceleration(const Body& body, double step, const Twist& moved, cons
   const double allowed = std::max(at_start, at_end) + square(body.acceleration * step) / 16;
   // A greater change is a blow, not an acceleration.
   const Vec3 mean = (end.linear - body.velocity.linear) / step;
-  if (square(mean) <= 1.5 * square(body.acceleration) && energy_with(mean) <= allowed)
-    return mean;
+  if (square(mean) <= 1.5 * square(body.acceleration) && energy_with(mean) <= allowed) return mean;
   const bool falls = energy_with(Vec3(0)) > std::max(allowed, energy_with(body.acceleration));
   return falls ? body.acceleration : Vec3(0);
 }

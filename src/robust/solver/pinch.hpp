@@ -7,8 +7,8 @@
 namespace impactlab::robust::detail {
 
 /// A kinematic body that presses bodies against something that does not give way. Not every contact
-/// can hold then, so the kinematic body's does not: it pushes with a bounded force and overlaps, and
-/// what it squeezes out of a wedge leaves little faster than it moves.
+/// can hold then, so the kinematic body's does not: it pushes with a bounded force and overlaps,
+/// and what it squeezes out of a wedge leaves little faster than it moves.
 class Pinch {
  public:
   /// Notes that `obstacle`, which is not dynamic, pushes a body along `normal` at `point`. `depth`

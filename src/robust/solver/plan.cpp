@@ -62,12 +62,14 @@ bool is_near(const State& state, const Pair& pair) {
 bool is_interlocked(const State& state, const Pair& pair) {
   const Body& a = state.bodies[pair.a];
   const Body& b = state.bodies[pair.b];
-  if (a.collider->is_convex() || b.collider->is_convex() || !a.collider->meshes.empty()) return false;
+  if (a.collider->is_convex() || b.collider->is_convex() || !a.collider->meshes.empty())
+    return false;
   return std::ranges::any_of(pair.manifolds, [&](const Manifold& manifold) {
     const Vec3 normal = a.pose.basis * manifold.normal;
     const Vec3 point = b.pose(manifold.storage[0].on_b);
     return dot(point - b.pose.origin, normal) > b.collider->radius / 4 &&
-           dot(a.pose.origin - point, normal) > a.collider->radius / 4 && is_near(state, pair, manifold);
+           dot(a.pose.origin - point, normal) > a.collider->radius / 4 &&
+           is_near(state, pair, manifold);
   });
 }
 
@@ -98,7 +100,8 @@ bool is_slender(const State& state, const Island& island, const Numbering& numbe
     const int slot = queue[i];
     depth = depths[number(slot)];
     for (const auto [other, pair] : state.bodies[slot].pairs) {
-      if (number(other) != count && depths[number(other)] == 0 && is_near(state, state.pairs[pair])) reach(other, depth + 1);
+      if (number(other) != count && depths[number(other)] == 0 && is_near(state, state.pairs[pair]))
+        reach(other, depth + 1);
     }
     for (const Joint* joint : state.bodies[slot].joints) reach(joint->other(slot), depth + 1);
   }
@@ -143,16 +146,21 @@ bool has_easy_joints(const State& state, const Island& island, const Numbering& 
 
 Method method_for_contacts(const State& state, const Island& island) {
   constexpr std::size_t small_island = 6;
+  constexpr double extreme_ratio = 100;
   constexpr std::size_t long_chain = 64;
   const auto interlocks = [&](int index) { return is_interlocked(state, state.pairs[index]); };
-  if (island.bodies.size() <= long_chain && std::ranges::any_of(island.pairs, interlocks)) return Method::direct;
+  if (island.bodies.size() <= long_chain && std::ranges::any_of(island.pairs, interlocks))
+    return Method::direct;
   const auto [lightest, heaviest] =
       std::ranges::minmax(island.bodies, {}, [&](int slot) { return state.bodies[slot].mass; });
-  if (!burdens(state, state.bodies[heaviest], state.bodies[lightest])) {
-    const auto is_thin = [&](int slot) { return is_sheet(state, state.bodies[slot]); };
-    return std::ranges::any_of(island.bodies, is_thin) ? Method::check : Method::iterate;
-  }
-  return island.bodies.size() <= small_island ? Method::direct : Method::check;
+  const double ratio = state.bodies[heaviest].mass / state.bodies[lightest].mass;
+  const bool is_small = island.bodies.size() <= small_island;
+  if (is_small && ratio > extreme_ratio) return Method::direct;
+  const auto is_thin = [&](int slot) { return is_sheet(state, state.bodies[slot]); };
+  // In a heap, a direct solution costs too much for a sag that iteration soon takes back.
+  const bool may_fail = ratio > (is_small ? heavy_ratio : extreme_ratio) ||
+                        std::ranges::any_of(island.bodies, is_thin);
+  return may_fail ? Method::check : Method::iterate;
 }
 
 }  // namespace
@@ -160,7 +168,8 @@ Method method_for_contacts(const State& state, const Island& island) {
 bool burdens(const State& state, const Body& heavy, const Body& light) {
   if (!light.is_simulated()) return false;
   if (heavy.kind == Kind::kinematic) return state.fixes.kinematic_contact;
-  return state.fixes.heavy_on_light && heavy.is_simulated() && heavy.mass > heavy_ratio * light.mass;
+  return state.fixes.heavy_on_light && heavy.is_simulated() &&
+         heavy.mass > heavy_ratio * light.mass;
 }
 
 Pinch find_pinch(const State& state, const Island& island, double time) {
@@ -180,9 +189,10 @@ Pinch find_pinch(const State& state, const Island& island, double time) {
     const Pose& a = is_a ? now.pose : state.bodies[pair.a].pose;
     const Pose& b = is_a ? state.bodies[pair.b].pose : now.pose;
     for (const Manifold& manifold : pair.manifolds) {
-      const ContactPoint deepest = std::ranges::min(manifold.points(), {}, &ContactPoint::separation);
-      pinch.note(state, obstacle, now, b(deepest.on_b), a.basis * manifold.normal * (is_a ? 1.0 : -1.0),
-                 -deepest.separation);
+      const ContactPoint deepest =
+          std::ranges::min(manifold.points(), {}, &ContactPoint::separation);
+      pinch.note(state, obstacle, now, b(deepest.on_b),
+                 a.basis * manifold.normal * (is_a ? 1.0 : -1.0), -deepest.separation);
     }
   }
   return pinch;
@@ -195,7 +205,8 @@ void keep_direct(State& state, const Island& island) {
 
 Plan make_plan(State& state, const Island& island, double time) {
   Plan plan{.passes = passes_for(island)};
-  if (island.bodies.size() > 1 || !island.joints.empty() || !state.bodies[island.bodies[0]].collider->is_convex()) {
+  if (island.bodies.size() > 1 || !island.joints.empty() ||
+      !state.bodies[island.bodies[0]].collider->is_convex()) {
     const Numbering number(state, island);
     if (island.joints.empty()) {
       plan.method = method_for_contacts(state, island);

@@ -18,7 +18,7 @@ struct Plan {
   };
 
   Method method = Method::iterate;
-  int passes = 1;  ///< Over the contacts, in each kick.
+  int passes = 1;         ///< Over the contacts, in each kick.
   bool has_loop = false;  ///< Of joints.
 };
 

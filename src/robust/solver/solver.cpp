@@ -12,8 +12,8 @@ struct Job {
   std::size_t size = 0;
 };
 
-/// A lane's result does not depend on the other lanes, so small islands with the same plan can share
-/// batches and stay independent.
+/// A lane's result does not depend on the other lanes, so small islands with the same plan can
+/// share batches and stay independent.
 std::vector<Job> make_jobs(std::span<const Island> islands, std::span<const Plan> plans) {
   constexpr std::size_t job_size = 256;
   std::vector<Job> jobs;
@@ -70,7 +70,8 @@ void Solver::run(State& state, std::span<const Island> islands, double from, int
     for (const Job& job : std::span(jobs).subspan(begin, end - begin)) {
       // Half of the slices that are left are kept for impacts.
       const int left = slice_budget(state, job.islands.front().bodies.size()) - slices;
-      solver->solve(state, job.islands, job.plan, from, (state.step - from) / std::max(1, left / 2));
+      solver->solve(state, job.islands, job.plan, from,
+                    (state.step - from) / std::max(1, left / 2));
     }
     give_back(std::move(solver));
   });

@@ -28,8 +28,8 @@ struct Kick {
   bool is_last;
 };
 
-/// The bodies of the islands that are being solved, and what they touch. Index 0 stands for all that
-/// is still; then come the dynamic bodies that something acts on, then moving kinematic ones.
+/// The bodies of the islands that are being solved, and what they touch. Index 0 stands for all
+/// that is still; then come the dynamic bodies that something acts on, then moving kinematic ones.
 struct SolverBodies {
   double start = 0;
   double substep = 0;
@@ -37,7 +37,7 @@ struct SolverBodies {
   std::vector<int> slots;
   std::vector<PackedTwist> velocities;
   std::vector<PackedTwist> displacements;  ///< Since the start.
-  std::vector<Vec3> inverse_inertias;      ///< About each body's own axes, as the solver takes them.
+  std::vector<Vec3> inverse_inertias;  ///< About each body's own axes, as the solver takes them.
   std::vector<BodyState> kinematic_states;  ///< At the start.
 
   int size() const { return static_cast<int>(slots.size()); }
@@ -60,10 +60,10 @@ inline Twist unpack(const PackedTwist& packed) {
 }
 
 /// Geometric stiffness. A force F that pulls at an arm r turns a body back with the stiffness
-/// K = F · r, like a taut string. Forces are applied at the arms that they had a time t ago, which is
-/// unstable once t² K exceeds a few times the moment of inertia I: a light link under a heavy load
-/// flails. Treating that stiffness implicitly gives (t² K) ω' = I ω + torque impulse, which is used
-/// where t² K is the larger. It only ever takes energy, and leaves all other bodies exact.
+/// K = F · r, like a taut string. Forces are applied at the arms that they had a time t ago, which
+/// is unstable once t² K exceeds a few times the moment of inertia I: a light link under a heavy
+/// load flails. Treating that stiffness implicitly gives (t² K) ω' = I ω + torque impulse, which is
+/// used where t² K is the larger. It only ever takes energy, and leaves all other bodies exact.
 ///
 /// Returns the inverse inertia to use, and slows `spin` to match. Both are about the body's axes.
 inline Vec3 stiffened(const Vec3& inverse_inertia, const Vec3& stiffness, double time, Vec3& spin) {

@@ -104,7 +104,8 @@ void draw_counts(const Context& context) {
       {"Stuck splinters", "Splinters embedded in each other", &Metrics::stuck_splinters, true,
        &Metrics::splinters},
       {"Over budget",
-       "How often a group of bodies ran into one of the engine's limits, and was solved less exactly",
+       "How often a group of bodies ran into one of the engine's limits, and was solved less "
+       "exactly",
        &Metrics::over_budget, true, &Metrics::over_budget},
   });
   const lab::Session& session = context.session();
