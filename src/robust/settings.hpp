@@ -63,6 +63,9 @@ struct Settings {
   /// their collisions with each other are searched for. Static and kinematic bodies always are.
   int max_fast_bodies = 96;
 
+  /// How many bodies of about its own size a body may have contacts with. It keeps the nearest.
+  int max_partners = 96;
+
   /// A body with more impacts than this waits where it is for the next step.
   int max_impacts = 256;
 

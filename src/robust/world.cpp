@@ -59,6 +59,7 @@ void check_settings(const Settings& settings) {
   require("max_direct_cost", settings.max_direct_cost);
   require("max_bounces", settings.max_bounces);
   require("max_fast_bodies", settings.max_fast_bodies);
+  require("max_partners", settings.max_partners);
   require("max_impacts", settings.max_impacts);
 }
 

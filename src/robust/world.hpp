@@ -70,7 +70,7 @@ class World : private detail::AdapterOwner, public btDiscreteDynamicsWorld {
   /// The joints that broke in the last call of `stepSimulation`.
   std::span<btTypedConstraint* const> broken_joints() const;
 
-  /// Keeps to the instructions that every processor has. Slower, with the same results.
+  /// Runs the solver's plain kernels, which use no vector library. Slower, with the same results.
   void set_portable_instructions(bool portable);
 
   /// As Bullet's, but by default it takes up to 8 steps, so that slow frames lose no time.

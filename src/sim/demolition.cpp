@@ -47,9 +47,13 @@ class Demolition final : public Behaviour {
 
   void settle() override {
     bool exploded = false;
-    for (const frame::BodyId id : select([&](const Entity& entity) {
-           return is_due(entity) || (entity.info->breakable && entity.wants_to_shatter_at);
-         })) {
+    std::vector<frame::BodyId> due;
+    for (const frame::BodyId id : world_.destructibles()) {
+      const Entity& entity = *world_.find(id);
+      if (is_due(entity) || (entity.info->breakable && entity.wants_to_shatter_at))
+        due.push_back(id);
+    }
+    for (const frame::BodyId id : due) {
       Entity* entity = world_.find(id);
       if (entity == nullptr) continue;
       if (is_due(*entity)) {

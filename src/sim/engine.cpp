@@ -66,6 +66,8 @@ class Engine::Stock : private StockParts, public btDiscreteDynamicsWorld {
 Engine::Engine(const scene::Fixes& fixes, int threads) {
   if (fixes.any_cure()) {
     robust_ = std::make_unique<robust::World>(cures(fixes), threads);
+    // The lab says when it moves a static body, so that a level costs nothing.
+    robust_->setForceUpdateAllAabbs(false);
   } else {
     stock_ = std::make_unique<Stock>();
   }

@@ -82,7 +82,7 @@ class Kinematics final : public Behaviour {
     return to_bullet(pose.position, pose.orientation);
   }
 
-  static void place(Entity& entity, const Drive& drive) {
+  void place(Entity& entity, const Drive& drive) const {
     const Method method = method_of(entity);
     btRigidBody& body = *entity.body;
     if (method == Method::teleport) {
@@ -96,6 +96,7 @@ class Kinematics final : public Behaviour {
     body.setWorldTransform(transform_of(drive));
     if (method != Method::transform_only)
       entity.motion_state->setWorldTransform(body.getWorldTransform());
+    if (!world_.bullet().getForceUpdateAllAabbs()) world_.bullet().updateSingleAabb(&body);
   }
 
   /// Moves a body between steps, so that the next step sees no velocity in it.

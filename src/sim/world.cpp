@@ -87,11 +87,13 @@ void World::attach(Entity& entity, std::string name, const Blueprint& blueprint,
   tune(entity);
   bullet().addRigidBody(entity.body.get());
   if (!entity.is_dynamic()) obstacles.add(entity);
+  if (entity.info->explosive || entity.info->breakable) destructibles_.insert(entity.id);
 }
 
 void World::detach(Entity& entity) {
   for (const auto& listener : on_removal) listener(entity);
   if (!entity.is_dynamic()) obstacles.remove(entity);
+  destructibles_.erase(entity.id);
   bullet().removeRigidBody(entity.body.get());
   entity.body.reset();
 }

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -45,6 +46,8 @@ class World {
 
   /// In order of id. Adding and removing entities invalidates iterators, but no other entity.
   const std::vector<std::unique_ptr<Entity>>& entities() const { return entities_; }
+  /// Those that can explode or shatter.
+  const std::set<frame::BodyId>& destructibles() const { return destructibles_; }
   Entity* find(std::string_view name) const;
   Entity* find(frame::BodyId id) const;
 
@@ -69,6 +72,7 @@ class World {
   void detach(Entity& entity);
 
   ModelCache models_;
+  std::set<frame::BodyId> destructibles_;
   std::unordered_map<std::string, Entity*> by_name_;
   std::unordered_map<const scene::Body*, Blueprint> blueprints_;
   std::unordered_map<std::string, int> copies_;

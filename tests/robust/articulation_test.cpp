@@ -79,6 +79,24 @@ TEST(Bridges, HoldADroppedLoadTautOrSlack) {
   }
 }
 
+TEST(Bridges, BearAHeapWithAHeavyCrateInIt) {
+  Rig rig;
+  const btVector3 middle = position(build_bridge(rig, {.sag = 0.5F}));
+  btCollisionShape* brick = rig.box(0.25F, 0.1F, 0.25F);
+  for (int i = 0; i < 45; ++i) {
+    const glm::ivec3 cell(i % 3 - 1, i / 9, i / 3 % 3 - 1);
+    rig.add(brick, {middle + vector(glm::dvec3(cell) * glm::dvec3(0.27, 0.12, 0.27)) +
+                        btVector3(0, 0.3F, 0),
+                    2});
+  }
+  rig.add(rig.box(0.6F, 0.6F, 0.6F), {middle + btVector3(0, 1.3F, 0), 300});
+  Audit audit(rig);
+  audit.run(2);
+  EXPECT_LT(audit.energy_gain(), 0.01);
+  EXPECT_LT(audit.widest_joint(), 0.005);
+  EXPECT_LT(rig.deepest_overlap(), 0.01);
+}
+
 TEST(Rings, HoldAndSwingUnderAHeavyLoad) {
   for (const float rate : usual_rates) {
     for (const float mass : {50.0F, 500.0F}) {

@@ -63,6 +63,18 @@ TEST(Surfaces, EveryShapeRestsWhereItIsDrawnOnEveryFloor) {
   }
 }
 
+TEST(Surfaces, AHullOfTensOfThousandsOfPointsRestsWithinAThousandthOfItsSize) {
+  geometry::Random random(1);
+  Rig rig;
+  rig.ground();
+  std::vector<btVector3> points(20000);
+  for (btVector3& point : points) point = vector(random.direction() * glm::dvec3(1, 0.4, 0.8));
+  const auto* first = static_cast<const btScalar*>(points[0]);
+  auto& stone = rig.add(rig.shape<btConvexHullShape>(first, 20000), {.position = {0, 0.5F, 0}});
+  rig.run(1);
+  EXPECT_NEAR(position(stone).y(), 0.4, 0.002);
+}
+
 TEST(Surfaces, SwitchedOffAHullFloatsOnItsMargin) {
   Rig rig(60, without(&Fixes::exact_surfaces));
   rig.ground();

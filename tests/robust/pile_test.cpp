@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "robust/content.hpp"
 #include "robust/piles.hpp"
 #include "support/environment.hpp"
 
@@ -51,6 +52,7 @@ TEST(Piles, ThreadsAndInstructionSetsChangeNoBit) {
     build_debris(rig, 800, 7);
     rig.add(rig.sphere(0.3F),
             {.position = {0, 9, 0}, .mass = 500, .velocity = {0, -9, 0}, .restitution = 0.5F});
+    build_ragdoll(rig, btTransform(btQuaternion({1, 0, 0}, 1), {20, 2, 0}), {3, 0, 0});
     rig.run(1.5F);
     std::vector<float> numbers;
     for (const robust::Body* body : rig.bodies) {
@@ -62,6 +64,28 @@ TEST(Piles, ThreadsAndInstructionSetsChangeNoBit) {
   const std::vector<float> expected = final_poses(1, false);
   EXPECT_TRUE(final_poses(4, false) == expected);
   EXPECT_TRUE(final_poses(2, true) == expected);
+}
+
+TEST(Piles, AHeavyCrateRestsOnALightPlateInALargeOne) {
+  Rig rig;
+  build_pyramid(rig, 10);
+  const btVector3 top = position(*rig.bodies.back());
+  rig.add(rig.box(1, 0.1F, 1), {top + btVector3(0, 0.55F, 0), 0.005F});
+  const auto& crate = rig.add(rig.box(1, 1, 1), {top + btVector3(0, 1.3F, 0), 5});
+  float lowest = HUGE_VALF;
+  rig.run(2,
+          [&] { lowest = std::min(lowest, position(crate).y() - position(*rig.bodies[384]).y()); });
+  EXPECT_GT(lowest, 1.1 - 0.005);
+}
+
+TEST(Piles, CopiesAtOnePointHaveContactsInProportion) {
+  Rig rig;
+  btCollisionShape* ball = rig.sphere(0.1F);
+  for (int i = 0; i < 600; ++i) rig.add(ball, {});
+  rig.step();
+  EXPECT_LE(rig.world->getDispatcher()->getNumManifolds(),
+            600 * rig.world->settings().max_partners);
+  EXPECT_GT(rig.world->over_budget(), 0);
 }
 
 TEST(Splinters, StayInTheYardAndSleep) {

@@ -81,35 +81,51 @@ Load Constraints::load(const btTypedConstraint& constraint) const {
                     square(unit))};
 }
 
+/// Whether the constraint is as it was, which is all that most steps have to find out.
+bool Constraints::is_unchanged(Link& link) const {
+  link.is_broken = false;
+  link.impulse_on_a = link.impulse_on_b = {};
+  link.strength = strength_of(link);
+  const auto stays = [&](int slot, const btRigidBody& body) {
+    return slot < 0 ? objects_.slot_of(body) < 0 : !state_.bodies[slot].changed;
+  };
+  btTypedConstraint& constraint = link.constraint;
+  return link.is_attached && constraint.isEnabled() && stays(link.a, constraint.getRigidBodyA()) &&
+         stays(link.b, constraint.getRigidBodyB()) &&
+         link.definition ==
+             define_joint(constraint, link.a >= 0, link.b >= 0, state_.settings.length_unit);
+}
+
 void Constraints::read(Link& link) {
   btTypedConstraint& constraint = link.constraint;
   const int a = objects_.slot_of(constraint.getRigidBodyA());
   const int b = objects_.slot_of(constraint.getRigidBodyB());
   const bool is_in_force = constraint.isEnabled() && a != b;
   if (!is_in_force || a != link.a || b != link.b) detach(link);
-  link.is_broken = false;
-  link.impulse_on_a = link.impulse_on_b = {};
   if (!is_in_force) return;
 
   const JointDefinition definition =
       define_joint(constraint, a >= 0, b >= 0, state_.settings.length_unit);
   const auto was_moved = [&](int slot) { return slot >= 0 && state_.bodies[slot].changed; };
-  const bool changed =
-      !link.is_attached || definition != link.definition || was_moved(a) || was_moved(b);
   if (definition.type != link.definition.type) link.memory = {};
   if (was_moved(a) || was_moved(b)) link.memory.knows_angle = false;
   link.definition = definition;
-  link.strength = strength_of(link);
   if (!std::exchange(link.is_attached, true)) {
     for (const int slot : {link.a = a, link.b = b}) {
       if (slot >= 0) state_.bodies[slot].joints.push_back(&link);
     }
   }
-  if (changed) wake_bodies(link);
+  wake_bodies(link);
 }
 
 void Constraints::read() {
-  for (const auto& link : ordered_) read(*link);
+  constexpr int links_per_chunk = 128;
+  const auto changed = state_.workers.collect<Link*>(ordered_.size(), links_per_chunk,
+                                                     [&](int i, std::vector<Link*>& list) {
+                                                       if (!is_unchanged(*ordered_[i]))
+                                                         list.push_back(ordered_[i].get());
+                                                     });
+  for (Link* link : changed) read(*link);
 }
 
 /// Bullet's rule: a step's impulse against a threshold that was tuned at 60 Hz.

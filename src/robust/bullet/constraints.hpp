@@ -44,6 +44,7 @@ class Constraints {
 
   void wake_bodies(const Link& link);
   void detach(Link& link);
+  bool is_unchanged(Link& link) const;
   void read(Link& link);
   BreakingLoad strength_of(const Link& link) const;
   bool exceeds_impulse(const Link& link) const;

@@ -213,7 +213,10 @@ Objects::Request Objects::read_object(int slot, double time_left) {
   btCollisionObject& source = *link.source;
   Body& body = state_.bodies[slot];
   const Kind kind = kind_of(link.body);
-  if (const auto shape = ShapeSignature::of(*source.getCollisionShape());
+  // A sleeper's shape is looked into once it wakes.
+  const bool sleeps = body.sleeping_island >= 0 && !source.isActive() &&
+                      source.getCollisionShape() == link.shape.shape;
+  if (const auto shape = sleeps ? link.shape : ShapeSignature::of(*source.getCollisionShape());
       shape != link.shape || kind != body.kind) {
     link.shape = shape;
     body.reshaped = body.changed = true;
@@ -306,6 +309,7 @@ void Objects::read(double time_left, bool static_objects_too) {
     const Body& body = state_.bodies[slot];
     if (!body.is_dynamic() && body.sleeping_island >= 0) leave_sleeping_island(state_, slot);
     if (body.reshaped) reshaped.push_back(slot);
+    if (body.kind == Kind::kinematic) state_.has_had_kinematic_body = true;
     if (request == Request::sleep) put_to_sleep(state_, slot);
     state_.activate(slot);
   }

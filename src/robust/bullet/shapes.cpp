@@ -81,10 +81,8 @@ std::vector<Vec3> outline_points(const btConvexShape& shape) {
       points.push_back(turn(up * (2 * std::numbers::pi * i / cone_sides)) * spoke - tip);
     }
   } else {
-    const double golden_angle = std::numbers::pi * (3 - std::sqrt(5.0));
     for (int i = 0; i < surface_samples; ++i) {
-      const double y = 1 - 2.0 * i / (surface_samples - 1);
-      const Vec3 direction = turn({0, golden_angle * i, 0}) * Vec3(std::sqrt(1 - y * y), y, 0);
+      const Vec3 direction = spiral_direction(i, surface_samples);
       points.push_back(
           from_bullet(shape.localGetSupportingVertexWithoutMargin(to_bullet(direction))));
     }

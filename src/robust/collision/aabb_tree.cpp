@@ -63,11 +63,7 @@ bool AabbTree::is_valid() const {
     const Bounds& outer = nodes_[node.parent].bounds;
     Bounds joined = outer;
     joined.join(node.bounds);
-    for (int axis = 0; axis < 3; ++axis) {
-      if (joined.low[axis] != outer.low[axis] || joined.high[axis] != outer.high[axis])
-        return false;
-    }
-    return true;
+    return joined.sides == outer.sides;
   });
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <bit>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -22,7 +25,7 @@ class AabbTree {
 
   template <class Visit>
   void query(const Aabb& aabb, const Visit& visit) const {
-    const Bounds wanted(aabb);
+    const Bounds wanted(aabb.high, aabb.low);
     const int end = static_cast<int>(nodes_.size());
     for (int index = 0; index < end;) {
       const Node& node = nodes_[index];
@@ -36,25 +39,32 @@ class AabbTree {
   }
 
  private:
-  /// Single precision, to compare three axes at once.
-  struct Bounds {
-    using Corner = float __attribute__((vector_size(16)));
-    using Halves = long long __attribute__((vector_size(16)));
-    Corner low{};
-    Corner high{};
+  /// In single precision: the low corner, and the high one negated, so that every test and join is
+  /// one operation on all elements, which compilers turn into vector instructions.
+  struct alignas(16) Bounds {
+    std::array<float, 8> sides{};
 
     Bounds() = default;
-    explicit Bounds(const Aabb& aabb) : low(corner(aabb.low)), high(corner(aabb.high)) {}
-    static Corner corner(const Vec3& v) {
-      return Corner{static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z), 0};
+    Bounds(const Vec3& low, const Vec3& high) {
+      for (int axis = 0; axis < 3; ++axis) {
+        sides[axis] = static_cast<float>(low[axis]);
+        sides[axis + 4] = -static_cast<float>(high[axis]);
+      }
     }
-    bool overlaps(const Bounds& other) const {
-      const auto apart = __builtin_bit_cast(Halves, (low > other.high) | (other.low > high));
-      return (apart[0] | apart[1]) == 0;
+    explicit Bounds(const Aabb& aabb) : Bounds(aabb.low, aabb.high) {}
+
+    /// `inverted` has its corners the other way round.
+    bool overlaps(const Bounds& inverted) const {
+      std::array<std::int32_t, 4> apart{};
+      for (int i = 0; i < 4; ++i) {
+        apart[i] = -static_cast<int>(sides[i] > inverted.sides[i]) |
+                   -static_cast<int>(sides[i + 4] > inverted.sides[i + 4]);
+      }
+      const auto halves = std::bit_cast<std::array<std::int64_t, 2>>(apart);
+      return (halves[0] | halves[1]) == 0;
     }
-    void join(const Bounds& other) {
-      low = low < other.low ? low : other.low;
-      high = high > other.high ? high : other.high;
+    void join(const Bounds other) {
+      for (int i = 0; i < 8; ++i) sides[i] = sides[i] < other.sides[i] ? sides[i] : other.sides[i];
     }
   };
 

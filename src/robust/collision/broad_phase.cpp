@@ -1,6 +1,7 @@
 #include "impactlab/robust/collision/broad_phase.hpp"
 
 #include <optional>
+#include <tuple>
 
 namespace impactlab::robust::detail {
 namespace {
@@ -22,17 +23,42 @@ Reach reach_of(const State& state, const Body& body, double duration) {
   return {collider.aabb_at(body.pose).swept(move).grown(swing + state.contact_margin() / 2), move};
 }
 
+/// Whether no point of a body has left, or will in this step, the slack around where it was.
+bool stays_near(const State& state, const Body& body, const Body::Checked& place) {
+  if (body.changed) return false;
+  const Quat change = conjugate(place.rotation) * body.rotation;
+  const double turn =
+      2 * length(Vec3(change.x, change.y, change.z)) + length(body.velocity.angular) * state.step;
+  return distance(body.pose.origin, place.position) + length(body.velocity.linear) * state.step +
+             1.5 * turn * body.collider->core_radius <
+         place.slack;
+}
+
+/// Dormant pairs are a contact margin apart, which bodies that stay within their slop cannot close.
+void note_stirring(State& state, int slot) {
+  Body& body = state.bodies[slot];
+  if (stays_near(state, body, body.stirred)) return;
+  const double slack =
+      std::min(state.slop(body.collider->half_thickness), state.settings.contact_margin / 8);
+  body.stirred = {body.pose.origin, body.rotation, slack};
+  state.stirs[slot] = 1;
+}
+
 /// A body looks for new partners only when it leaves its fat AABB, or that has become far too fat.
-std::optional<Aabb> new_fat_aabb(const State& state, int slot) {
-  const Body& body = state.bodies[slot];
+std::optional<Aabb> new_fat_aabb(State& state, int slot) {
+  Body& body = state.bodies[slot];
+  if (stays_near(state, body, body.checked)) return std::nullopt;
   const auto [needed, move] = reach_of(state, body, state.step);
   const double room = body.awake ? std::min(body.collider->radius / 16, 0.05) : 0;
   const Aabb fat = state.aabbs.fat(slot);
-  if (!body.reshaped && fat.contains(needed) &&
-      needed.grown(4 * room + 3 * length(move)).contains(fat)) {
-    return std::nullopt;
+  if (body.reshaped || !fat.contains(needed) ||
+      !needed.grown(4 * room + 3 * length(move)).contains(fat)) {
+    body.checked.slack = 0;
+    return needed.swept(move).grown(room);
   }
-  return needed.swept(move).grown(room);
+  const Vec3 slack = min(needed.low - fat.low, fat.high - needed.high);
+  body.checked = {body.pose.origin, body.rotation, std::min({slack.x, slack.y, slack.z})};
+  return std::nullopt;
 }
 
 bool wants_pair(const State& state, int a, int b) {
@@ -41,6 +67,28 @@ bool wants_pair(const State& state, int a, int b) {
   const bool matters = first.is_dynamic() || second.is_dynamic() || first.sensor || second.sensor ||
                        state.host.watches(a) || state.host.watches(b);
   return a != b && matters && state.find_pair(a, b) < 0 && state.host.may_pair(a, b);
+}
+
+/// Keeps the nearest of the partners of its own size, so that memory stays in proportion even for
+/// thousands of copies at one point.
+void limit_partners(State& state, int slot, std::vector<int>& partners) {
+  const auto most = static_cast<std::size_t>(state.settings.max_partners);
+  const Body& body = state.bodies[slot];
+  if (partners.size() <= most || !body.is_dynamic()) return;
+  const auto peers = std::ranges::partition(partners, [&](int other) {
+    const Body& partner = state.bodies[other];
+    return !partner.is_dynamic() || 2 * partner.collider->radius < body.collider->radius ||
+           partner.collider->radius > 2 * body.collider->radius;
+  });
+  if (peers.size() <= most) return;
+  const auto kept = peers.begin() + state.settings.max_partners;
+  std::ranges::nth_element(peers, kept, {}, [&](int other) {
+    const std::uint64_t id = state.bodies[other].id;
+    return std::tuple(square(state.bodies[other].pose.origin - body.pose.origin),
+                      std::max(id, body.id) - std::min(id, body.id), id);
+  });
+  partners.erase(kept, partners.end());
+  ++state.over_budget;
 }
 
 void drop_pairs(State& state, int slot) {
@@ -66,6 +114,7 @@ void update_pairs(State& state) {
   const auto moves = state.workers.collect<Move>(
       state.active.size(), bodies_per_chunk, [&](int i, std::vector<Move>& list) {
         const int slot = state.active[i];
+        note_stirring(state, slot);
         if (const std::optional<Aabb> fat = new_fat_aabb(state, slot)) list.push_back({slot, *fat});
       });
   for (const Move& move : moves) state.aabbs.set(move.slot, move.fat);
@@ -78,13 +127,14 @@ void update_pairs(State& state) {
   const auto found = state.workers.collect<Slots>(
       moves.size(), queries_per_chunk, [&](int i, std::vector<Slots>& list) {
         const int slot = moves[i].slot;
-        const auto first = std::ssize(list);
-        state.aabbs.query(moves[i].fat, [&](int other) {
-          if (wants_pair(state, slot, other)) list.emplace_back(slot, other);
-        });
+        std::vector<int> partners;
+        partners.reserve(32);
+        state.aabbs.query(moves[i].fat, [&](int other) { partners.push_back(other); });
+        limit_partners(state, slot, partners);
+        std::erase_if(partners, [&](int other) { return !wants_pair(state, slot, other); });
         // The tree's order depends on the whole world.
-        std::ranges::sort(list.begin() + first, list.end(), {},
-                          [&](const Slots& slots) { return state.bodies[slots.second].id; });
+        state.sort_by_id(partners);
+        for (const int other : partners) list.emplace_back(slot, other);
       });
   for (const auto& [a, b] : found) {
     if (state.find_pair(a, b) < 0) state.add_pair(a, b);

@@ -7,6 +7,8 @@ namespace {
 
 /// Patches whose normals agree to this cosine make one manifold.
 constexpr double same_normal = 0.99995;
+/// They are searched one by one, which for more would cost what they save.
+constexpr std::size_t most_piece_caches = 64;
 
 /// A contact found ahead of time stands for a whole plane, so it would stop a body that is only
 /// going to slide or fly past: at the seam between two floor tiles, say. This looks for another
@@ -35,6 +37,38 @@ std::optional<Vec3> passing_axis(const Convex& a, const Convex& b, const Encount
   return std::nullopt;
 }
 
+SeparationCache recall(const std::vector<PieceCache>* caches, int piece_a, int piece_b) {
+  if (caches == nullptr) return {};
+  const auto found = std::ranges::find_if(*caches, [&](const PieceCache& entry) {
+    return entry.piece_a == piece_a && entry.piece_b == piece_b;
+  });
+  return found == caches->end() ? SeparationCache{} : found->cache;
+}
+
+/// A quick test along the axes, and along the direction from the triangle's nearest point to the
+/// centre of `b`, which for a round body is the best there is.
+bool is_out_of_reach(const Triangle& triangle, const Convex& b, const Aabb& region,
+                     const Encounter& encounter) {
+  if (!Aabb{}.joined(triangle[0]).joined(triangle[1]).joined(triangle[2]).overlaps(region))
+    return true;
+  const Vec3 center = encounter.b_in_a(b.center);
+  const Vec3 away = center - nearest_point(triangle, center);
+  const double distance = length(away);
+  if (distance <= b.half_thickness) return false;
+  const Vec3 axis = away / distance;
+  const Vec3 own = -axis * encounter.b_in_a.basis;
+  return distance - (b.extent(own) - dot(b.center, own)) - b.radius > encounter.reach(axis);
+}
+
+bool lies_within(const Convex& triangle, const Vec3& point) {
+  const std::vector<Vec3>& corners = triangle.vertices;
+  for (int i = 0, last = 2; i < 3; last = i++) {
+    if (dot(cross(corners[i] - corners[last], point - corners[last]), triangle.faces[0].normal) < 0)
+      return false;
+  }
+  return true;
+}
+
 bool holds(const Triangle& triangle, const Vec3& point, double tolerance) {
   const Vec3 normal = normalize(cross(triangle[1] - triangle[0], triangle[2] - triangle[0]));
   if (std::abs(dot(point - triangle[0], normal)) > tolerance) return false;
@@ -48,7 +82,8 @@ bool holds(const Triangle& triangle, const Vec3& point, double tolerance) {
 }  // namespace
 
 std::span<Manifold> ContactFinder::find(const Collider& a, const Collider& b,
-                                        const Encounter& encounter, SeparationCache& cache) {
+                                        const Encounter& encounter, SeparationCache& cache,
+                                        std::vector<PieceCache>* piece_caches) {
   encounter_ = &encounter;
   saw_near_miss_ = false;
   patch_count_ = 0;
@@ -56,19 +91,27 @@ std::span<Manifold> ContactFinder::find(const Collider& a, const Collider& b,
     collide(a.pieces[0], b.pieces[0], cache);
   } else {
     const double reach = encounter.greatest_reach();
-    b.tree.query(a.aabb.grown(reach).placed(Pose{}.seen_from(encounter.b_in_a)), [&](int index) {
+    const Pose a_in_b = Pose{}.seen_from(encounter.b_in_a);
+    piece_caches_.clear();
+    b.tree.query(a.aabb.grown(reach).placed(a_in_b), [&](int index) {
       const Convex& piece = b.pieces[index];
-      const Aabb region = piece.aabb.placed(encounter.b_in_a).grown(reach);
+      const Aabb region =
+          (b.is_convex() ? b.aabb_at(encounter.b_in_a) : piece.aabb.placed(encounter.b_in_a))
+              .grown(reach);
       a.tree.query(region, [&](int other) {
-        SeparationCache fresh;
-        collide(a.pieces[other], piece, fresh);
+        if (!a.pieces[other].aabb.placed(a_in_b).overlaps(piece.aabb.grown(reach))) return;
+        piece_caches_.push_back({other, index, recall(piece_caches, other, index)});
+        collide(a.pieces[other], piece, piece_caches_.back().cache);
       });
       a.find_triangles(region, triangles_);
       for (const Triangle& triangle : triangles_) {
+        if (is_out_of_reach(triangle, piece, region, encounter)) continue;
         triangle_.assign(triangle);
-        if (triangle_.aabb.overlaps(region)) collide_triangle(piece);
+        collide_triangle(piece);
       }
     });
+    if (piece_caches != nullptr && piece_caches_.size() <= most_piece_caches)
+      *piece_caches = piece_caches_;
   }
 
   manifolds_.clear();
@@ -111,13 +154,20 @@ void ContactFinder::collide_triangle(const Convex& b) {
   const double height = separation_along(triangle_, b, b_in_a, up);
   if (height > encounter.reach(up)) return;
 
+  // A body's lowest point that lies over the triangle is its nearest.
+  const Vec3 lowest = b_in_a(b.support(-up * b_in_a.basis));
+  const Vec3 foot = lowest - up * (height + b.radius);
+  if (height > -encounter.shallow && lies_within(triangle_, foot)) {
+    add_contact(triangle_, b, {height, up, foot, lowest});
+    return;
+  }
+
   SeparationCache cache{.axis = up};
   const Separation separation = find_separation(triangle_, b, b_in_a, encounter.shallow, cache);
   if (separation.distance > encounter.reach(separation.normal)) return;
   const bool at_edge = encounter.smooth_meshes && dot(separation.normal, up) <= 1 - 1e-9;
   if (at_edge && is_inner_edge(separation)) {
     // Only the triangle's face is part of the surface here.
-    const Vec3 lowest = b_in_a(b.support(-up * b_in_a.basis));
     candidates_.clear();
     add_patch(triangle_, b, b_in_a, {height, up, triangle_.center, lowest}, encounter.reach(up),
               candidates_);

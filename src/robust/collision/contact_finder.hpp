@@ -33,7 +33,7 @@ class ContactFinder {
  public:
   /// The result lasts until the next call.
   std::span<Manifold> find(const Collider& a, const Collider& b, const Encounter& encounter,
-                           SeparationCache& cache);
+                           SeparationCache& cache, std::vector<PieceCache>* piece_caches = nullptr);
 
   /// Whether the last call left a contact out because the bodies were about to pass each other.
   bool saw_near_miss() const { return saw_near_miss_; }
@@ -55,6 +55,7 @@ class ContactFinder {
   std::vector<Candidate> candidates_;
   std::vector<Patch> patches_;
   std::size_t patch_count_ = 0;
+  std::vector<PieceCache> piece_caches_;
   std::vector<Triangle> triangles_;
   Convex triangle_;
   std::vector<Manifold> manifolds_;

@@ -7,6 +7,8 @@ namespace {
 
 /// Of a hull's size: well above the rounding of single-precision points.
 constexpr double relative_flatness = 2e-5;
+/// Enough to follow a smooth shape within a thousandth of its size.
+constexpr std::size_t most_hull_points = 2048;
 
 void measure(Convex& convex) {
   convex.aabb = {};
@@ -78,6 +80,26 @@ void add_faces(Convex& hull, const geometry::Polyhedron& solid) {
   }
 }
 
+/// The farthest point in each of many directions, which are spread evenly for the points'
+/// proportions.
+std::vector<Vec3> outermost_of(std::span<const Vec3> points) {
+  Aabb aabb;
+  for (const Vec3& point : points) aabb = aabb.joined(point);
+  const Vec3 size = aabb.high - aabb.low;
+  const Convex cloud{.vertices = {points.begin(), points.end()}};
+  std::vector<Vec3> kept;
+  std::vector<char> is_kept(points.size());
+  const auto keep = [&](const Vec3& direction) {
+    const int index = cloud.support_vertex(direction);
+    if (std::exchange(is_kept[index], 1) == 0) kept.push_back(points[index]);
+  };
+  for (int side = 0; side < 6; ++side) keep(Mat3(side % 2 == 0 ? 1 : -1)[side / 2]);
+  constexpr int directions = most_hull_points - 6;
+  for (int i = 0; i < directions; ++i)
+    keep(spiral_direction(i, directions) / (size + length(size) / 64));
+  return kept;
+}
+
 /// For points that span no volume.
 Convex make_flat(std::span<const Vec3> points, double radius) {
   const auto farthest = [&](const auto& distance) {
@@ -108,6 +130,8 @@ void Convex::assign(const Triangle& triangle) {
 }
 
 Convex make_hull(std::span<const Vec3> points, double radius) {
+  std::vector<Vec3> outermost;
+  if (points.size() > most_hull_points) points = outermost = outermost_of(points);
   const auto solid = geometry::convex_hull(points);
   if (!solid) return make_flat(points, radius);
   Convex hull{.vertices = solid->vertices, .radius = radius};

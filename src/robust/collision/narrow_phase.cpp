@@ -51,7 +51,7 @@ class PairUpdate {
   void run(ContactFinder& finder) {
     const bool was_touching = pair_.touching;
     pair_.touching = pair_.solved = pair_.outruns = false;
-    pair_.rebound = 0;
+    pair_.rebound = pair_.steady_load = 0;
     const bool pushes =
         !body_a_.sensor && !body_b_.sensor && (body_a_.is_dynamic() || body_b_.is_dynamic());
     const bool is_ignored =
@@ -143,7 +143,8 @@ class PairUpdate {
     const double allowed = encounter.slop * (rolls ? 0.02 : 1.0);
     if (moved < allowed && encounter.greatest_reach() < pair_.built_reach + encounter.slop) return;
 
-    const std::span<Manifold> fresh = finder.find(shape_a, shape_b, encounter, pair_.cache);
+    const std::span<Manifold> fresh =
+        finder.find(shape_a, shape_b, encounter, pair_.cache, &pair_.piece_caches);
     const std::optional<Manifold> other_side =
         moved < 8 * encounter.slop ? rocked_from(fresh) : std::nullopt;
     inherit_forces(fresh, std::span(pair_.manifolds).subspan(other_side ? 1 : 0));
@@ -196,6 +197,7 @@ class PairUpdate {
           defer_if_it_bounces(point, approach, pull);
         }
         pair_.solved = pair_.solved || !point.deferred;
+        pair_.steady_load += point.steady_force;
       }
     }
   }
@@ -225,7 +227,7 @@ class PairUpdate {
 
 /// A large pile spends more time waiting for memory than computing.
 void prefetch_pair(const State& state, const Pair& pair) {
-  if (!pair.manifolds.empty()) prefetch(pair.manifolds[0]);
+  if (!pair.manifolds.empty()) prefetch(*pair.manifolds.data());
   for (const int slot : {pair.a, pair.b}) prefetch<256>(state.bodies[slot]);
 }
 
@@ -248,33 +250,50 @@ void update_pair(const State& state, Pair& pair, const BodyState& a, const BodyS
 }
 
 void update_contacts(State& state) {
-  state.active_pairs.clear();
+  struct Outcome {
+    bool is_fast;
+    bool wakes;
+  };
+  state.fast_pairs.clear();
   std::vector<int> round;
-  // Each round may wake bodies, whose own pairs then need a round. A body's index says that an
+  std::vector<Outcome> outcomes;
+  // Each round may wake bodies, whose own pairs then need a round. A body's mark says that an
   // earlier turn has taken its pairs.
   for (std::size_t done = 0; done < state.active.size();) {
     round.clear();
     for (; done < state.active.size(); ++done) {
-      Body& body = state.bodies[state.active[done]];
-      body.index = 0;
-      for (const auto [other, pair] : body.pairs) {
-        if (state.bodies[other].index < 0) round.push_back(pair);
+      const int slot = state.active[done];
+      if (done + 8 < state.active.size()) prefetch(state.bodies[state.active[done + 8]].pairs);
+      if (done + 4 < state.active.size()) prefetch_links(state.bodies[state.active[done + 4]]);
+      state.marks[slot] = 0;
+      for (const auto [other, pair] : state.bodies[slot].pairs) {
+        const bool is_dormant = state.statuses[pair] == PairStatus::dormant &&
+                                state.stirs[slot] == 0 && state.stirs[other] == 0;
+        if (state.marks[other] < 0 && !is_dormant) round.push_back(pair);
       }
     }
+    outcomes.resize(round.size());
     state.workers.chunks(round.size(), pairs_per_chunk, [&](int begin, int end) {
       ContactFinder finder;
       for (int i = begin; i < end; ++i) {
-        if (i + 4 < end) prefetch(state.pairs[round[i + 4]]);
-        if (i + 2 < end) prefetch_pair(state, state.pairs[round[i + 2]]);
+        const auto ahead = [&](std::size_t by) -> const Pair& {
+          return state.pairs[round[std::min(i + by, round.size() - 1)]];
+        };
+        prefetch(ahead(12));
+        prefetch_pair(state, ahead(6));
+        for (const int slot : {ahead(2).a, ahead(2).b}) prefetch<128>(*state.bodies[slot].collider);
         Pair& pair = state.pairs[round[i]];
-        update_pair(state, pair, state.bodies[pair.a], state.bodies[pair.b], 0, finder);
-        if (!pair.is_active()) round[i] = -1;
+        const Body& a = state.bodies[pair.a];
+        const Body& b = state.bodies[pair.b];
+        update_pair(state, pair, a, b, 0, finder);
+        state.statuses[round[i]] = pair.status();
+        const bool has_sleeper = (a.is_dynamic() && !a.awake) || (b.is_dynamic() && !b.awake);
+        outcomes[i] = {pair.is_fast(), pair.touching && has_sleeper};
       }
     });
-    for (const int index : round) {
-      if (index < 0) continue;
-      state.active_pairs.push_back(index);
-      if (state.pairs[index].touching) wake_touched(state, state.pairs[index]);
+    for (std::size_t i = 0; i < round.size(); ++i) {
+      if (outcomes[i].is_fast) state.fast_pairs.push_back(round[i]);
+      if (outcomes[i].wakes) wake_touched(state, state.pairs[round[i]]);
     }
     for (std::size_t i = 0; i < done; ++i) {
       const int slot = state.active[i];
@@ -282,7 +301,10 @@ void update_contacts(State& state) {
       for (const Joint* joint : state.bodies[slot].joints) wake(state, joint->other(slot));
     }
   }
-  for (const int slot : state.active) state.bodies[slot].index = -1;
+  for (const int slot : state.active) {
+    state.marks[slot] = -1;
+    state.stirs[slot] = 0;
+  }
 }
 
 }  // namespace impactlab::robust::detail

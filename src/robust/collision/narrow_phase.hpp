@@ -6,7 +6,7 @@
 namespace impactlab::robust::detail {
 
 /// Updates the manifolds of every pair with an active body, wakes what is touched, and lists the
-/// active pairs.
+/// fast pairs.
 void update_contacts(State& state);
 
 /// Updates one pair for the rest of the step from `time`, at which its bodies are in the states `a`

@@ -202,6 +202,12 @@ Separation descend(const Convex& a, const Convex& b, const Pose& b_in_a, double 
 
 }  // namespace
 
+Vec3 nearest_point(const Triangle& triangle, const Vec3& point) {
+  Corners corners;
+  for (int i = 0; i < 3; ++i) corners[i].difference = triangle[i] - point;
+  return point + nearest_on_triangle(corners, 0, 1, 2).point;
+}
+
 Separation find_separation(const Convex& a, const Convex& b, const Pose& b_in_a, double shallow,
                            SeparationCache& cache) {
   const double radii = a.radius + b.radius;

@@ -22,12 +22,21 @@ struct SeparationCache {
   std::array<int, 3> vertices_b{};
 };
 
+/// That for two pieces of compounds.
+struct PieceCache {
+  int piece_a;
+  int piece_b;
+  SeparationCache cache;
+};
+
 /// The room between two surfaces along a unit axis. Their distance is never less.
 inline double separation_along(const Convex& a, const Convex& b, const Pose& b_in_a,
                                const Vec3& axis) {
   return dot(b_in_a.origin, axis) - b.extent(-axis * b_in_a.basis) - a.extent(axis) - a.radius -
          b.radius;
 }
+
+Vec3 nearest_point(const Triangle& triangle, const Vec3& point);
 
 /// An overlap of less than `shallow` is followed from the cached axis; for a deeper one every face
 /// is tried too.

@@ -46,7 +46,7 @@ class Stage {
 
   void run() {
     const std::vector<int> bodies = state_.active;
-    std::vector<Slots> candidates = find_candidates(bodies, state_.active_pairs, 0);
+    std::vector<Slots> candidates = find_candidates(bodies, state_.fast_pairs, 0);
     crowds_.emplace(state_, tracks_, candidates);
     schedule(bodies, candidates, 0);
     while (!events_.empty()) {

@@ -43,6 +43,8 @@ void bounce_now(State& state, Pair& pair, double reach, ConstraintSystem& system
 }  // namespace
 
 void bounce_early(State& state, std::span<const Island> islands) {
+  if (state.fixes.exact_bounce && std::ssize(state.fast_pairs) <= state.settings.max_bounces)
+    return;
   const double margin = state.contact_margin() / 2;
   ConstraintSystem system;
   std::vector<Pair*> bounces;

@@ -67,8 +67,10 @@ Slice solve_next_slice(State& state, Solver& solver, std::vector<Track>& tracks,
       Pair& pair = state.pairs[index];
       update_pair(state, pair, pair.a == member ? own : partner, pair.a == member ? partner : own,
                   time, finder);
-      if (pair.is_active()) slice.pairs.push_back(index);
-      if (pair.touching || pair.solved) enrol(other);
+      if (pair.is_fast()) slice.pairs.push_back(index);
+      state.statuses[index] =
+          pair.touching || pair.solved ? PairStatus::connects : PairStatus::loose;
+      if (state.statuses[index] == PairStatus::connects) enrol(other);
     }
   }
 

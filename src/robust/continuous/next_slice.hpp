@@ -8,7 +8,7 @@ namespace impactlab::robust::detail {
 /// What a slice has taken on.
 struct Slice {
   std::vector<int> bodies;
-  std::vector<int> pairs;
+  std::vector<int> pairs;  ///< The fast ones.
 };
 
 /// Takes a body, and all that it is now connected to, back to `time` within the step. Finds their

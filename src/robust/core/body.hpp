@@ -66,6 +66,15 @@ struct Body : BodyState {
   Vec3 acceleration{0};  ///< From gravity and the game's forces.
   Vec3 torque{0};
 
+  /// A pose, and how far its surface may move from there before it needs another look.
+  struct Checked {
+    Vec3 position{0};
+    Quat rotation{1, 0, 0, 0};
+    double slack = 0;
+  };
+  Checked checked;  ///< Against its fat AABB.
+  Checked stirred;  ///< For its dormant pairs.
+
   double mass = 0;
   Vec3 inverse_mass{0};  ///< Along each world axis.
   Vec3 angular_factor{1};
@@ -75,7 +84,6 @@ struct Body : BodyState {
 
   std::vector<PairLink> pairs;
   std::vector<Joint*> joints;  ///< Those in force.
-  int index = -1;              ///< Its place in the list of the stage that is working on it.
   int sleeping_island = -1;
   double direct_time = 0;  ///< For how much longer its island is solved directly.
   double frequency = 0;    ///< Of its geometric stiffness in the last slice, in rad/s.

@@ -34,7 +34,7 @@ void Islands::build(State& state, std::span<const int> slots) {
   std::erase_if(members, [&](int slot) { return !state.is_simulated(slot); });
   state.sort_by_id(members);
   const int count = static_cast<int>(members.size());
-  for (int i = 0; i < count; ++i) state.bodies[members[i]].index = i;
+  for (int i = 0; i < count; ++i) state.marks[members[i]] = i;
 
   DisjointSets sets(count);
   std::vector<Owned<int>> bodies;
@@ -42,19 +42,21 @@ void Islands::build(State& state, std::span<const int> slots) {
   std::vector<Owned<Joint*>> joints;
   for (int i = 0; i < count; ++i) {
     const Body& body = state.bodies[members[i]];
+    if (i + 8 < count) prefetch(state.bodies[members[i + 8]].pairs);
+    if (i + 4 < count) prefetch_links(state.bodies[members[i + 4]]);
     bodies.push_back({i, members[i]});
     // What two members share belongs to the first of them.
     for (const auto [other, index] : body.pairs) {
-      const int partner = state.bodies[other].index;
+      const int partner = state.marks[other];
       if (partner >= 0 && partner < i) continue;
-      if (!state.pairs[index].touching && !state.pairs[index].solved) continue;
+      if (state.statuses[index] != PairStatus::connects) continue;
       ROBUST_ASSERT(partner >= 0 || !state.is_simulated(other));
       pairs.push_back({i, index});
       if (partner >= 0) sets.join(i, partner);
     }
     for (Joint* joint : body.joints) {
       const int other = joint->other(members[i]);
-      const int partner = other < 0 ? -1 : state.bodies[other].index;
+      const int partner = other < 0 ? -1 : state.marks[other];
       if (joint->is_broken || (partner >= 0 && partner < i)) continue;
       ROBUST_ASSERT(partner >= 0 || !state.is_simulated(other));
       joints.push_back({i, joint});
@@ -67,7 +69,7 @@ void Islands::build(State& state, std::span<const int> slots) {
   for (int i = 0; i < count; ++i) {
     const int root = sets.find(i);
     island_of[i] = root == i ? island_count++ : island_of[root];
-    state.bodies[members[i]].index = -1;
+    state.marks[members[i]] = -1;
   }
   islands_.resize(island_count);
   distribute<int>(bodies, island_of, bodies_, islands_, &Island::bodies);

@@ -74,6 +74,13 @@ inline Quat turn(const Vec3& rotation) {
   return {cosine, rotation * scale};
 }
 
+/// One of `count` unit vectors that a golden spiral spreads evenly.
+inline Vec3 spiral_direction(int index, int count) {
+  const double golden_angle = std::numbers::pi * (3 - std::sqrt(5.0));
+  const double y = 1 - 2.0 * index / (count - 1);
+  return turn({0, golden_angle * index, 0}) * Vec3(std::sqrt(1 - y * y), y, 0);
+}
+
 /// The angle of the point (x, y), from -pi to pi. A series, for the same reason.
 inline double arc_tangent(double y, double x) {
   constexpr double pi = std::numbers::pi;

@@ -16,6 +16,12 @@ struct Material {
   bool sticky = false;
 };
 
+enum class PairStatus : char {
+  dormant,  ///< Out of reach, and so until one of its bodies stirs.
+  loose,
+  connects,  ///< Touches or is solved, so its bodies are in one island.
+};
+
 /// Two bodies whose AABBs overlap. A is the larger, or the one with a mesh.
 struct Pair {
   int a = -1;  ///< Slots; -1 in a free pair.
@@ -27,16 +33,23 @@ struct Pair {
   bool outruns = false;   ///< Moves too far in a step for its contacts to cover.
   float rebound = 0;      ///< The speed of the bounce that is left to the continuous stage, if any.
   float due = 0;          ///< When in the step that bounce is expected.
+  float steady_load = 0;  ///< The sum of its points' steady forces.
   Material material;
   std::vector<Manifold> manifolds;
   SeparationCache cache;
+  std::vector<PieceCache> piece_caches;
 
   /// B as seen from A when the manifolds were built. They serve until it has moved.
   Vec3 built_position{0};
   Quat built_rotation{1, 0, 0, 0};
   double built_reach = -1;
 
-  bool is_active() const { return touching || solved || outruns || rebound > 0; }
+  PairStatus status() const {
+    if (touching || solved) return PairStatus::connects;
+    return manifolds.empty() && built_reach >= 0 && !outruns ? PairStatus::dormant
+                                                             : PairStatus::loose;
+  }
+  bool is_fast() const { return outruns || rebound > 0; }
 };
 
 /// A collision that the continuous stage resolved within the last step.

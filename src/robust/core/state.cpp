@@ -22,6 +22,8 @@ int take_free(std::vector<Item>& items, std::vector<int>& unused) {
 int State::add_body() {
   const int slot = take_free(bodies, free_slots_);
   bodies[slot].id = ++last_id_;
+  stirs.resize(bodies.size());
+  marks.resize(bodies.size(), -1);
   return slot;
 }
 
@@ -53,6 +55,8 @@ int State::add_pair(int first, int second) {
   ROBUST_ASSERT(first != second && find_pair(first, second) < 0);
   const auto [a, b] = ordered(first, second);
   const int index = take_free(pairs, free_pairs_);
+  statuses.resize(pairs.size());
+  statuses[index] = PairStatus::loose;
   pairs[index] = {.a = a,
                   .b = b,
                   .link_a = static_cast<int>(bodies[a].pairs.size()),

@@ -24,7 +24,7 @@ struct State {
   Fixes fixes;
   Settings settings;
   Workers workers;
-  bool portable = false;  ///< Whether to do without optional vector instructions.
+  bool portable = false;  ///< Whether to run the plain kernels.
   double step = 0;
   double gravity = 0;       ///< The magnitude.
   double bounce_speed = 0;  ///< Slower impacts do not bounce.
@@ -39,8 +39,15 @@ struct State {
 
   AabbIndex aabbs;
   std::vector<Pair> pairs;
-  std::vector<int> active_pairs;  ///< Those that are active and have an active body.
+  std::vector<int> fast_pairs;  ///< Those that are about to bounce, or outrun their contacts.
   std::vector<Impact> impacts;
+
+  // Small tables beside the large records, for the loops that cannot be spread over threads.
+  std::vector<PairStatus> statuses;  ///< By pair.
+  std::vector<char>
+      stirs;  ///< By slot: it has moved enough in this step to reach a dormant partner.
+  std::vector<int> marks;  ///< By slot; -1 except within a stage.
+  bool has_had_kinematic_body = false;
 
   int add_body();
   /// Its joints must have been detached.
@@ -77,6 +84,12 @@ struct State {
   std::vector<int> free_slots_;
   std::vector<int> free_pairs_;
 };
+
+inline void prefetch_links(const Body& body) {
+  if (body.pairs.empty()) return;
+  prefetch(body.pairs.front());
+  prefetch(body.pairs.back());
+}
 
 /// Without the cure, a step turns a body by at most 45 degrees, as in Bullet.
 inline Vec3 limited_spin(const State& state, const Vec3& spin) {

@@ -9,7 +9,7 @@ bool are_bodies_valid(const State& state) {
   for (int slot = 0; slot < std::ssize(state.bodies); ++slot) {
     const Body& body = state.bodies[slot];
     listed += body.is_listed ? 1 : 0;
-    if (body.index >= 0 || (body.awake && !body.is_listed)) return false;
+    if (state.marks[slot] >= 0 || (body.awake && !body.is_listed)) return false;
     if (body.awake && body.kind == Kind::fixed) return false;
     if (body.sleeping_island >= 0 &&
         (body.awake ||

@@ -6,7 +6,7 @@
 
 namespace impactlab::robust::detail {
 
-/// Each body is in the lists that its flags say, and no stage has left its index behind.
+/// Each body is in the lists that its flags say, and no stage has left its mark behind.
 bool are_bodies_valid(const State& state);
 
 /// The trees are sound and hold every active body, and each pair and its bodies point to each

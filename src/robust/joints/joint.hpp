@@ -53,7 +53,8 @@ struct JointMemory {
   double substep = infinity;               ///< For how long they moved.
   Vec3 radial{0};                          ///< Of a hinge: the direction of its first angular row.
   double angle = 0;                        ///< Of a hinge, counting whole turns.
-  Vec3 friction_torque{0};                 ///< On A, if it rubs.
+  Vec3 torque{0};  ///< On A, in place of the forces of its angular rows, where a batch solved it.
+  Vec3 friction_torque{0};  ///< On A, if it rubs.
   bool rubs = false;
   bool knows_angle = false;
   bool motor_runs = false;

@@ -59,6 +59,17 @@ void JointRows::store() const {
   joint->impulse_on_b += impulse_on_b;
 }
 
+bool limbs_rub(const State& state, const Body& body) {
+  return state.fixes.careful_sleep && state.settings.limb_friction > 0 && body.supported;
+}
+
+double limb_friction(const State& state, const Joint& joint) {
+  const double moment =
+      std::min(state.bodies[joint.a].mass * length(joint.definition.frame_a.origin),
+               state.bodies[joint.b].mass * length(joint.definition.frame_b.origin));
+  return state.settings.limb_friction * moment * state.gravity;
+}
+
 bool break_overloaded(std::span<JointRows> joints, ConstraintSystem& system, double duration) {
   std::vector<std::pair<double, JointRows*>> overloaded;
   for (JointRows& rows : joints) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "impactlab/robust/core/state.hpp"
 #include "impactlab/robust/joints/joint.hpp"
 
 namespace impactlab::robust::detail {
@@ -37,6 +38,11 @@ struct JointRows {
   void record(ConstraintSystem& system, double duration);
   void store() const;
 };
+
+/// Whether the limbs of an articulation that hangs from nothing, and has this body, have friction.
+bool limbs_rub(const State& state, const Body& body);
+/// The greatest torque of that friction. See `Settings::limb_friction`.
+double limb_friction(const State& state, const Joint& joint);
 
 /// Breaks the joints that their rows' impulses would overload. Each passes on only the impulse that
 /// it can bear, and its rows are fixed at that. Returns whether any broke.

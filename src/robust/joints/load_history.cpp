@@ -19,7 +19,11 @@ void LoadHistory::Sample::add(const Sample& other, double share) {
 
 void LoadHistory::add(const Sample& sample) {
   if (samples_.empty() || samples_.back().duration >= averaging_time / bins) {
-    if (samples_.size() > bins) samples_.erase(samples_.begin());
+    // All that are needed to fill the window are kept.
+    double kept = 0;
+    auto first = samples_.end();
+    while (first != samples_.begin() && kept < averaging_time) kept += (--first)->duration;
+    samples_.erase(samples_.begin(), first);
     samples_.emplace_back();
   }
   samples_.back().add(sample, 1);

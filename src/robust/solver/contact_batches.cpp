@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstring>
 
+#include "impactlab/robust/kernels/kernels.hpp"
 #include "impactlab/robust/solver/contact_law.hpp"
 
 namespace impactlab::robust::detail {
@@ -18,12 +19,6 @@ constexpr double settling_rate = 8;
 /// A jammed contact would otherwise build up force for ever. In metres per second squared.
 constexpr float greatest_steady_load = 1e4F;
 
-void set(Lanes3& lanes, int lane, const glm::vec3& v) {
-  lanes.x[lane] = v.x;
-  lanes.y[lane] = v.y;
-  lanes.z[lane] = v.z;
-}
-
 void set(LanesMatrix& lanes, int lane, const glm::mat3& m) {
   lanes.xx[lane] = m[0][0];
   lanes.xy[lane] = m[0][1];
@@ -31,10 +26,6 @@ void set(LanesMatrix& lanes, int lane, const glm::mat3& m) {
   lanes.yy[lane] = m[1][1];
   lanes.yz[lane] = m[1][2];
   lanes.zz[lane] = m[2][2];
-}
-
-glm::vec3 get(const Lanes3& lanes, int lane) {
-  return {lanes.x[lane], lanes.y[lane], lanes.z[lane]};
 }
 
 }  // namespace
@@ -85,7 +76,7 @@ void ContactBatches::arrange(const SolverBodies& bodies, std::span<Contact> cont
 }
 
 void ContactBatches::fill_lane(const State& state, const SolverBodies& bodies,
-                               const Contact& contact, float duration, Batch& batch,
+                               const Contact& contact, float duration, ContactBatch& batch,
                                int lane) const {
   const Pair& pair = *contact.pair;
   const BodyState& a = bodies.start_state(state, contact.a, pair.a);
@@ -96,20 +87,20 @@ void ContactBatches::fill_lane(const State& state, const SolverBodies& bodies,
   batch.b[lane] = contact.b;
   batch.store_a[lane] = bodies.is_dynamic(contact.a) ? contact.a : -1;
   batch.store_b[lane] = bodies.is_dynamic(contact.b) ? contact.b : -1;
-  set(batch.normal, lane, normal);
-  set(batch.between, lane, b.pose.origin - a.pose.origin);
-  set(batch.drift, lane, b.velocity.linear - a.velocity.linear);
-  set(batch.inverse_mass_a, lane, inverse_masses_[contact.a].linear);
-  set(batch.inverse_mass_b, lane, inverse_masses_[contact.b].linear);
+  batch.normal.set(lane, normal);
+  batch.between.set(lane, b.pose.origin - a.pose.origin);
+  batch.drift.set(lane, b.velocity.linear - a.velocity.linear);
+  batch.inverse_mass_a.set(lane, inverse_masses_[contact.a].linear);
+  batch.inverse_mass_b.set(lane, inverse_masses_[contact.b].linear);
   set(batch.inverse_inertia_a, lane, inverse_masses_[contact.a].angular);
   set(batch.inverse_inertia_b, lane, inverse_masses_[contact.b].angular);
 
   std::array<Vec3, 4> arms;
   for (int i = 0; i < manifold.count; ++i) {
     const ContactPoint& source = manifold.storage[i];
-    Batch::Point& point = batch.points[i];
+    ContactBatch::Point& point = batch.points[i];
     arms[i] = Manifold::arm(source, b.pose, normal);
-    set(point.arm, lane, arms[i]);
+    point.arm.set(lane, arms[i]);
     point.present[lane] = source.deferred ? 0 : 1;
     point.separation[lane] = source.separation;
     point.impulse[lane] = source.force * duration;
@@ -119,14 +110,14 @@ void ContactBatches::fill_lane(const State& state, const SolverBodies& bodies,
   const Material& material = pair.material;
   const double slop = state.slop(half_thickness(state.bodies[pair.a], state.bodies[pair.b]));
   const FrictionCenter center = FrictionCenter::of(manifold, arms, slop);
-  set(batch.center, lane, center.arm);
+  batch.center.set(lane, center.arm);
   batch.slop[lane] = static_cast<float>(slop);
   batch.friction[lane] = material.friction;
   batch.twist_friction[lane] = static_cast<float>(center.twist_friction(material));
   batch.rolling_friction[lane] = material.rolling_friction;
   batch.rolls = batch.rolls || material.rolling_friction > 0;
-  set(batch.slide_impulse, lane, manifold.friction_force * duration);
-  set(batch.roll_impulse, lane, manifold.friction_torque * duration);
+  batch.slide_impulse.set(lane, manifold.friction_force * duration);
+  batch.roll_impulse.set(lane, manifold.friction_torque * duration);
 }
 
 void ContactBatches::prefetch_manifolds(int batch) const {
@@ -152,12 +143,13 @@ void ContactBatches::load(State& state, const SolverBodies& bodies, std::span<Co
 
   state.workers.each(sources_.size(), batches_per_chunk / 2, [&](int index) {
     prefetch_manifolds(index + 1);
-    Batch& batch = batches_[index];
+    ContactBatch& batch = batches_[index];
     int points = 0;
     for (const Contact* contact : sources_[index]) {
       if (contact != nullptr) points = std::max(points, contact->manifold->count);
     }
-    std::memset(&batch, 0, offsetof(Batch, points) + points * sizeof(Batch::Point));
+    std::memset(static_cast<void*>(&batch), 0,
+                offsetof(ContactBatch, points) + points * sizeof(ContactBatch::Point));
     batch.point_count = points;
     for (int lane = 0; lane < lane_count; ++lane) {
       if (const Contact* contact = sources_[index][lane]) {
@@ -168,7 +160,7 @@ void ContactBatches::load(State& state, const SolverBodies& bodies, std::span<Co
         batch.store_a[lane] = batch.store_b[lane] = -1;
       }
     }
-    run_pass(Pass::prepare, &batch, 1, {}, state.portable);
+    choose_kernels(state.portable).contacts(Pass::prepare, &batch, 1, {});
   });
 }
 
@@ -188,7 +180,8 @@ void ContactBatches::run(Pass pass, State& state, SolverBodies& bodies, const Ki
     const bool is_small = color.count < batches_per_chunk;
     const int chunk = color.is_serial || is_small ? color.count : batches_per_chunk / 8;
     const auto work = [&](int begin, int end) {
-      run_pass(pass, &batches_[color.first + begin], end - begin, context, state.portable);
+      choose_kernels(state.portable)
+          .contacts(pass, &batches_[color.first + begin], end - begin, context);
     };
     state.workers.chunks(color.count, chunk, work, Workers::Shares::even);
   }
@@ -200,12 +193,12 @@ void ContactBatches::store(State& state, const SolverBodies& bodies, const Kick&
       static_cast<float>(std::min(0.5, settling_rate * (last.time - bodies.start)));
   state.workers.each(sources_.size(), batches_per_chunk, [&](int index) {
     prefetch_manifolds(index + 1);
-    const Batch& batch = batches_[index];
+    const ContactBatch& batch = batches_[index];
     for (int lane = 0; lane < lane_count && sources_[index][lane] != nullptr; ++lane) {
       Manifold& manifold = *sources_[index][lane]->manifold;
       for (int i = 0; i < manifold.count; ++i) {
         ContactPoint& point = manifold.storage[i];
-        const Batch::Point& solved = batch.points[i];
+        const ContactBatch::Point& solved = batch.points[i];
         point.force = solved.impulse[lane] * rate;
         point.impulse += solved.total[lane];
         if (solved.total[lane] > 0) sources_[index][lane]->is_loaded = true;
@@ -213,10 +206,10 @@ void ContactBatches::store(State& state, const SolverBodies& bodies, const Kick&
             std::min({point.steady_force + (point.force - point.steady_force) * settling,
                       2 * point.force, solved.mass[lane] * greatest_steady_load});
       }
-      manifold.friction_force = get(batch.slide_impulse, lane) * rate;
-      manifold.friction_torque =
-          (get(batch.roll_impulse, lane) + get(batch.normal, lane) * batch.twist_impulse[lane]) *
-          rate;
+      manifold.friction_force = batch.slide_impulse.get<glm::vec3>(lane) * rate;
+      manifold.friction_torque = (batch.roll_impulse.get<glm::vec3>(lane) +
+                                  batch.normal.get<glm::vec3>(lane) * batch.twist_impulse[lane]) *
+                                 rate;
     }
   });
 }

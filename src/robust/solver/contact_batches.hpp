@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "impactlab/robust/kernels/contact_batch.hpp"
 #include "impactlab/robust/solver/solver_bodies.hpp"
 
 namespace impactlab::robust::detail {
@@ -33,9 +34,9 @@ class ContactBatches {
   void arrange(const SolverBodies& bodies, std::span<Contact> contacts);
   void prefetch_manifolds(int batch) const;
   void fill_lane(const State& state, const SolverBodies& bodies, const Contact& contact,
-                 float duration, Batch& batch, int lane) const;
+                 float duration, ContactBatch& batch, int lane) const;
 
-  std::vector<Batch> batches_;  ///< Never shrinks: clearing it would cost as much as a pass.
+  std::vector<ContactBatch> batches_;  ///< Never shrinks: clearing it would cost as much as a pass.
   std::vector<std::array<Contact*, lane_count>> sources_;
   std::vector<Color> colors_;
   std::vector<InverseMass> inverse_masses_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "impactlab/robust/core/pair.hpp"
+#include "impactlab/robust/kernels/contact_batch.hpp"
 
 // The contact law, which batches follow eight at a time and `ContactRows` one by one.
 //
@@ -24,17 +25,6 @@
 // An overlap is never turned into speed. It is removed afterwards, by moving the bodies.
 
 namespace impactlab::robust::detail {
-
-/// The share of an old overlap that one step removes. A sliver that is turned right out of one
-/// overlap swings into the next, and back, for ever.
-inline constexpr float depenetration_share = 0.4F;
-
-/// The most that the centre of friction follows B, over its arm on A, for which its effective mass
-/// was found.
-inline constexpr float greatest_friction_shift = 0.15F;
-
-/// The speed at which a contact that is left out may approach.
-inline constexpr float any_speed = 1e9F;
 
 /// Where a manifold's friction acts, from B's origin, and the mean distance of the load from there.
 struct FrictionCenter {

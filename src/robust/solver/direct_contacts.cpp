@@ -1,7 +1,5 @@
 #include "impactlab/robust/solver/direct_contacts.hpp"
 
-#include "impactlab/robust/solver/plan.hpp"
-
 namespace impactlab::robust::detail {
 namespace {
 
@@ -30,7 +28,7 @@ std::vector<char> nearest_contacts(const SolverBodies& bodies, std::span<const C
 /// By body: whether it is among the most burdened ones, or near them.
 std::vector<char> burdened_region(const State& state, const SolverBodies& bodies,
                                   std::span<const Contact> contacts) {
-  constexpr int most_bodies = 48;
+  constexpr int most_bodies = 24;
   constexpr char most_rings = 4;
   std::vector<std::pair<double, int>> burdened;
   for (const Contact& contact : contacts) {
@@ -62,13 +60,10 @@ std::vector<char> burdened_region(const State& state, const SolverBodies& bodies
 
 }  // namespace
 
-bool choose_direct_contacts(const State& state, const SolverBodies& bodies,
+bool choose_direct_contacts(const State& state, const SolverBodies& bodies, const Plan& plan,
                             std::span<Contact> contacts, std::span<const JointRows> joints,
                             const ConstraintSystem& system, DirectSolver& solver) {
-  constexpr int most_loose_bodies = 256;
-  constexpr int contacts_share = 16;
-  const int budget = state.settings.max_direct_cost / (joints.empty() ? contacts_share : 1);
-  const auto try_with = [&](const auto& wanted) {
+  const auto try_with = [&](int budget, const auto& wanted) {
     std::vector<DirectSolver::Edge> edges;
     for (const JointRows& joint : joints) edges.emplace_back(joint.a, joint.b);
     for (std::size_t i = 0; i < contacts.size(); ++i) {
@@ -77,21 +72,34 @@ bool choose_direct_contacts(const State& state, const SolverBodies& bodies,
     }
     return !edges.empty() && solver.analyse(system, edges, budget);
   };
+  const int full_budget = state.settings.max_direct_cost;
 
-  if (bodies.dynamic_end - std::ssize(joints) <= most_loose_bodies) {
-    if (try_with([](std::size_t) { return true; })) return true;
+  if (!plan.is_crowded) {
+    // Contacts alone are worth a direct solution only while its cost is in proportion to the
+    // bodies.
+    constexpr int cost_per_body = 24;
+    const int budget =
+        joints.empty() ? std::min(full_budget, cost_per_body * bodies.size()) : full_budget;
+    if (try_with(budget, [](std::size_t) { return true; })) return true;
     const std::vector<char> nearest = nearest_contacts(bodies, contacts);
-    if (try_with([&](std::size_t i) { return nearest[i] != 0; })) return true;
+    if (try_with(budget, [&](std::size_t i) { return nearest[i] != 0; })) return true;
   }
-  std::vector<char> region = burdened_region(state, bodies, contacts);
-  for (const JointRows& joint : joints) {
-    for (const int index : {joint.a, joint.b})
-      region[index] = static_cast<char>(bodies.is_dynamic(index));
-  }
-  return try_with([&](std::size_t i) {
-           return region[contacts[i].a] != 0 || region[contacts[i].b] != 0;
-         }) ||
-         try_with([](std::size_t) { return false; });
+  const std::vector<char> region = plan.method == Plan::Method::direct
+                                       ? burdened_region(state, bodies, contacts)
+                                       : std::vector<char>(bodies.size());
+  // What is far lighter than a jointed body hardly loads its joints, and iteration serves.
+  const auto loads_joints = [&](int slot, int other) {
+    const Body& body = state.bodies[slot];
+    const Body& partner = state.bodies[other];
+    return body.is_simulated() && !body.joints.empty() &&
+           !(partner.joints.empty() && burdens(state, body, partner));
+  };
+  const auto matters = [&](std::size_t i) {
+    const Pair& pair = *contacts[i].pair;
+    return region[contacts[i].a] != 0 || region[contacts[i].b] != 0 ||
+           loads_joints(pair.a, pair.b) || loads_joints(pair.b, pair.a);
+  };
+  return try_with(full_budget, matters) || try_with(full_budget, [](std::size_t) { return false; });
 }
 
 }  // namespace impactlab::robust::detail

@@ -76,7 +76,7 @@ bool IslandRows::project_once(double time) {
   const double scale = angle > greatest_turn ? substep * greatest_turn / angle : substep;
   for (const int index : members_) {
     const Twist shift = system_.members[index].velocity * scale;
-    bodies_->displacements[index].values += pack(shift).values;
+    bodies_->displacements[index].add(pack(shift), 1);
     displace(index, shift);
   }
   return !joints_.empty() && angle > greatest_turn / 8;
@@ -85,7 +85,7 @@ bool IslandRows::project_once(double time) {
 void IslandRows::project(std::span<const PackedTwist> moved, double time) {
   // The batches have moved bodies out of their overlaps since the rows were made.
   const auto shift_of = [&](int index) {
-    return unpack({bodies_->displacements[index].values - moved[index].values});
+    return unpack(bodies_->displacements[index]) - unpack(moved[index]);
   };
   for (const Constraint& constraint :
        std::span(system_.constraints).subspan(contact_constraints_)) {

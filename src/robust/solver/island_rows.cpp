@@ -11,11 +11,12 @@ const BodyState world_origin;
 }  // namespace
 
 void IslandRows::load(State& state, SolverBodies& bodies, const Island& island,
-                      std::span<Contact> contacts, std::span<const JointRows> joints,
+                      std::span<Contact> contacts, std::span<const JointEnds> joints,
                       const Plan& plan) {
   state_ = &state;
   bodies_ = &bodies;
-  joints_.assign(joints.begin(), joints.end());
+  joints_.clear();
+  for (const auto& [joint, a, b] : joints) joints_.push_back({joint, a, b});
   has_loop_ = plan.has_loop;
   is_articulated_ = !joints_.empty();
   joint_drift_ = total_mass_ = miss_ = 0;
@@ -37,10 +38,9 @@ void IslandRows::load(State& state, SolverBodies& bodies, const Island& island,
   const auto hangs = [&](const JointRows& joint) {
     return !bodies.is_dynamic(joint.a) || !bodies.is_dynamic(joint.b);
   };
-  lies_ = state.fixes.careful_sleep && state.settings.limb_friction > 0 &&
-          std::ranges::none_of(joints_, hangs) && state.bodies[bodies.slots[1]].supported;
-  is_direct_ = plan.method == Plan::Method::direct &&
-               choose_direct_contacts(state, bodies, contacts, joints_, system_, direct_);
+  lies_ = std::ranges::none_of(joints_, hangs) && limbs_rub(state, state.bodies[bodies.slots[1]]);
+  is_direct_ = plan.method >= Plan::Method::joints &&
+               choose_direct_contacts(state, bodies, plan, contacts, joints_, system_, direct_);
   pinch_ = is_direct_ ? find_pinch(state, island, bodies.start) : Pinch{};
   is_pinched_ = pinch_.is_pinching();
   add_contacts(contacts);
@@ -219,10 +219,9 @@ void IslandRows::rub_limbs(double duration) {
     const Vec3 spin = a.velocity.angular - b.velocity.angular;
     const double yielding = dot(spin, (a.inverse_inertia + b.inverse_inertia) * spin);
     if (yielding <= 0) continue;
-    const double moment = std::min(a.mass * length(joint.arm_a), b.mass * length(joint.arm_b));
     Vec3& torque = joint.memory.friction_torque;
     const Vec3 wanted = no_longer_than(torque - spin * (square(spin) / yielding / duration),
-                                       state_->settings.limb_friction * moment * state_->gravity);
+                                       limb_friction(*state_, *joint.joint));
     twist(joint, (wanted - std::exchange(torque, wanted)) * duration);
   }
 }
@@ -275,6 +274,7 @@ void IslandRows::finish(const Kick& kick) {
     joint.record(system_, kick.duration);
     JointMemory& memory = joint.memory;
     memory.forces = {};
+    memory.torque = Vec3(0);
     memory.motor_runs = false;
     for (const Constraint& constraint : joint.constraints(system_)) {
       for (const Row& row : system_.rows_of(constraint)) {
@@ -297,7 +297,6 @@ void IslandRows::finish(const Kick& kick) {
 
 bool IslandRows::advance(double elapsed) {
   constexpr double slight_turn = 0.02;
-  constexpr double jointed_turn = 0.4;
   constexpr double hooked_turn = 0.05;
   const double substep = bodies_->substep;
   for (const JointRows& joint : joints_) {
@@ -331,7 +330,7 @@ bool IslandRows::advance(double elapsed) {
     part.state.place(part.state.pose.origin + velocity.linear * substep, rotation);
     velocity.angular = part.inertia.carried(velocity.angular, before, part.state.pose.basis);
     bodies_->velocities[index] = pack(velocity);
-    is_stale = is_stale || part.turn > jointed_turn;
+    is_stale = is_stale || part.turn > turn_per_slice;
   }
   return is_stale;
 }

@@ -12,9 +12,9 @@ namespace impactlab::robust::detail {
 /// that are solved directly. It shares the bodies' velocities with the batches.
 class IslandRows {
  public:
-  /// `joints` give their members as indices in `bodies`. Marks the contacts that it takes.
+  /// Marks the contacts that it takes.
   void load(State& state, SolverBodies& bodies, const Island& island, std::span<Contact> contacts,
-            std::span<const JointRows> joints, const Plan& plan);
+            std::span<const JointEnds> joints, const Plan& plan);
   bool is_direct() const { return is_direct_; }
 
   /// Renews the joints' rows. Call before the kick's forces are added to the velocities.

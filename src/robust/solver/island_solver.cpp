@@ -14,12 +14,11 @@ constexpr double turn_per_substep = 0.12;
 }  // namespace
 
 int IslandSolver::index_of(int slot) {
-  if (slot < 0 || !state_->bodies[slot].awake) return 0;
+  if (slot < 0) return 0;
+  if (const int mark = state_->marks[slot]; mark >= 0) return mark;
   const Body& body = state_->bodies[slot];
-  if (body.is_dynamic()) {
-    ROBUST_ASSERT(bodies_.slots[body.index] == slot);
-    return body.index;
-  }
+  ROBUST_ASSERT(!body.is_simulated());
+  if (!body.awake) return 0;
   const auto known =
       std::find(bodies_.slots.begin() + bodies_.dynamic_end, bodies_.slots.end(), slot);
   if (known != bodies_.slots.end()) return static_cast<int>(known - bodies_.slots.begin());
@@ -36,39 +35,48 @@ void IslandSolver::load(std::span<const Island> islands) {
   bodies_.kinematic_states.clear();
   contacts_.clear();
   joints_.clear();
-  const auto mark = [&](int slot) {
-    if (state.is_simulated(slot)) state.bodies[slot].index = 0;
+  // A body's mark is 0 until something is known to act on it, and then its index.
+  const auto involve = [&](int slot) {
+    if (slot >= 0 && state.marks[slot] == 0) state.marks[slot] = 1;
   };
   for (const Island& island : islands) {
-    for (const int index : island.pairs) {
-      Pair& pair = state.pairs[index];
+    for (const int slot : island.bodies) state.marks[slot] = 0;
+    for (std::size_t i = 0; i < island.pairs.size(); ++i) {
+      if (i + 8 < island.pairs.size()) prefetch<128>(state.pairs[island.pairs[i + 8]]);
+      Pair& pair = state.pairs[island.pairs[i]];
       if (!pair.solved) continue;
-      mark(pair.a);
-      mark(pair.b);
+      involve(pair.a);
+      involve(pair.b);
       for (Manifold& manifold : pair.manifolds) {
         if (pair.rebound > 0 && std::ranges::all_of(manifold.points(), &ContactPoint::deferred))
           continue;
         contacts_.push_back({&pair, &manifold, pair.a, pair.b});
       }
     }
-    for (Joint* joint : island.joints) {
-      mark(joint->a);
-      mark(joint->b);
+    for (const Joint* joint : island.joints) {
+      involve(joint->a);
+      involve(joint->b);
     }
     for (const int slot : island.bodies) {
-      Body& body = state.bodies[slot];
-      if (body.index < 0) {
-        fly(state, body, bodies_.start);
+      if (state.marks[slot] == 0) {
+        state.marks[slot] = -1;
+        fly(state, state.bodies[slot], bodies_.start);
         continue;
       }
-      body.index = bodies_.size();
+      state.marks[slot] = bodies_.size();
       bodies_.slots.push_back(slot);
     }
   }
   bodies_.dynamic_end = bodies_.size();
+  loads_.assign(bodies_.dynamic_end, 0);
+  const Pair* last = nullptr;
   for (Contact& contact : contacts_) {
     contact.a = index_of(contact.a);
     contact.b = index_of(contact.b);
+    if (std::exchange(last, contact.pair) == contact.pair) continue;
+    for (const int index : {contact.a, contact.b}) {
+      if (bodies_.is_dynamic(index)) loads_[index] += contact.pair->steady_load;
+    }
   }
   for (Joint* joint : islands.front().joints) {
     const int a = index_of(joint->a);
@@ -80,7 +88,7 @@ int IslandSolver::choose_substeps(double duration, double shortest) const {
   constexpr double most_refinement = 3;
   const double usual = 1 / state_->settings.max_substep;
   double rate = usual;
-  for (const JointRows& joint : joints_) {
+  for (const JointEnds& joint : joints_) {
     const JointDefinition& definition = joint.joint->definition;
     const auto consider = [&](int index, const Vec3& own_arm) {
       if (!bodies_.is_dynamic(index)) return;
@@ -108,31 +116,22 @@ int IslandSolver::choose_substeps(double duration, double shortest) const {
 void IslandSolver::load_velocities(double duration) {
   State& state = *state_;
   const int count = bodies_.size();
-  std::vector<double> stiffness(count);
-  for (const Contact& contact : contacts_) {
-    const Body& a = state.bodies[contact.pair->a];
-    const Body& b = state.bodies[contact.pair->b];
-    float load = 0;
-    for (const ContactPoint& point : contact.manifold->points()) load += point.steady_force;
-    for (const auto& [index, body] : {std::pair(contact.a, &a), {contact.b, &b}}) {
-      if (!bodies_.is_dynamic(index)) continue;
-      // A sliver under a load rocks on its edges, as stiffly as if it hung by its thickness.
-      if (body->collider->has_edges()) stiffness[index] += load * body->collider->half_thickness;
-    }
-  }
-
   const PackedTwist undamped = pack({Vec3(1), Vec3(1)});
   bodies_.velocities.assign(count, {});
   bodies_.displacements.assign(count, {});
   bodies_.inverse_inertias.assign(count, Vec3(0));
   accelerations_.assign(count, {});
   dampings_.assign(count, undamped);
-  for (int index = 1; index < count; ++index) {
+  state.workers.each(count - 1, 2 * solver_bodies_per_chunk, [&](int i) {
+    const int index = i + 1;
     Twist velocity = bodies_.start_state(state, index, bodies_.slots[index]).velocity;
     if (bodies_.is_dynamic(index)) {
       const Body& body = state.bodies[bodies_.slots[index]];
+      // A sliver under a load rocks on its edges, as stiffly as if it hung by its thickness.
+      const double stiffness =
+          body.collider->has_edges() ? loads_[index] * body.collider->half_thickness : 0;
       Vec3 spin = velocity.angular * body.pose.basis;
-      const Vec3 inverse = stiffened(body.inertia.inverse, Vec3(stiffness[index]), duration, spin);
+      const Vec3 inverse = stiffened(body.inertia.inverse, Vec3(stiffness), duration, spin);
       if (inverse != body.inertia.inverse) velocity.angular = body.pose.basis * spin;
       bodies_.inverse_inertias[index] = inverse;
       accelerations_[index] = pack({body.acceleration, body.spin_from(body.torque)});
@@ -140,7 +139,7 @@ void IslandSolver::load_velocities(double duration) {
                                Vec3(damping_factor(body.angular_damping, bodies_.substep))});
     }
     bodies_.velocities[index] = pack(velocity);
-  }
+  });
 }
 
 void IslandSolver::kick(const Kick& kick, const Plan& plan) {
@@ -149,14 +148,14 @@ void IslandSolver::kick(const Kick& kick, const Plan& plan) {
   if (has_rows_) rows_.prepare(kick);
   const auto duration = static_cast<float>(kick.duration);
   for (int index = 1; index < bodies_.dynamic_end; ++index) {
-    Lanes& velocity = bodies_.velocities[index].values;
-    if (!kick.is_last) velocity *= dampings_[index].values;
-    velocity += accelerations_[index].values * duration;
+    if (!kick.is_last) bodies_.velocities[index].scale(dampings_[index]);
+    bodies_.velocities[index].add(accelerations_[index], duration);
   }
+  if (has_limbs_) limbs_.run(Pass::warm_start, state, bodies_, kick);
   if (has_rows_) rows_.warm_start(kick);
   batches_.run(Pass::warm_start, state, bodies_, kick);
 
-  if (!has_rows_ || rows_.is_direct()) {
+  if (has_rows_ ? rows_.is_direct() : !has_limbs_) {
     for (int pass = 1; pass < plan.passes; ++pass) batches_.run(Pass::solve, state, bodies_, kick);
     batches_.run(Pass::finish, state, bodies_, kick);
     const double miss = has_rows_ ? rows_.solve(kick, true) : 0;
@@ -164,12 +163,17 @@ void IslandSolver::kick(const Kick& kick, const Plan& plan) {
   } else {
     // Iterated joints get passes until their error would stay within the tolerance.
     const double enough = state.settings.iteration_tolerance / state.step;
-    for (int pass = 1; rows_.solve(kick, pass == 1) > enough || pass < plan.passes; ++pass) {
+    const auto solve_joints = [&](int pass) {
+      return has_limbs_ ? limbs_.run(Pass::solve, state, bodies_, kick)
+                        : rows_.solve(kick, pass == 1);
+    };
+    for (int pass = 1; solve_joints(pass) > enough || pass < plan.passes; ++pass) {
       if (pass == most_passes) break;
       batches_.run(Pass::solve, state, bodies_, kick);
     }
     batches_.run(Pass::finish, state, bodies_, kick);
   }
+  if (has_limbs_) limbs_.run(Pass::finish, state, bodies_, kick);
   if (has_rows_) rows_.finish(kick);
 }
 
@@ -180,10 +184,11 @@ Kick IslandSolver::run_substeps(const Plan& plan, int count, double shortest) {
   for (int done = 1; !now.is_last; ++done) {
     kick(now, plan);
     for (int index = 1; index < bodies_.size(); ++index) {
-      bodies_.displacements[index].values +=
-          bodies_.velocities[index].values * static_cast<float>(substep);
+      bodies_.displacements[index].add(bodies_.velocities[index], static_cast<float>(substep));
     }
-    const bool is_stale = has_rows_ && rows_.is_articulated() && rows_.advance(done * substep);
+    const bool is_stale =
+        has_limbs_ ? limbs_.advance(*state_, bodies_)
+                   : has_rows_ && rows_.is_articulated() && rows_.advance(done * substep);
     const bool is_last = done == count || (is_stale && done * substep >= shortest * 0.999);
     fell_short_ |= is_stale && !is_last && 4 * done * substep < shortest;
     const double duration = is_last ? substep / 2 : substep;
@@ -197,19 +202,29 @@ Kick IslandSolver::run_substeps(const Plan& plan, int count, double shortest) {
 }
 
 /// Whether iteration has let a joint open, or a burdened or thin body sink, too far.
-bool IslandSolver::has_sunk() const {
+bool IslandSolver::has_sunk(bool is_crowded) const {
   const State& state = *state_;
   const double tolerance = state.settings.iteration_tolerance;
   // Projection closes a joint at once, and an overlap only bit by bit.
   constexpr double joint_allowance = 5;
-  if (has_rows_ && rows_.joint_drift() > joint_allowance * tolerance) return true;
+  if (has_rows_ && !rows_.is_direct() && rows_.joint_drift() > joint_allowance * tolerance)
+    return true;
   std::vector<char> burdened(bodies_.size());
   for (const Contact& contact : contacts_) {
     const Body& a = state.bodies[contact.pair->a];
     const Body& b = state.bodies[contact.pair->b];
     if (!a.joints.empty() && !b.joints.empty()) continue;
-    if (burdens(state, a, b)) burdened[contact.b] = 1;
-    if (burdens(state, b, a)) burdened[contact.a] = 1;
+    // What turns on a fixed axle, as a drum does, is borne by that.
+    const auto crushes = [&](const Body& heavy, const Body& light) {
+      const auto is_axle = [&](const Joint* joint) {
+        return joint->definition.type == JointDefinition::Type::hinge &&
+               !(state.is_simulated(joint->a) && state.is_simulated(joint->b));
+      };
+      return burdens(state, heavy, light) &&
+             !(is_crowded && std::ranges::any_of(heavy.joints, is_axle));
+    };
+    if (crushes(a, b)) burdened[contact.b] = 1;
+    if (crushes(b, a)) burdened[contact.a] = 1;
   }
   return std::ranges::any_of(contacts_, [&](const Contact& contact) {
     const Body& body_a = state.bodies[contact.pair->a];
@@ -235,7 +250,7 @@ void IslandSolver::find_support() {
   DisjointSets clusters(bodies_.size());
   std::vector<char> has_contact(bodies_.size());
   for (int index = bodies_.dynamic_end; index < bodies_.size(); ++index) clusters.join(0, index);
-  for (const JointRows& joint : joints_) clusters.join(joint.a, joint.b);
+  for (const JointEnds& joint : joints_) clusters.join(joint.a, joint.b);
   for (const Contact& contact : contacts_) {
     if (!contact.is_loaded) continue;
     clusters.join(contact.a, contact.b);
@@ -248,36 +263,64 @@ void IslandSolver::find_support() {
   }
 }
 
-void IslandSolver::store(const Kick& last, const Plan& plan) {
+/// Moves bodies out of overlaps, and limbs back together. False if those stay too far apart.
+bool IslandSolver::separate(const Kick& last, const Plan& plan) {
+  constexpr int most_passes = 24;
+  constexpr int most_contact_passes = 8;
+  State& state = *state_;
+  const double tolerance = state.settings.iteration_tolerance;
+  if (has_rows_ || has_limbs_) unprojected_ = bodies_.displacements;
+  if (has_limbs_) limbs_.run(Pass::prepare, state, bodies_, last);
+  double error = 0;
+  for (int pass = 0; pass <= plan.passes || (error > tolerance / 8 && pass < most_passes); ++pass) {
+    // Where the two disagree, the joints have the last word.
+    if (pass <= most_contact_passes) batches_.run(Pass::separate, state, bodies_, last);
+    if (has_limbs_) error = limbs_.run(Pass::separate, state, bodies_, last);
+  }
+  // That is only true to first order.
+  constexpr double greatest_turn = 0.1;
+  for (int index = 1; has_limbs_ && index < bodies_.dynamic_end; ++index) {
+    const Twist shift = unpack(bodies_.displacements[index]) - unpack(unprojected_[index]);
+    const Body& body = state.bodies[bodies_.slots[index]];
+    if (!body.joints.empty() && square(shift.angular) > square(greatest_turn)) return false;
+  }
+  return error <= tolerance;
+}
+
+void IslandSolver::store(const Kick& last) {
   State& state = *state_;
   const double duration = last.time - bodies_.start;
-  for (int index = 1; index < bodies_.dynamic_end; ++index)
-    state.bodies[bodies_.slots[index]].frequency = 0;
-  std::vector<PackedTwist> moved;
-  if (has_rows_) moved = bodies_.displacements;
-  for (int pass = 0; pass <= plan.passes; ++pass)
-    batches_.run(Pass::separate, state, bodies_, last);
   batches_.store(state, bodies_, last);
+  if (has_limbs_) limbs_.store(bodies_, last);
   if (has_rows_) {
     rows_.store(last);
-    rows_.project(moved, duration);
+    rows_.project(unprojected_, duration);
   }
   find_support();
   std::vector<char> is_jointed(bodies_.size());
-  for (const JointRows& joint : joints_) is_jointed[joint.a] = is_jointed[joint.b] = 1;
+  for (const JointEnds& joint : joints_) is_jointed[joint.a] = is_jointed[joint.b] = 1;
   state.workers.each(bodies_.dynamic_end - 1, solver_bodies_per_chunk, [&](int i) {
     const int index = i + 1;
     Body& body = state.bodies[bodies_.slots[index]];
     const Twist velocity = unpack(bodies_.velocities[index]);
-    body.index = -1;
+    state.marks[bodies_.slots[index]] = -1;
+    if (!has_rows_) body.frequency = 0;
     body.direct_time -= duration;
     if (is_jointed[index] == 0) {
       move_solved(state, body, bodies_.start, last.time, unpack(bodies_.displacements[index]),
                   velocity);
       return;
     }
-    BodyState end = rows_.state_of(index);
-    end.velocity = velocity;
+    BodyState end;
+    if (has_limbs_) {
+      const Twist moved = unpack(bodies_.displacements[index]);
+      const Quat correction = turn(moved.angular - unpack(unprojected_[index]).angular);
+      end.place(body.pose.origin + moved.linear, correction * limbs_.rotation_of(index));
+      end.velocity = {velocity.linear, correction * velocity.angular};
+    } else {
+      end = rows_.state_of(index);
+      end.velocity = velocity;
+    }
     move_jointed(body, bodies_.start, last.time, end);
   });
 }
@@ -296,20 +339,28 @@ void IslandSolver::solve(State& state, std::span<const Island> islands, const Pl
     const int count = choose_substeps(duration, shortest);
     bodies_.substep = duration / count;
     load_velocities(duration);
-    has_rows_ = !joints_.empty() || attempt.method == Plan::Method::direct;
+    has_limbs_ = attempt.method == Plan::Method::check && !joints_.empty() &&
+                 std::ranges::all_of(joints_, [&](const JointEnds& ends) {
+                   return LimbBatches::can_take(state, *ends.joint);
+                 });
+    has_rows_ = (!joints_.empty() && !has_limbs_) || attempt.method == Plan::Method::direct;
     fell_short_ = false;
     if (has_rows_) rows_.load(state, bodies_, islands.front(), contacts_, joints_, attempt);
+    if (has_limbs_) limbs_.load(state, bodies_, joints_, bodies_.substep / 2);
     batches_.load(state, bodies_, contacts_, bodies_.substep / 2);
     const Kick last = run_substeps(attempt, count, shortest);
-    if (attempt.method != Plan::Method::check || !has_sunk()) {
-      store(last, attempt);
+    const bool is_checked =
+        attempt.method == Plan::Method::check || attempt.method == Plan::Method::joints;
+    const bool has_failed = is_checked && has_sunk(attempt.is_crowded);
+    if (!has_failed && separate(last, attempt)) {
+      store(last);
       const auto was_iterated = [](const Contact& contact) {
         return contact.is_loaded && !contact.is_direct;
       };
-      if (attempt.method == Plan::Method::direct) {
-        fell_short_ |= (!rows_.is_direct() && !joints_.empty()) ||
-                       std::ranges::any_of(contacts_, was_iterated);
-      }
+      fell_short_ |=
+          attempt.method >= Plan::Method::joints && !rows_.is_direct() && !joints_.empty();
+      fell_short_ |=
+          attempt.method == Plan::Method::direct && std::ranges::any_of(contacts_, was_iterated);
       if (fell_short_) ++state.over_budget;
       return;
     }

@@ -2,6 +2,7 @@
 
 #include "impactlab/robust/solver/contact_batches.hpp"
 #include "impactlab/robust/solver/island_rows.hpp"
+#include "impactlab/robust/solver/limb_batches.hpp"
 
 namespace impactlab::robust::detail {
 
@@ -22,18 +23,23 @@ class IslandSolver {
   void load_velocities(double duration);
   void kick(const Kick& kick, const Plan& plan);
   Kick run_substeps(const Plan& plan, int count, double shortest);
-  bool has_sunk() const;
+  bool has_sunk(bool is_crowded) const;
   void find_support();
-  void store(const Kick& last, const Plan& plan);
+  bool separate(const Kick& last, const Plan& plan);
+  void store(const Kick& last);
 
   State* state_ = nullptr;
   SolverBodies bodies_;
   std::vector<Contact> contacts_;
-  std::vector<JointRows> joints_;
+  std::vector<JointEnds> joints_;
+  std::vector<float> loads_;  ///< By index: the sum of the steady forces at its contacts.
   std::vector<PackedTwist> accelerations_;
   std::vector<PackedTwist> dampings_;
   ContactBatches batches_;
   IslandRows rows_;
+  LimbBatches limbs_;
+  std::vector<PackedTwist> unprojected_;  ///< The displacements as the substeps left them.
+  bool has_limbs_ = false;                ///< In batches.
   bool has_rows_ = false;
   bool fell_short_ = false;  ///< Of what the plan asked for, because of a budget.
 };

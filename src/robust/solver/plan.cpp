@@ -15,17 +15,17 @@ class Numbering {
  public:
   Numbering(State& state, const Island& island) : state_(state), island_(island) {
     int index = 0;
-    for (const int slot : island.bodies) state.bodies[slot].index = index++;
+    for (const int slot : island.bodies) state.marks[slot] = index++;
   }
   ~Numbering() {
-    for (const int slot : island_.bodies) state_.bodies[slot].index = -1;
+    for (const int slot : island_.bodies) state_.marks[slot] = -1;
   }
   Numbering(const Numbering&) = delete;
   Numbering& operator=(const Numbering&) = delete;
 
   /// All that is outside the island has the number after the last.
   int operator()(int slot) const {
-    return state_.is_simulated(slot) ? state_.bodies[slot].index : outside();
+    return slot >= 0 && state_.marks[slot] >= 0 ? state_.marks[slot] : outside();
   }
   int outside() const { return static_cast<int>(island_.bodies.size()); }
 
@@ -175,7 +175,7 @@ bool burdens(const State& state, const Body& heavy, const Body& light) {
 Pinch find_pinch(const State& state, const Island& island, double time) {
   Pinch pinch;
   const auto is_kinematic = [&](int slot) { return state.bodies[slot].kind == Kind::kinematic; };
-  if (std::ranges::none_of(island.pairs, [&](int index) {
+  if (!state.has_had_kinematic_body || std::ranges::none_of(island.pairs, [&](int index) {
         return is_kinematic(state.pairs[index].a) || is_kinematic(state.pairs[index].b);
       })) {
     return pinch;
@@ -204,6 +204,8 @@ void keep_direct(State& state, const Island& island) {
 }
 
 Plan make_plan(State& state, const Island& island, double time) {
+  constexpr std::size_t most_loose_bodies = 256;
+  constexpr int most_among_joints = 24;
   Plan plan{.passes = passes_for(island)};
   if (island.bodies.size() > 1 || !island.joints.empty() ||
       !state.bodies[island.bodies[0]].collider->is_convex()) {
@@ -213,8 +215,14 @@ Plan make_plan(State& state, const Island& island, double time) {
     } else {
       plan.method = has_easy_joints(state, island, number, plan) ? Method::check : Method::direct;
     }
+    const auto is_loose = [&](int slot) { return state.bodies[slot].joints.empty(); };
+    plan.is_crowded = island.joints.empty()
+                          ? island.bodies.size() > most_loose_bodies
+                          : std::ranges::count_if(island.bodies, is_loose) > most_among_joints;
+    if (plan.is_crowded && plan.method == Method::direct) plan.method = Method::joints;
     if (plan.method != Method::direct && is_slender(state, island, number)) {
       plan.method = Method::direct;
+      plan.is_crowded = false;
     }
     if (!state.fixes.heavy_on_light) plan.method = Method::iterate;
   }

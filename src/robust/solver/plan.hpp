@@ -13,13 +13,15 @@ namespace impactlab::robust::detail {
 struct Plan {
   enum class Method : char {
     iterate,
-    check,  ///< Iterate; if that leaves too great an error, start again directly.
+    check,   ///< Iterate; if that leaves too great an error, start again directly.
+    joints,  ///< The same for a heap, but its joints and what loads them are solved directly.
     direct,
   };
 
   Method method = Method::iterate;
-  int passes = 1;         ///< Over the contacts, in each kick.
-  bool has_loop = false;  ///< Of joints.
+  int passes = 1;           ///< Over the contacts, in each kick.
+  bool is_crowded = false;  ///< With too many loose bodies to be solved directly as a whole.
+  bool has_loop = false;    ///< Of joints.
 };
 
 /// A body is burdened by one that has over this many times its mass.

@@ -56,9 +56,13 @@ void Solver::give_back(std::unique_ptr<IslandSolver> solver) {
 }
 
 void Solver::run(State& state, std::span<const Island> islands, double from, int slices) {
-  constexpr int plans_per_chunk = 256;
+  constexpr std::size_t bodies_per_chunk = 256;
   constexpr std::size_t least_shared_work = 64;
   std::vector<Plan> plans(islands.size());
+  std::size_t bodies = 0;
+  for (const Island& island : islands) bodies += island.bodies.size();
+  const auto plans_per_chunk =
+      static_cast<int>(1 + bodies_per_chunk * islands.size() / (bodies + 1));
   state.workers.each(islands.size(), plans_per_chunk,
                      [&](int i) { plans[i] = make_plan(state, islands[i], from); });
   const std::vector<Job> jobs = make_jobs(islands, plans);

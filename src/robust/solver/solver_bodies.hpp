@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "impactlab/robust/core/islands.hpp"
-#include "impactlab/robust/solver/batch.hpp"
+#include "impactlab/robust/kernels/lanes.hpp"
 
 namespace impactlab::robust::detail {
 
@@ -16,6 +16,16 @@ struct Contact {
   bool is_direct = false;  ///< Solved as rows, not in a batch.
   bool is_loaded = false;  ///< It pushed during the slice.
 };
+
+/// A joint that the solver has to deal with.
+struct JointEnds {
+  Joint* joint;
+  int a;  ///< Indices in `SolverBodies`.
+  int b;
+};
+
+/// How far a jointed body may turn in a slice, in radians.
+inline constexpr double turn_per_slice = 0.4;
 
 /// One change of the velocities. A slice of n substeps has n + 1: half a substep's worth at either
 /// end, and a whole one's between substeps. That is velocity Verlet, under which flight is exact
@@ -51,7 +61,7 @@ struct SolverBodies {
 inline PackedTwist pack(const Twist& twist) {
   const glm::vec3 linear(twist.linear);
   const glm::vec3 angular(twist.angular);
-  return {Lanes{linear.x, linear.y, linear.z, 0, angular.x, angular.y, angular.z, 0}};
+  return {{{linear.x, linear.y, linear.z, 0, angular.x, angular.y, angular.z, 0}}};
 }
 
 inline Twist unpack(const PackedTwist& packed) {
