@@ -63,7 +63,8 @@ struct Settings {
   /// their collisions with each other are searched for. Static and kinematic bodies always are.
   int max_fast_bodies = 96;
 
-  /// How many bodies of about its own size a body may have contacts with. It keeps the nearest.
+  /// How many bodies of about its own size a body may have contacts with. With more, it keeps the
+  /// nearest sixth of that number.
   int max_partners = 96;
 
   /// A body with more impacts than this waits where it is for the next step.

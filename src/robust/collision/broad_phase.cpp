@@ -81,7 +81,7 @@ void limit_partners(State& state, int slot, std::vector<int>& partners) {
            partner.collider->radius > 2 * body.collider->radius;
   });
   if (peers.size() <= most) return;
-  const auto kept = peers.begin() + state.settings.max_partners;
+  const auto kept = peers.begin() + (state.settings.max_partners + 5) / 6;
   std::ranges::nth_element(peers, kept, {}, [&](int other) {
     const std::uint64_t id = state.bodies[other].id;
     return std::tuple(square(state.bodies[other].pose.origin - body.pose.origin),

@@ -137,6 +137,14 @@ class Stage {
       });
       std::ranges::sort(list.begin() + first, list.end(), {},
                         [&](const Slots& slots) { return body(slots.second).id; });
+      // So many fast partners make an explosion, whose budget would drop the rest anyway.
+      int fast = 0;
+      const auto is_surplus = [&](const Slots& slots) {
+        return own.is_dynamic() && state_.is_simulated(slots.second) &&
+               tracks_[slots.second].is_fast && from == 0 &&
+               ++fast > 2 * state_.settings.max_fast_bodies;
+      };
+      list.erase(std::remove_if(list.begin() + first, list.end(), is_surplus), list.end());
     });
     for (const int index : pairs) {
       const Pair& pair = state_.pairs[index];
