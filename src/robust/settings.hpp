@@ -51,8 +51,8 @@ struct Settings {
   /// bodies get fewer, in proportion.
   int max_slices = 64;
 
-  /// What factoring an island's joints may cost, in products of two 6 x 6 blocks. Contacts without
-  /// joints get a sixteenth of it.
+  /// What factoring an island may cost, in products of two 6 x 6 blocks. A heap gets no more than
+  /// 24 for each body.
   int max_direct_cost = 160000;
 
   /// Bounces between dynamic bodies that are resolved at their own times. The weaker of any more

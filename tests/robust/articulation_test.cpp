@@ -129,6 +129,22 @@ TEST(Ragdolls, KeepTheirJointsInACrash) {
   }
 }
 
+TEST(Ragdolls, KeepTheirJointsWhenAKinematicBodyCrushesThem) {
+  for (const float rate : usual_rates) {
+    Rig rig(rate);
+    rig.ground();
+    rig.fixed(rig.box(1, 4, 9), {4, 2, 0});
+    auto& ram = rig.kinematic(rig.box(0.1F, 3, 4), {-1, 1.5F, 0});
+    build_ragdoll(rig, btTransform(btQuaternion::getIdentity(), {0, 0.92F, 0}));
+    Audit audit(rig);
+    audit.run(1.5F, [&] {
+      if (rig.time < 0.86) ram.translate({5 * rig.step_length, 0, 0});
+    });
+    EXPECT_LT(audit.widest_joint(), 0.01) << rate;
+    for (const robust::Body* part : rig.bodies) EXPECT_LT(position(*part).x(), 3.5) << rate;
+  }
+}
+
 TEST(Ragdolls, TakeTheMomentumOfAShotWhileAsleep) {
   for (const float rate : usual_rates) {
     Rig rig(rate);

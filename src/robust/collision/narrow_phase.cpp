@@ -66,7 +66,10 @@ class PairUpdate {
     update_manifolds(encounter, finder);
     if (!pair_.manifolds.empty()) {
       pair_.material = state_.host.material(pair_.a, pair_.b);
-      if (state_.fixes.careful_sleep) blunt_corners();
+      const auto loaded =
+          std::ranges::count_if(pair_.manifolds.front().points(),
+                                [](const ContactPoint& point) { return point.force > 0; });
+      if (loaded == 1 || loaded == 2) blunt_corners(state_, body_a_, body_b_, pair_.material);
       if (pushes) classify_points(encounter);
     }
     pair_.outruns =
@@ -106,28 +109,31 @@ class PairUpdate {
             .smooth_meshes = state_.fixes.smooth_meshes};
   }
 
-  /// Two slivers that lie along each other can touch in two places, of which
-  /// a search finds the deeper. They would rock from one to the other for ever, so where the
-  /// contact jumps though the bodies have hardly moved, the last manifold stays beside the new one.
-  std::optional<Manifold> rocked_from(std::span<const Manifold> fresh) const {
+  /// Two slivers that lie along each other can touch in two places, of which a search finds the
+  /// deeper. They would rock from one to the other for ever, so where the contact jumps though the
+  /// bodies have hardly moved, the last manifold stays beside the new one. This takes it out of the
+  /// pair's, if there is one.
+  std::optional<Manifold> take_other_side(std::span<const Manifold> fresh) {
     constexpr double same_side = 0.999;
-    const auto is_polyhedron = [](const Body& body) {
-      return body.collider->is_convex() && body.collider->has_edges();
+    const auto is_still_polyhedron = [](const Body& body) {
+      return !body.changed && body.collider->is_convex() && body.collider->has_edges();
     };
-    if (fresh.empty() || pair_.manifolds.empty() || !state_.fixes.careful_sleep ||
-        body_a_.changed || body_b_.changed)
-      return std::nullopt;
-    const Manifold& last = pair_.manifolds.front();
-    const Manifold& next = fresh.front();
-    const bool jumps = dot(last.normal, next.normal) < same_side ||
-                       (next.count == 1 && distance(last.storage[0].on_b, next.storage[0].on_b) >
-                                               body_b_.collider->half_thickness);
-    if (!jumps || !is_polyhedron(body_a_) || !is_polyhedron(body_b_) ||
-        std::ranges::none_of(last.points(),
-                             [](const ContactPoint& point) { return point.force > 0; })) {
+    if (fresh.empty() || !state_.fixes.careful_sleep || !is_still_polyhedron(body_a_) ||
+        !is_still_polyhedron(body_b_)) {
       return std::nullopt;
     }
-    return last;
+    const Manifold& next = fresh.front();
+    const auto other = std::ranges::find_if(pair_.manifolds, [&](const Manifold& last) {
+      const bool jumps = dot(last.normal, next.normal) < same_side ||
+                         (next.count == 1 && distance(last.storage[0].on_b, next.storage[0].on_b) >
+                                                 body_b_.collider->half_thickness);
+      return jumps && std::ranges::any_of(
+                          last.points(), [](const ContactPoint& point) { return point.force > 0; });
+    });
+    if (other == pair_.manifolds.end()) return std::nullopt;
+    const Manifold taken = *other;
+    pair_.manifolds.erase(other);
+    return taken;
   }
 
   void update_manifolds(const Encounter& encounter, ContactFinder& finder) {
@@ -145,32 +151,16 @@ class PairUpdate {
 
     const std::span<Manifold> fresh =
         finder.find(shape_a, shape_b, encounter, pair_.cache, &pair_.piece_caches);
+    pair_.rocked = pair_.manifolds.size() > 1 ? pair_.rocked + moved : moved;
     const std::optional<Manifold> other_side =
-        moved < 8 * encounter.slop ? rocked_from(fresh) : std::nullopt;
-    inherit_forces(fresh, std::span(pair_.manifolds).subspan(other_side ? 1 : 0));
+        pair_.rocked < 8 * encounter.slop ? take_other_side(fresh) : std::nullopt;
+    inherit_forces(fresh, pair_.manifolds);
     pair_.manifolds.assign(fresh.begin(), fresh.end());
     if (other_side) pair_.manifolds.push_back(*other_side);
     pair_.built_position = encounter.b_in_a.origin;
     pair_.built_rotation = rotation;
     // Only the margin holds in every direction.
     pair_.built_reach = finder.saw_near_miss() ? -1 : encounter.margin + encounter.swing;
-  }
-
-  /// See `Settings::corner_radius`.
-  void blunt_corners() {
-    constexpr double slenderness = 8;
-    const Collider& own = *(body_b_.is_dynamic() ? body_b_ : body_a_).collider;
-    if (!own.has_edges() || own.radius < slenderness * own.half_thickness) return;
-    int corners = 0;
-    for (const ContactPoint& point : pair_.manifolds.front().points()) {
-      corners += point.force > 0 ? 1 : 0;
-    }
-    if (corners == 0 || corners > 2) return;
-    Material& material = pair_.material;
-    const float arm = material.friction * static_cast<float>(std::min(state_.settings.corner_radius,
-                                                                      own.half_thickness / 4));
-    material.rolling_friction = std::max(material.rolling_friction, arm);
-    material.spinning_friction = std::max(material.spinning_friction, arm);
   }
 
   void classify_points(const Encounter& encounter) {
@@ -243,6 +233,18 @@ void wake_touched(State& state, const Pair& pair) {
 }
 
 }  // namespace
+
+void blunt_corners(const State& state, const Body& a, const Body& b, Material& material) {
+  constexpr double slenderness = 8;
+  const Collider& own = *(b.is_dynamic() ? b : a).collider;
+  if (!state.fixes.careful_sleep || !own.has_edges() ||
+      own.radius < slenderness * own.half_thickness)
+    return;
+  const float arm = material.friction * static_cast<float>(std::min(state.settings.corner_radius,
+                                                                    own.half_thickness / 4));
+  material.rolling_friction = std::max(material.rolling_friction, arm);
+  material.spinning_friction = std::max(material.spinning_friction, arm);
+}
 
 void update_pair(const State& state, Pair& pair, const BodyState& a, const BodyState& b,
                  double time, ContactFinder& finder) {

@@ -9,6 +9,9 @@ namespace impactlab::robust::detail {
 /// fast pairs.
 void update_contacts(State& state);
 
+/// For two bodies that meet at a corner or an edge. See `Settings::corner_radius`.
+void blunt_corners(const State& state, const Body& a, const Body& b, Material& material);
+
 /// Updates one pair for the rest of the step from `time`, at which its bodies are in the states `a`
 /// and `b`. Decides which points are the solver's and which are about to bounce.
 void update_pair(const State& state, Pair& pair, const BodyState& a, const BodyState& b,

@@ -1,5 +1,6 @@
 #include "impactlab/robust/continuous/impact_solver.hpp"
 
+#include "impactlab/robust/collision/narrow_phase.hpp"
 #include "impactlab/robust/core/sleep.hpp"
 #include "impactlab/robust/solver/solver.hpp"
 
@@ -74,6 +75,8 @@ bool ImpactSolver::add_touches(int a, int b, bool is_the_impact, const Separatio
     if (std::ranges::all_of(manifold.points(), &ContactPoint::deferred)) continue;
     Touch& touch = touches_.emplace_back(Touch{a, b, material, manifold});
     touch.material.sticky = material.sticky && is_the_impact;
+    if (manifold.count <= 2)
+      blunt_corners(state_, state_.bodies[a], state_.bodies[b], touch.material);
   }
   enrol(a);
   enrol(b);

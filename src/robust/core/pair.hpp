@@ -43,6 +43,7 @@ struct Pair {
   Vec3 built_position{0};
   Quat built_rotation{1, 0, 0, 0};
   double built_reach = -1;
+  double rocked = 0;  ///< How far it has moved since the oldest of them was.
 
   PairStatus status() const {
     if (touching || solved) return PairStatus::connects;

@@ -9,7 +9,7 @@ namespace {
 /// faster drift, and keeps one rattling splinter from holding a whole heap awake.
 constexpr double wide_patience = 3;
 /// An embedded body stays awake this long, to be moved out; then it counts as jammed.
-constexpr double longest_extraction = 4;
+constexpr double longest_extraction = 2;
 /// With nothing to hold it, a body has to be truly still. In m/s.
 constexpr double floating_speed = 1e-5;
 

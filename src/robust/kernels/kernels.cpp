@@ -7,7 +7,9 @@
 namespace impactlab::robust::detail {
 
 const Kernels& choose_kernels([[maybe_unused]] bool plain) {
-#ifdef IMPACTLAB_AVX2_KERNELS
+// Unoptimised, its file also compiles inline functions that others share, and the linker may keep
+// those. Unused, it is not linked.
+#if defined(IMPACTLAB_AVX2_KERNELS) && defined(__OPTIMIZE__)
   static const bool has_avx2 = xsimd::available_architectures().avx2 != 0;
   if (!plain && has_avx2) return avx2::kernels;
 #endif

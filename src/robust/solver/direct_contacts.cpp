@@ -72,14 +72,13 @@ bool choose_direct_contacts(const State& state, const SolverBodies& bodies, cons
     }
     return !edges.empty() && solver.analyse(system, edges, budget);
   };
+  // A heap, of ragdolls too, is worth a direct solution only while its cost is in proportion to it.
+  constexpr int cost_per_body = 24;
   const int full_budget = state.settings.max_direct_cost;
+  const int budget =
+      plan.has_hard_joints ? full_budget : std::min(full_budget, cost_per_body * bodies.size());
 
   if (!plan.is_crowded) {
-    // Contacts alone are worth a direct solution only while its cost is in proportion to the
-    // bodies.
-    constexpr int cost_per_body = 24;
-    const int budget =
-        joints.empty() ? std::min(full_budget, cost_per_body * bodies.size()) : full_budget;
     if (try_with(budget, [](std::size_t) { return true; })) return true;
     const std::vector<char> nearest = nearest_contacts(bodies, contacts);
     if (try_with(budget, [&](std::size_t i) { return nearest[i] != 0; })) return true;
@@ -99,7 +98,7 @@ bool choose_direct_contacts(const State& state, const SolverBodies& bodies, cons
     return region[contacts[i].a] != 0 || region[contacts[i].b] != 0 ||
            loads_joints(pair.a, pair.b) || loads_joints(pair.b, pair.a);
   };
-  return try_with(full_budget, matters) || try_with(full_budget, [](std::size_t) { return false; });
+  return try_with(budget, matters) || try_with(full_budget, [](std::size_t) { return false; });
 }
 
 }  // namespace impactlab::robust::detail

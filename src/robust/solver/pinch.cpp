@@ -36,6 +36,7 @@ void Pinch::limit_escape(Twist& velocity, const Body& body, double before) const
 }
 
 void limit_speed(Twist& velocity, const Body& body, double speed) {
+  if (!body.joints.empty()) return;
   const double fastest =
       std::max(length(velocity.linear), length(velocity.angular) * body.collider->half_thickness);
   if (fastest > speed) velocity = velocity * (speed / fastest);

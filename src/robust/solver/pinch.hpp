@@ -37,7 +37,8 @@ class Pinch {
   bool is_deep_ = false;
 };
 
-/// Scales a velocity so that no part of the body is faster than `speed`.
+/// Scales a velocity so that no part of the body is faster than `speed`. A jointed body is left
+/// alone, since it would part from its neighbours.
 void limit_speed(Twist& velocity, const Body& body, double speed);
 
 /// A body that is squeezed out may leave this much faster than what pushes it, in m/s.

@@ -213,7 +213,8 @@ Plan make_plan(State& state, const Island& island, double time) {
     if (island.joints.empty()) {
       plan.method = method_for_contacts(state, island);
     } else {
-      plan.method = has_easy_joints(state, island, number, plan) ? Method::check : Method::direct;
+      plan.has_hard_joints = !has_easy_joints(state, island, number, plan);
+      plan.method = plan.has_hard_joints ? Method::direct : Method::check;
     }
     const auto is_loose = [&](int slot) { return state.bodies[slot].joints.empty(); };
     plan.is_crowded = island.joints.empty()

@@ -19,9 +19,10 @@ struct Plan {
   };
 
   Method method = Method::iterate;
-  int passes = 1;           ///< Over the contacts, in each kick.
-  bool is_crowded = false;  ///< With too many loose bodies to be solved directly as a whole.
-  bool has_loop = false;    ///< Of joints.
+  int passes = 1;                ///< Over the contacts, in each kick.
+  bool is_crowded = false;       ///< With too many loose bodies to be solved directly as a whole.
+  bool has_hard_joints = false;  ///< Not only those of ragdolls.
+  bool has_loop = false;         ///< Of joints.
 };
 
 /// A body is burdened by one that has over this many times its mass.
