@@ -50,6 +50,8 @@ class Kinematics final : public Behaviour {
     for_each([&](Entity& entity, Drive& drive) {
       drive.advance(length);
       place(entity, drive);
+      // To Bullet, a teleported body is static.
+      if (!world_.bullet().getForceUpdateAllAabbs()) world_.bullet().updateSingleAabb(entity.body.get());
     });
   }
 
@@ -82,7 +84,7 @@ class Kinematics final : public Behaviour {
     return to_bullet(pose.position, pose.orientation);
   }
 
-  void place(Entity& entity, const Drive& drive) const {
+  static void place(Entity& entity, const Drive& drive) {
     const Method method = method_of(entity);
     btRigidBody& body = *entity.body;
     if (method == Method::teleport) {
@@ -96,7 +98,6 @@ class Kinematics final : public Behaviour {
     body.setWorldTransform(transform_of(drive));
     if (method != Method::transform_only)
       entity.motion_state->setWorldTransform(body.getWorldTransform());
-    if (!world_.bullet().getForceUpdateAllAabbs()) world_.bullet().updateSingleAabb(&body);
   }
 
   /// Moves a body between steps, so that the next step sees no velocity in it.

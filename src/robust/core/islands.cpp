@@ -29,6 +29,11 @@ void distribute(std::span<const Owned<Item>> found, std::span<const int> island_
 
 }  // namespace
 
+void keep_direct(State& state, const Island& island) {
+  constexpr double duration = 0.25;
+  for (const int slot : island.bodies) state.bodies[slot].direct_time = duration;
+}
+
 void Islands::build(State& state, std::span<const int> slots) {
   std::vector<int> members(slots.begin(), slots.end());
   std::erase_if(members, [&](int slot) { return !state.is_simulated(slot); });

@@ -15,6 +15,9 @@ struct Island {
   std::span<Joint* const> joints;
 };
 
+/// Has the island solved directly for a while, as iteration could not unwind its forces at once.
+void keep_direct(State& state, const Island& island);
+
 /// Splits bodies into islands.
 class Islands {
  public:

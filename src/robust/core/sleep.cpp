@@ -9,7 +9,7 @@ namespace {
 /// faster drift, and keeps one rattling splinter from holding a whole heap awake.
 constexpr double wide_patience = 3;
 /// An embedded body stays awake this long, to be moved out; then it counts as jammed.
-constexpr double longest_extraction = 2;
+constexpr double longest_extraction = 4;
 /// With nothing to hold it, a body has to be truly still. In m/s.
 constexpr double floating_speed = 1e-5;
 
@@ -127,6 +127,12 @@ bool may_sleep(State& state, const Island& island, double slow_time) {
         body.may_sleep && (state.fixes.careful_sleep ? is_at_rest(state, body)
                                                      : has_been_slow(state, body, slow_time));
     all_rest = all_rest && rests;
+  }
+  // Iteration lifts a load off a light body only by a hair in each step.
+  const auto is_calm = [&](int slot) { return state.bodies[slot].rest.wide.time > state.settings.sleep_time / 2; };
+  const auto is_stuck = [&](int index) { return is_embedded(state, state.pairs[index]); };
+  if (state.fixes.heavy_on_light && std::ranges::all_of(island.bodies, is_calm) && std::ranges::any_of(island.pairs, is_stuck)) {
+    keep_direct(state, island);
   }
   return all_rest && !is_disturbed(state, island);
 }

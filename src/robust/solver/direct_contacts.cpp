@@ -37,6 +37,13 @@ std::vector<char> burdened_region(const State& state, const SolverBodies& bodies
     const auto ratio = [](const Body& heavy, const Body& light) {
       return heavy.is_dynamic() ? heavy.mass / light.mass : infinity;
     };
+    const auto points = contact.manifold->points();
+    const double depth = -std::ranges::min(points, {}, &ContactPoint::separation).separation;
+    // What has already sunk comes first, the deepest of it ahead.
+    if (depth > 3 * state.settings.slop) {
+      constexpr double ahead = 1e15;
+      for (const int index : {contact.a, contact.b}) burdened.emplace_back(-depth * ahead, index);
+    }
     if (burdens(state, a, b)) burdened.emplace_back(-ratio(a, b), contact.b);
     if (burdens(state, b, a)) burdened.emplace_back(-ratio(b, a), contact.a);
   }

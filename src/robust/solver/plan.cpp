@@ -198,11 +198,6 @@ Pinch find_pinch(const State& state, const Island& island, double time) {
   return pinch;
 }
 
-void keep_direct(State& state, const Island& island) {
-  constexpr double duration = 0.25;
-  for (const int slot : island.bodies) state.bodies[slot].direct_time = duration;
-}
-
 Plan make_plan(State& state, const Island& island, double time) {
   constexpr std::size_t most_loose_bodies = 256;
   constexpr int most_among_joints = 24;

@@ -35,9 +35,6 @@ inline bool is_sheet(const State& state, const Body& body) {
 
 Plan make_plan(State& state, const Island& island, double time);
 
-/// Has the island solved directly for a while, as iteration could not unwind its forces at once.
-void keep_direct(State& state, const Island& island);
-
 /// What the obstacles around an island do to it, at `time`.
 Pinch find_pinch(const State& state, const Island& island, double time);
 
