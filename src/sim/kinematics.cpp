@@ -51,7 +51,8 @@ class Kinematics final : public Behaviour {
       drive.advance(length);
       place(entity, drive);
       // To Bullet, a teleported body is static.
-      if (!world_.bullet().getForceUpdateAllAabbs()) world_.bullet().updateSingleAabb(entity.body.get());
+      if (!world_.bullet().getForceUpdateAllAabbs())
+        world_.bullet().updateSingleAabb(entity.body.get());
     });
   }
 

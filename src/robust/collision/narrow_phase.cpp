@@ -46,10 +46,10 @@ class PairUpdate {
         a_(a),
         b_(b),
         time_(time),
-        duration_(state.step - time) {}
+        duration_(state.step - time),
+        was_touching_(pair.touching) {}
 
   void run(ContactFinder& finder) {
-    const bool was_touching = pair_.touching;
     pair_.touching = pair_.solved = pair_.outruns = false;
     pair_.rebound = pair_.steady_load = 0;
     const bool pushes =
@@ -75,12 +75,13 @@ class PairUpdate {
     pair_.outruns =
         pushes && length(encounter.drift) + encounter.swing > encounter.speculative_distance;
     // What leaned on a body that the game has moved away must wake.
-    if (was_touching && (body_a_.changed || body_b_.changed)) pair_.touching = true;
+    if (was_touching_ && (body_a_.changed || body_b_.changed)) pair_.touching = true;
   }
 
  private:
   /// Contacts hold for a whole step, so between flying bodies that turn by a radian in that time
-  /// they would push in the wrong places. The time of impact alone does better.
+  /// they would push in the wrong places. The time of impact alone does better, and for two that
+  /// meet with nothing else near it is affordable at any brisk movement.
   bool whirls() const {
     const auto flies = [](const Body& body) {
       return body.is_simulated() && !body.supported && body.joints.empty();
@@ -88,8 +89,12 @@ class PairUpdate {
     const auto angle = [&](const Body& body, const BodyState& now) {
       return square(body.collider->visible_spin(now.velocity.angular, now.pose.basis) * duration_);
     };
-    return flies(body_a_) && flies(body_b_) && state_.fixes.continuous_collision &&
-           std::max(angle(body_a_, a_), angle(body_b_, b_)) > 1;
+    if (!flies(body_a_) || !flies(body_b_) || !state_.fixes.continuous_collision) return false;
+    const double turn = std::max(angle(body_a_, a_), angle(body_b_, b_));
+    const bool are_alone = body_a_.pairs.size() == 1 && body_b_.pairs.size() == 1 && !was_touching_;
+    const double drift = distance(a_.velocity.linear, b_.velocity.linear) * duration_;
+    return turn > 1 ||
+           (are_alone && (turn > square(0.1) || drift > half_thickness(body_a_, body_b_)));
   }
 
   Encounter make_encounter() const {
@@ -213,6 +218,7 @@ class PairUpdate {
   const BodyState& b_;
   double time_;
   double duration_;
+  bool was_touching_;
 };
 
 /// A large pile spends more time waiting for memory than computing.

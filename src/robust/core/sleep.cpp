@@ -129,9 +129,12 @@ bool may_sleep(State& state, const Island& island, double slow_time) {
     all_rest = all_rest && rests;
   }
   // Iteration lifts a load off a light body only by a hair in each step.
-  const auto is_calm = [&](int slot) { return state.bodies[slot].rest.wide.time > state.settings.sleep_time / 2; };
+  const auto is_calm = [&](int slot) {
+    return state.bodies[slot].rest.wide.time > state.settings.sleep_time / 2;
+  };
   const auto is_stuck = [&](int index) { return is_embedded(state, state.pairs[index]); };
-  if (state.fixes.heavy_on_light && std::ranges::all_of(island.bodies, is_calm) && std::ranges::any_of(island.pairs, is_stuck)) {
+  if (state.fixes.heavy_on_light && std::ranges::all_of(island.bodies, is_calm) &&
+      std::ranges::any_of(island.pairs, is_stuck)) {
     keep_direct(state, island);
   }
   return all_rest && !is_disturbed(state, island);

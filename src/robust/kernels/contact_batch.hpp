@@ -8,8 +8,8 @@ namespace impactlab::robust::detail {
 /// overlap swings into the next, and back, for ever.
 inline constexpr float depenetration_share = 0.4F;
 
-/// The most that the centre of friction follows B, over its arm on A, for which its effective mass
-/// was found.
+/// The most that the centre of friction follows B once their gap is closed, over its arm on A, for
+/// which its effective mass was found.
 inline constexpr float greatest_friction_shift = 0.15F;
 
 /// The speed at which a contact that is left out may approach.
@@ -43,7 +43,8 @@ struct ContactBatch {
   Lanes3 inverse_mass_a, inverse_mass_b;
   LanesMatrix inverse_inertia_a, inverse_inertia_b;
   Lanes3 center;  ///< Of friction, from B's centre.
-  Lanes3 drift;   ///< B's velocity, seen from A, at the start.
+  Lanes3 drift;   ///< Its `carried_velocity` at the start.
+  Lanes gap;      ///< Of the nearest point, or zero.
   Lanes slop;     ///< An overlap that is left alone.
   Lanes friction, twist_friction, rolling_friction;
   Lanes3 slide_impulse, roll_impulse;

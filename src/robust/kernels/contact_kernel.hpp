@@ -82,10 +82,10 @@ inline void warm_start(ContactBatch& batch, const PassContext& context, Twists& 
   const Twists moved_a = gather_twists(context.displacements, batch.a);
   const Twists moved_b = gather_twists(context.displacements, batch.b);
   const Wide growth = context.growth;
-  batch.center_a =
-      batch.center + batch.between +
-      no_longer_than(moved_b.linear - moved_a.linear + batch.drift * Wide(context.lead),
-                     batch.greatest_shift);
+  const Wide3 shift = moved_b.linear - moved_a.linear + batch.drift * Wide(context.lead);
+  const Wide3 closing = batch.normal * larger(smaller(dot(shift, batch.normal), 0), -batch.gap);
+  batch.center_a = batch.center + batch.between + closing +
+                   no_longer_than(shift - closing, batch.greatest_shift);
   batch.slide_impulse = batch.slide_impulse * growth;
   batch.roll_impulse = batch.roll_impulse * growth;
   batch.twist_impulse = batch.twist_impulse * growth;

@@ -89,7 +89,6 @@ void ContactBatches::fill_lane(const State& state, const SolverBodies& bodies,
   batch.store_b[lane] = bodies.is_dynamic(contact.b) ? contact.b : -1;
   batch.normal.set(lane, normal);
   batch.between.set(lane, b.pose.origin - a.pose.origin);
-  batch.drift.set(lane, b.velocity.linear - a.velocity.linear);
   batch.inverse_mass_a.set(lane, inverse_masses_[contact.a].linear);
   batch.inverse_mass_b.set(lane, inverse_masses_[contact.b].linear);
   set(batch.inverse_inertia_a, lane, inverse_masses_[contact.a].angular);
@@ -111,6 +110,8 @@ void ContactBatches::fill_lane(const State& state, const SolverBodies& bodies,
   const double slop = state.slop(half_thickness(state.bodies[pair.a], state.bodies[pair.b]));
   const FrictionCenter center = FrictionCenter::of(manifold, arms, slop);
   batch.center.set(lane, center.arm);
+  batch.drift.set(lane, carried_velocity(a, b));
+  batch.gap[lane] = center.gap;
   batch.slop[lane] = static_cast<float>(slop);
   batch.friction[lane] = material.friction;
   batch.twist_friction[lane] = static_cast<float>(center.twist_friction(material));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "impactlab/robust/core/body.hpp"
 #include "impactlab/robust/core/pair.hpp"
 #include "impactlab/robust/kernels/contact_batch.hpp"
 
@@ -26,10 +27,19 @@
 
 namespace impactlab::robust::detail {
 
+/// B's velocity, seen from A's centre, as far as it is that of riding on A as A turns. Only that
+/// much will last through the contact's own impulses.
+inline Vec3 carried_velocity(const BodyState& a, const BodyState& b) {
+  const Vec3 riding = cross(a.velocity.angular, b.pose.origin - a.pose.origin);
+  const double along = dot(b.velocity.linear - a.velocity.linear, riding);
+  return along > 0 ? riding * std::min(1.0, along / square(riding)) : Vec3(0);
+}
+
 /// Where a manifold's friction acts, from B's origin, and the mean distance of the load from there.
 struct FrictionCenter {
   Vec3 arm{0};
   double spread = 0;
+  float gap = 0;  ///< Between the surfaces at their nearest, or zero.
 
   /// `arms` are those of the manifold's points.
   static FrictionCenter of(const Manifold& manifold, const std::array<Vec3, 4>& arms, double slop) {
@@ -42,7 +52,7 @@ struct FrictionCenter {
     // A new contact has no loads to go by, so its nearest points count most.
     std::array<double, 4> weights{};
     double sum = 0;
-    FrictionCenter center;
+    FrictionCenter center{.gap = std::max(nearest, 0.0F)};
     for (int i = 0; i < manifold.count; ++i) {
       const ContactPoint& point = manifold.storage[i];
       if (point.deferred) continue;

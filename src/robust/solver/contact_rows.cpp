@@ -50,8 +50,13 @@ ContactRows ContactRows::add(Manifold& manifold, const Material& material, doubl
     twist(along);
     twist(beside);
   }
-  return {&manifold,  normal, center.arm + between,
-          center.arm, first,  static_cast<int>(system.constraints.size()) - first};
+  return {&manifold,
+          normal,
+          center.arm + between,
+          center.arm,
+          center.gap,
+          first,
+          static_cast<int>(system.constraints.size()) - first};
 }
 
 std::span<Row> ContactRows::friction_rows(ConstraintSystem& system) const {
@@ -84,7 +89,9 @@ void ContactRows::store_forces(ConstraintSystem& system, double duration) const 
 }
 
 void ContactRows::follow(ConstraintSystem& system, const Vec3& shift) const {
-  const Vec3 arm = arm_a + no_longer_than(shift, length(arm_a) * greatest_friction_shift);
+  const Vec3 closing = normal * std::clamp(dot(shift, normal), -gap, 0.0);
+  const Vec3 arm =
+      arm_a + closing + no_longer_than(shift - closing, length(arm_a) * greatest_friction_shift);
   for (Row& row : friction_rows(system)) {
     if (!is_torque(row)) row.on_a.angular = cross(arm, row.on_a.linear);
   }

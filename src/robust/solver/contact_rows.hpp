@@ -11,6 +11,7 @@ struct ContactRows {
   Vec3 normal{0};  ///< In world axes.
   Vec3 arm_a{0};   ///< From each body's centre to the centre of friction.
   Vec3 arm_b{0};
+  double gap = 0;
   int first = 0;  ///< Its constraints.
   int count = 0;
 

@@ -22,6 +22,11 @@ double unbounded_impulse(const Row& row, double residual) {
   return row.impulse + (residual - row.softness * row.impulse) / (row.inverse_mass + row.softness);
 }
 
+/// The same for friction, were it to stop `mass`.
+double stopping_impulse(const Row& row, double residual, double mass) {
+  return row.impulse + (residual - row.softness * row.impulse) / (1 / mass + row.softness);
+}
+
 }  // namespace
 
 bool DirectSolver::analyse(const ConstraintSystem& system, std::span<const Edge> edges,
@@ -140,8 +145,12 @@ bool DirectSolver::is_solved(const ConstraintSystem& system, double precision) {
       if (inverse_mass <= 0 || !solved) continue;
       const double limit = system.friction_limit(constraint);
       const Vec2 impulse = both(constraint, [&](int i) { return system.rows[i].impulse; });
-      const double wrong = distance(no_longer_than(both(constraint, wanted), limit), impulse);
-      solved = (wrong - friction_precision * limit) * inverse_mass <= precision;
+      // Against a light body's own mass, even a slip the wrong way would hide in the limit's error.
+      const double mass = system.rows[constraint.first].carried_mass;
+      const Vec2 stopping = both(
+          constraint, [&](int i) { return stopping_impulse(system.rows[i], residuals_[i], mass); });
+      const double wrong = distance(no_longer_than(stopping, limit), impulse);
+      solved = wrong - friction_precision * limit <= precision * mass;
       continue;
     }
     for (int i = constraint.first; i < constraint.first + constraint.count; ++i) {
@@ -158,20 +167,23 @@ bool DirectSolver::is_solved(const ConstraintSystem& system, double precision) {
 
 // Sliding friction has its full length along the slip. To turn it takes a sideways slip, in
 // proportion: that is its weight.
-void DirectSolver::guess_friction(const ConstraintSystem& system, const Constraint& constraint) {
+void DirectSolver::guess_friction(const ConstraintSystem& system, const Constraint& constraint,
+                                  bool is_first_guess) {
   const Row& first = system.rows[constraint.first];
+  // Before the first step, a light body's slip says little about its load's.
+  const double mass = is_first_guess ? 1 / first.inverse_mass : first.carried_mass;
   const double limit = system.friction_limit(constraint);
   const Vec2 impulse = both(constraint, [&](int i) { return system.rows[i].impulse; });
   const Vec2 residual = both(constraint, [&](int i) { return residuals_[i]; });
-  const Vec2 wanted =
-      both(constraint, [&](int i) { return unbounded_impulse(system.rows[i], residuals_[i]); });
+  const Vec2 wanted = both(
+      constraint, [&](int i) { return stopping_impulse(system.rows[i], residuals_[i], mass); });
   const double size = length(wanted);
   // Between sliding one way and the other lies sticking.
   const bool sticks = limit > 0 && (size <= limit || dot(wanted, impulse) < 0);
   const Vec2 along = size > 0 ? wanted / size : Vec2(1, 0);
   const Vec2 side(-along.y, along.x);
   const bool turns = !sticks && limit > 0 && constraint.count == 2;
-  const double weight = turns ? 1 / ((size / limit - 1) * first.inverse_mass + first.softness) : 0;
+  const double weight = turns ? 1 / ((size / limit - 1) / mass + first.softness) : 0;
   for (int k = 0; k < constraint.count; ++k) {
     models_[constraint.first + k] =
         sticks ? Model{1 / first.softness, residual[k] / first.softness - impulse[k]}
@@ -187,7 +199,7 @@ bool DirectSolver::solve_by_active_set(ConstraintSystem& system) {
   for (int step = 0; step < most_steps; ++step) {
     for (const Constraint& constraint : system.constraints) {
       if (constraint.law == Law::friction && system.rows[constraint.first].inverse_mass > 0) {
-        guess_friction(system, constraint);
+        guess_friction(system, constraint, step == 0);
         continue;
       }
       for (int i = constraint.first; i < constraint.first + constraint.count; ++i) {

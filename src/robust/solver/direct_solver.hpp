@@ -60,7 +60,8 @@ class DirectSolver {
   void advance(ConstraintSystem& system, double share);
   bool is_solved(const ConstraintSystem& system, double precision);
 
-  void guess_friction(const ConstraintSystem& system, const Constraint& constraint);
+  void guess_friction(const ConstraintSystem& system, const Constraint& constraint,
+                      bool is_first_guess);
   bool solve_by_active_set(ConstraintSystem& system);
 
   double start_interior(const ConstraintSystem& system);

@@ -34,14 +34,19 @@ double IslandRows::greatest_error(double time) {
     const Twist moved_b = unpack(bodies_->displacements[entry.contact->b]);
     // Where both poses are known, so is what the bodies' turning has added.
     const Contact& contact = *entry.contact;
-    const auto is_known = [&](int index) { return index == 0 || (bodies_->is_dynamic(index) && parts_[index].joints > 0); };
+    const auto is_known = [&](int index) {
+      return index == 0 || (bodies_->is_dynamic(index) && parts_[index].joints > 0);
+    };
     const bool is_exact = is_known(contact.a) && is_known(contact.b);
-    const Pose b_in_a = is_exact ? joint_side(contact.b, contact.pair->b).pose.seen_from(joint_side(contact.a, contact.pair->a).pose) : Pose{};
+    const Pose b_in_a = is_exact ? joint_side(contact.b, contact.pair->b)
+                                       .pose.seen_from(joint_side(contact.a, contact.pair->a).pose)
+                                 : Pose{};
     entry.rows.each_point(system_, [&](const ContactPoint& point, Row& row) {
       const double clearance = point.separation + entry.slop;
       row.error =
           (clearance > 0 ? clearance : std::max(clearance * depenetration_share, -farthest)) +
-          (is_exact ? contact.manifold->separation(point, b_in_a) - point.separation : power(row.on_a, moved_a) + power(row.on_b, moved_b));
+          (is_exact ? contact.manifold->separation(point, b_in_a) - point.separation
+                    : power(row.on_a, moved_a) + power(row.on_b, moved_b));
     });
   }
   double greatest = 0;

@@ -77,7 +77,7 @@ void IslandRows::add_contacts(std::span<Contact> contacts) {
         {&contact,
          ContactRows::add(*contact.manifold, pair.material, slop, system_, side_a, side_b, false),
          slop, is_pinched_ && (a.kind == Kind::kinematic || b.kind == Kind::kinematic),
-         side_b.state->velocity.linear - side_a.state->velocity.linear});
+         carried_velocity(*side_a.state, *side_b.state)});
   }
   contact_constraints_ = system_.constraints.size();
   if (!is_articulated_) system_.prepare(total_mass_);

@@ -59,7 +59,7 @@ class IslandRows {
     ContactRows rows;
     double slop;
     bool yields;  ///< It is with a kinematic body that pinches.
-    Vec3 drift;   ///< B's velocity, seen from A, at the start.
+    Vec3 drift;   ///< Its `carried_velocity` at the start.
     std::array<double, 4> impulses{};
   };
 

@@ -128,8 +128,9 @@ void IslandSolver::load_velocities(double duration) {
     if (bodies_.is_dynamic(index)) {
       const Body& body = state.bodies[bodies_.slots[index]];
       // A sliver under a load rocks on its edges, as stiffly as if it hung by its thickness.
-      const double stiffness =
-          body.supported && body.collider->has_edges() ? loads_[index] * body.collider->half_thickness : 0;
+      const double stiffness = body.supported && body.collider->has_edges()
+                                   ? loads_[index] * body.collider->half_thickness
+                                   : 0;
       Vec3 spin = velocity.angular * body.pose.basis;
       const Vec3 inverse = stiffened(body.inertia.inverse, Vec3(stiffness), duration, spin);
       if (inverse != body.inertia.inverse) velocity.angular = body.pose.basis * spin;
