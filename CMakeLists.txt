@@ -16,14 +16,14 @@ include(cmake/Embed.cmake)
 # The libraries that a game can take. They need no graphics packages.
 include(third_party/physics.cmake)
 foreach(module stepping ballistics geometry robust)
-  add_subdirectory(src/${module})
+  add_subdirectory(src/impactlab/${module} src/${module})
 endforeach()
 
 if(IMPACTLAB_BUILD_LAB)
   include(third_party/formats.cmake)
   include(third_party/graphics.cmake)
   foreach(module files frame scene sim lab render record ui)
-    add_subdirectory(src/${module})
+    add_subdirectory(src/impactlab/${module} src/${module})
   endforeach()
   add_subdirectory(app)
 

@@ -19,7 +19,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/impactlab)
 
 install(TARGETS ${libraries} EXPORT impactlabTargets)
 install(
-  DIRECTORY src/stepping src/ballistics src/robust
+  DIRECTORY src/impactlab/stepping src/impactlab/ballistics src/impactlab/robust
   DESTINATION include/impactlab
   FILES_MATCHING
   PATTERN *.hpp)

@@ -24,9 +24,7 @@ function(impactlab_configure target)
 endfunction()
 
 # Makes the current folder the library impactlab::NAME; further arguments are what it links to.
-#
-# Headers are included as "impactlab/NAME/file.hpp" through a link that only the module's users
-# have on their path, so an include across the layers fails to compile.
+# It may include the headers of those modules alone, which tests/layers checks.
 function(impactlab_module name)
   set(target impactlab_${name})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -34,11 +32,7 @@ function(impactlab_module name)
   add_library(impactlab::${name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} LINKER_LANGUAGE CXX)
   impactlab_configure(${target})
-
-  set(root ${CMAKE_CURRENT_BINARY_DIR}/include)
-  file(MAKE_DIRECTORY ${root}/impactlab)
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/impactlab/${name} SYMBOLIC)
-  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${root}>
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
                                               $<INSTALL_INTERFACE:include>)
   if(ARGN)
     target_link_libraries(${target} ${ARGN})

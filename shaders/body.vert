@@ -1,6 +1,6 @@
 #include "globals.glsl"
 
-// Laid out as BodyRecord in src/render/body_buffers.hpp.
+// Laid out as BodyRecord in src/impactlab/render/body_buffers.hpp.
 uniform samplerBuffer records;
 
 layout(location = 0) in vec3 vertex_position;

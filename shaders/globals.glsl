@@ -1,4 +1,4 @@
-// What every shader knows of the picture. src/render/globals.hpp has the same layout.
+// What every shader knows of the picture. src/impactlab/render/globals.hpp has the same layout.
 layout(std140) uniform Globals {
   mat4 view_projection;
   mat4 to_shadow;  // from the world to the inner shadow map, -1 to 1 on each axis

@@ -1,6 +1,6 @@
 #include "globals.glsl"
 
-// Laid out as Puff in src/render/blast.hpp.
+// Laid out as Puff in src/impactlab/render/blast.hpp.
 uniform samplerBuffer records;
 
 out vec2 corner;

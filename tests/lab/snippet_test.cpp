@@ -60,7 +60,7 @@ TEST(CopyAsCpp, EverySnippetCompilesWherePasted) {
   const test::Outcome outcome =
       test::Process({"sh", "-c",
                      R"(c++ -std=c++20 -fsyntax-only $(pkg-config --cflags bullet) -I "$1" "$2")",
-                     "sh", (test::build_folder() / "src/robust/include").string(),
+                     "sh", (test::source_folder() / "src").string(),
                      folder.write("game.cpp", source)})
           .wait();
   EXPECT_EQ(outcome.status, 0) << outcome.errors;
