@@ -1,10 +1,12 @@
 # `cmake --install`, find_package(impactlab) and the Debian package.
-set(libraries impactlab_stepping impactlab_ballistics impactlab_geometry impactlab_robust)
+list(TRANSFORM impactlab_libraries PREPEND impactlab_ OUTPUT_VARIABLE libraries)
 
 # A game may link them into a shared library of its own.
 foreach(library IN LISTS libraries)
   set_target_properties(${library} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  target_compile_options(${library} PRIVATE -fno-semantic-interposition)
+  if(LINUX)
+    target_compile_options(${library} PRIVATE -fno-semantic-interposition)
+  endif()
 endforeach()
 
 option(IMPACTLAB_INSTALL "Add the install and package rules" ${PROJECT_IS_TOP_LEVEL})
@@ -18,18 +20,34 @@ set(packaging ${PROJECT_SOURCE_DIR}/packaging)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/impactlab)
 
 install(TARGETS ${libraries} EXPORT impactlabTargets)
-install(
-  DIRECTORY src/impactlab/stepping src/impactlab/ballistics src/impactlab/robust
-  DESTINATION include/impactlab
-  FILES_MATCHING
-  PATTERN *.hpp)
+list(TRANSFORM impactlab_libraries PREPEND src/impactlab/ OUTPUT_VARIABLE folders)
+install(DIRECTORY ${folders} DESTINATION include/impactlab FILES_MATCHING PATTERN *.hpp)
 install(EXPORT impactlabTargets NAMESPACE impactlab:: DESTINATION ${package_folder})
+
+# What each library needs from outside, itself or through those before it in the list.
+set(needs_of_components "")
+foreach(name IN LISTS impactlab_libraries)
+  get_property(links TARGET impactlab_${name} PROPERTY LINK_LIBRARIES)
+  foreach(link IN LISTS links)
+    string(REPLACE impactlab:: "" other ${link})
+    if(other IN_LIST impactlab_libraries)
+      list(APPEND needs_of_${name} ${needs_of_${other}})
+    else()
+      list(APPEND needs_of_${name} ${link})
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES needs_of_${name})
+  string(APPEND needs_of_components "set(impactlab_${name}_needs \"${needs_of_${name}}\")\n")
+endforeach()
+get_target_property(bullet_build impactlab::bullet IMPACTLAB_BUILD)
 
 # The build folder is a package too, so that an exported scene needs no installation.
 export(EXPORT impactlabTargets NAMESPACE impactlab:: FILE impactlabTargets.cmake)
-configure_file(${packaging}/impactlabConfig.cmake impactlabConfig.cmake COPYONLY)
+configure_file(${packaging}/impactlabConfig.cmake.in impactlabConfig.cmake @ONLY)
+configure_file(cmake/GameBullet.cmake . COPYONLY)
+configure_file(cmake/GameGlm.cmake . COPYONLY)
 write_basic_package_version_file(impactlabConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-install(FILES ${PROJECT_BINARY_DIR}/impactlabConfig.cmake
+install(FILES cmake/GameBullet.cmake cmake/GameGlm.cmake ${PROJECT_BINARY_DIR}/impactlabConfig.cmake
               ${PROJECT_BINARY_DIR}/impactlabConfigVersion.cmake DESTINATION ${package_folder})
 
 if(NOT IMPACTLAB_BUILD_LAB)

@@ -4,6 +4,13 @@ function(impactlab_configure target)
   # Fused multiply-adds, or our copies of Bullet's inline maths standing in for the library's own,
   # would make results depend on the build.
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF VISIBILITY_INLINES_HIDDEN ON)
+  if(MSVC)
+    # Its default, /fp:precise, fuses nothing since Visual Studio 2022.
+    target_compile_options(${target} PRIVATE /W3 /utf-8 /permissive- /bigobj
+                                             $<$<CXX_COMPILER_ID:Clang>:/clang:-ffp-contract=off>)
+    target_compile_definitions(${target} PRIVATE NOMINMAX)
+    return()
+  endif()
   target_compile_options(
     ${target}
     PRIVATE -ffp-contract=off -fno-math-errno
@@ -14,6 +21,10 @@ function(impactlab_configure target)
   if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     # GCC takes the source files that a unity build includes for headers.
     target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
+  endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    # It objects to the inside of GCC 12's std::stable_sort.
+    target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
   endif()
   if(IMPACTLAB_SANITIZE)
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)

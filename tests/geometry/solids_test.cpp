@@ -117,8 +117,8 @@ TEST(Fracture, SplintersAreLongAlongTheGrainAndSmallNearTheImpact) {
   const auto pieces = fracture({box_polyhedron({0.9, 2, 0.04})},
                                {400, {0, 1, 0}, 6, glm::dvec3(0, -1, 0), 0.7}, random);
   glm::dvec3 extent{0};
-  int near = 0;
-  int far = 0;
+  int near_impact = 0;
+  int far_off = 0;
   for (const Piece& piece : pieces) {
     glm::dvec3 low{9};
     glm::dvec3 high{-9};
@@ -127,11 +127,11 @@ TEST(Fracture, SplintersAreLongAlongTheGrainAndSmallNearTheImpact) {
       high = glm::max(high, vertex);
     }
     extent += high - low;
-    near += piece.mass.center.y < -0.5 ? 1 : 0;
-    far += piece.mass.center.y > 0.5 ? 1 : 0;
+    near_impact += piece.mass.center.y < -0.5 ? 1 : 0;
+    far_off += piece.mass.center.y > 0.5 ? 1 : 0;
   }
   EXPECT_GT(extent.y, 4 * extent.x);
-  EXPECT_GT(near, 3 * far);
+  EXPECT_GT(near_impact, 3 * far_off);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-impactlab_tests(import impactlab::lab PkgConfig::bullet)
+impactlab_tests(import impactlab::lab impactlab::bullet)
 
 pkg_check_modules(bullet64 QUIET IMPORTED_TARGET bullet-float64)
 if(bullet64_FOUND)

@@ -30,7 +30,7 @@ Names visible_to(const std::string& module, bool public_only = false) {
   links = links.substr(0, links.find(')'));
   if (public_only) links = links.substr(0, links.find("PRIVATE"));
   Names names{module};
-  for (const std::string& linked : matches(links, std::regex(R"(impactlab::(\w+))")))
+  for (const std::string& linked : matches(links, std::regex(R"(impactlab::(?!bullet)(\w+))")))
     names.merge(visible_to(linked, true));
   return names;
 }

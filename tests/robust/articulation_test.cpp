@@ -11,13 +11,13 @@
 namespace impactlab::test {
 namespace {
 
-constexpr float usual_rates[] = {30, 60, 1000};
+constexpr btScalar usual_rates[] = {30, 60, 1000};
 
 /// The share of its drop that a load regains on the far side, where X is negative.
-float regained(Audit& audit, const robust::Body& load, float seconds) {
-  const float start = position(load).y();
-  float lowest = start;
-  float highest = -HUGE_VALF;
+btScalar regained(Audit& audit, const robust::Body& load, btScalar seconds) {
+  const btScalar start = position(load).y();
+  btScalar lowest = start;
+  btScalar highest = -HUGE_VALF;
   audit.run(seconds, [&] {
     lowest = std::min(lowest, position(load).y());
     if (position(load).x() < 0) highest = std::max(highest, position(load).y());
@@ -26,7 +26,7 @@ float regained(Audit& audit, const robust::Body& load, float seconds) {
 }
 
 TEST(Ropes, SwingWithoutGainingEnergyOrLosingTheirHeight) {
-  for (const float rate : usual_rates) {
+  for (const btScalar rate : usual_rates) {
     for (int kind = 0; kind < 8; ++kind) {
       SCOPED_TRACE(testing::Message() << rate << " Hz, kind " << kind);
       Rig rig(rate);
@@ -34,7 +34,7 @@ TEST(Ropes, SwingWithoutGainingEnergyOrLosingTheirHeight) {
                                                   .link = static_cast<Link>(kind % 4),
                                                   .strands = 1 + kind / 4});
       Audit audit(rig);
-      EXPECT_GT(regained(audit, load, static_cast<float>(trials(3, 10))), 0.8);
+      EXPECT_GT(regained(audit, load, static_cast<btScalar>(trials(3, 10))), 0.8);
       EXPECT_LT(audit.energy_gain(), 0.01);
       EXPECT_LT(audit.widest_joint(), 0.005);
       EXPECT_EQ(rig.world->over_budget(), 0);
@@ -43,7 +43,7 @@ TEST(Ropes, SwingWithoutGainingEnergyOrLosingTheirHeight) {
 }
 
 TEST(Ropes, CatchALoadThatFallsOnTheirSlack) {
-  for (const float rate : usual_rates) {
+  for (const btScalar rate : usual_rates) {
     Rig rig(rate);
     robust::Body& load = build_rope(rig, {.direction = {0.3F, 1, 0}, .load = 300});
     load.setLinearVelocity({-0.5F, 0, 0.3F});
@@ -62,9 +62,9 @@ TEST(Ropes, ReportTheWeightThatHangsOnThem) {
 }
 
 TEST(Bridges, HoldADroppedLoadTautOrSlack) {
-  for (const float rate : usual_rates) {
-    for (const float sag : {0.0F, 0.4F}) {
-      for (const float mass : {30.0F, 1000.0F}) {
+  for (const btScalar rate : usual_rates) {
+    for (const btScalar sag : {0.0F, 0.4F}) {
+      for (const btScalar mass : {30.0F, 1000.0F}) {
         SCOPED_TRACE(testing::Message() << rate << " Hz, sag " << sag << ", " << mass << " kg");
         Rig rig(rate);
         const btVector3 middle = position(build_bridge(rig, {.sag = sag}));
@@ -98,8 +98,8 @@ TEST(Bridges, BearAHeapWithAHeavyCrateInIt) {
 }
 
 TEST(Rings, HoldAndSwingUnderAHeavyLoad) {
-  for (const float rate : usual_rates) {
-    for (const float mass : {50.0F, 500.0F}) {
+  for (const btScalar rate : usual_rates) {
+    for (const btScalar mass : {50.0F, 500.0F}) {
       SCOPED_TRACE(testing::Message() << rate << " Hz, " << mass << " kg");
       Rig rig(rate);
       const robust::Body& load = build_rings(
@@ -130,7 +130,7 @@ TEST(Ragdolls, KeepTheirJointsInACrash) {
 }
 
 TEST(Ragdolls, KeepTheirJointsWhenAKinematicBodyCrushesThem) {
-  for (const float rate : usual_rates) {
+  for (const btScalar rate : usual_rates) {
     Rig rig(rate);
     rig.ground();
     rig.fixed(rig.box(1, 4, 9), {4, 2, 0});
@@ -146,7 +146,7 @@ TEST(Ragdolls, KeepTheirJointsWhenAKinematicBodyCrushesThem) {
 }
 
 TEST(Ragdolls, TakeTheMomentumOfAShotWhileAsleep) {
-  for (const float rate : usual_rates) {
+  for (const btScalar rate : usual_rates) {
     Rig rig(rate);
     rig.weightless();
     build_ragdoll(rig, btTransform::getIdentity());
@@ -162,24 +162,24 @@ TEST(Ragdolls, TakeTheMomentumOfAShotWhileAsleep) {
 }
 
 TEST(Joints, PassABlowAlongNewtonsCradleOnStrings) {
-  for (const float rate : usual_rates) {
+  for (const btScalar rate : usual_rates) {
     Rig rig(rate);
     for (int i = 0; i < 5; ++i) {
-      const btVector3 hook(0.1F * static_cast<float>(i), 1, 0);
+      const btVector3 hook(0.1F * static_cast<btScalar>(i), 1, 0);
       const btVector3 string = i == 0 ? btVector3(0.6F, 0.8F, 0) : btVector3(0, 1, 0);
       auto& ball =
           rig.add(rig.sphere(0.05F), {.position = hook - string, .friction = 0, .restitution = 1});
       rig.join<btPoint2PointConstraint>(ball, string);
     }
-    float highest = 0;
+    btScalar highest = 0;
     rig.run(1.3F, [&] { highest = std::max(highest, position(*rig.bodies.back()).y()); });
     EXPECT_NEAR(highest, 0.2, 0.01) << rate;
   }
 }
 
 TEST(Joints, AHingeStopsAtLimitsOfHalfATurnAndMore) {
-  for (const float rate : usual_rates) {
-    for (const float limit : {SIMD_PI, 1.5F * SIMD_PI, -SIMD_PI}) {
+  for (const btScalar rate : usual_rates) {
+    for (const btScalar limit : {SIMD_PI, 1.5F * SIMD_PI, -SIMD_PI}) {
       Rig rig(rate);
       auto& arm = rig.add(rig.box(1, 0.1F, 0.1F), {.spin = {0, limit, 0}});
       rig.join<btHingeConstraint>(arm, btVector3(0, 0, 0), btVector3(0, 1, 0))

@@ -34,12 +34,12 @@ Audit::Audit(Rig& rig)
 double Audit::potential_energy() const {
   double sum = 0;
   for (const robust::Body* body : rig_.bodies) {
-    sum -= double{body->getMass()} * rig_.world->getGravity().dot(position(*body));
+    sum -= double{mass_of(*body)} * rig_.world->getGravity().dot(position(*body));
   }
   return sum;
 }
 
-void Audit::run(float seconds, const std::function<void()>& after_each_step) {
+void Audit::run(btScalar seconds, const std::function<void()>& after_each_step) {
   rig_.run(seconds, [&] {
     const double energy = rig_.energy();
     is_finite_ = is_finite_ && std::isfinite(energy) &&
@@ -51,7 +51,7 @@ void Audit::run(float seconds, const std::function<void()>& after_each_step) {
     for (int i = 0; i < rig_.world->getNumConstraints(); ++i) {
       btTypedConstraint& joint = *rig_.world->getConstraint(i);
       const auto [on_a, on_b] = anchors_of(joint);
-      const float gap = joint.getRigidBodyA().getWorldTransform()(on_a).distance(
+      const btScalar gap = joint.getRigidBodyA().getWorldTransform()(on_a).distance(
           joint.getRigidBodyB().getWorldTransform()(on_b));
       widest_joint_ = std::max<double>(widest_joint_, gap);
     }
@@ -63,8 +63,8 @@ double Audit::energy_gain() const {
   return highest_ > start_ ? (highest_ - start_) / (start_ - lowest_potential_) : 0;
 }
 
-std::vector<float> state_of(std::span<robust::Body* const> bodies) {
-  std::vector<float> numbers;
+std::vector<btScalar> state_of(std::span<robust::Body* const> bodies) {
+  std::vector<btScalar> numbers;
   for (const robust::Body* body : bodies) {
     const btMatrix3x3& basis = body->getWorldTransform().getBasis();
     for (const btVector3& v : {position(*body), basis[0], basis[1], body->getLinearVelocity(),

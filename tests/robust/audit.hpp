@@ -10,7 +10,7 @@ class Audit {
   explicit Audit(Rig& rig);
 
   /// Runs the rig, and looks after each step.
-  void run(float seconds, const std::function<void()>& after_each_step = {});
+  void run(btScalar seconds, const std::function<void()>& after_each_step = {});
 
   /// The most that the energy has exceeded its start, as a share of what there was to spend: the
   /// kinetic energy at the start, and the fall to the lowest pose so far.
@@ -31,6 +31,6 @@ class Audit {
 };
 
 /// The poses and velocities of some bodies, for comparing to the bit.
-std::vector<float> state_of(std::span<robust::Body* const> bodies);
+std::vector<btScalar> state_of(std::span<robust::Body* const> bodies);
 
 }  // namespace impactlab::test

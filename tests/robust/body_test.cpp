@@ -43,7 +43,7 @@ TEST(Mass, BadDefinitionsAreRefused) {
 }
 
 TEST(Surfaces, EveryShapeRestsWhereItIsDrawnOnEveryFloor) {
-  for (const float size : {0.004F, 0.3F, 30.0F}) {
+  for (const btScalar size : {0.004F, 0.3F, 30.0F}) {
     for (int kind = 0; kind < 18; ++kind) {
       Rig rig(rates[kind % 2]);
       btCollisionShape* floors[] = {rig.box(400, 1, 400), rig.grid(6, 5 * size),
@@ -84,9 +84,9 @@ TEST(Surfaces, SwitchedOffAHullFloatsOnItsMargin) {
 }
 
 TEST(Flight, IsExactAloneAndInContact) {
-  for (const float rate : rates) {
+  for (const btScalar rate : rates) {
     Rig rig(rate);
-    for (const float x : {0.0F, 1.0F, 5.0F}) rig.add(rig.box(1, 1, 1), {.position = {x, 0, 0}});
+    for (const btScalar x : {0.0F, 1.0F, 5.0F}) rig.add(rig.box(1, 1, 1), {.position = {x, 0, 0}});
     rig.run(1);
     for (const auto* body : rig.bodies)
       EXPECT_NEAR(position(*body).y(), -gravity / 2, 1e-3) << rate;
@@ -108,7 +108,7 @@ TEST(Spin, IsNotLimited) {
 
 TEST(Spin, TumblingKeepsMomentumAndEnergyAndAgreesAcrossRates) {
   std::vector<btVector3> tips;
-  for (const float rate : rates) {
+  for (const btScalar rate : rates) {
     Rig rig(rate);
     rig.weightless();
     auto& body = rig.add(rig.box(1, 0.1F, 0.4F), {.spin = {20, 30, 10}});
@@ -123,7 +123,7 @@ TEST(Spin, TumblingKeepsMomentumAndEnergyAndAgreesAcrossRates) {
 }
 
 TEST(Sleep, DoesNotFreezeADrift) {
-  for (const float speed : {0.5F, 0.001F}) {
+  for (const btScalar speed : {0.5F, 0.001F}) {
     Rig rig;
     rig.weightless();
     auto& body = rig.add(rig.sphere(0.1F), {.velocity = {speed, 0, 0}});
@@ -159,22 +159,23 @@ TEST(Sleep, EndsWhenTheSupportGoesOrABodyIsPushed) {
   }
 }
 
-float worst_hop(Rig& rig, btCollisionShape* shape, float speed) {
+btScalar worst_hop(Rig& rig, btCollisionShape* shape, btScalar speed) {
   auto& body = rig.add(
       shape, {.position = {-11, 0.2F, 0.3F}, .velocity = {speed, 0, speed / 9}, .friction = 0});
   const btVector3 velocity = body.getLinearVelocity();
-  float worst = 0;
+  btScalar worst = 0;
   rig.run(20 / speed,
           [&] { worst = std::max(worst, body.getLinearVelocity().distance(velocity)); });
   return worst;
 }
 
 TEST(Seams, BodiesGlideOverMeshesAndTiles) {
-  for (const float rate : {30.0F, 60.0F, 500.0F}) {
+  for (const btScalar rate : {30.0F, 60.0F, 500.0F}) {
     for (int kind = 0; kind < 16; ++kind) {
       Rig rig(rate);
       if (kind < 8) rig.fixed(rig.grid(30, 1), {0, 0, 0});
-      for (float x = -12; kind >= 8 && x < 16; x += 1) rig.fixed(rig.box(1, 1, 10), {x, -0.5F, 0});
+      for (btScalar x = -12; kind >= 8 && x < 16; x += 1)
+        rig.fixed(rig.box(1, 1, 10), {x, -0.5F, 0});
       btCollisionShape* shapes[] = {rig.box(0.4F, 0.4F, 0.4F), rig.sphere(0.2F),
                                     rig.shape<btCapsuleShapeX>(0.2F, 0.5F),
                                     rig.shape<btCylinderShape>(btVector3(0.3F, 0.2F, 0.3F))};
@@ -187,23 +188,23 @@ TEST(Seams, BodiesGlideOverMeshesAndTiles) {
   EXPECT_GT(worst_hop(rig, rig.box(0.4F, 0.4F, 0.4F), 5), 0.5);
 }
 
-float lowest_top(Rig& rig, const std::vector<float>& masses, float drop) {
+btScalar lowest_top(Rig& rig, const std::vector<btScalar>& masses, btScalar drop) {
   rig.ground();
-  float height = -0.5F;
-  for (const float mass : masses)
+  btScalar height = -0.5F;
+  for (const btScalar mass : masses)
     rig.add(rig.box(1, 1, 1), {{0.02F * height, height += 1, 0}, mass});
   rig.bodies.back()->translate({0, drop, 0});
-  float lowest = height;
+  btScalar lowest = height;
   rig.run(3, [&] { lowest = std::min(lowest, position(*rig.bodies.back()).y()); });
   return lowest - height;
 }
 
 TEST(HeavyOnLight, NothingSinks) {
-  const std::vector<float> stacks[] = {
+  const std::vector<btScalar> stacks[] = {
       {1, 1000}, {1, 1, 1, 1000}, {1, 10, 100, 1000}, {0.01F, 1000}, {1, 30}};
-  for (const float rate : {30.0F, 60.0F, 1000.0F}) {
+  for (const btScalar rate : {30.0F, 60.0F, 1000.0F}) {
     for (const auto& masses : stacks) {
-      for (const float drop : {0.0F, 0.5F}) {
+      for (const btScalar drop : {0.0F, 0.5F}) {
         Rig rig(rate);
         EXPECT_GT(lowest_top(rig, masses, drop), -0.005)
             << rate << " " << masses.size() << " " << masses[0] << " " << drop;
@@ -216,8 +217,8 @@ TEST(HeavyOnLight, NothingSinks) {
 }
 
 TEST(Friction, HoldsBelowTheCriticalSlopeAndSlidesAbove) {
-  for (const float rate : rates) {
-    for (const float angle : {0.44F, 0.6F}) {
+  for (const btScalar rate : rates) {
+    for (const btScalar angle : {0.44F, 0.6F}) {
       Rig rig(rate);
       rig.ground();
       rig.world->setGravity(
@@ -244,7 +245,7 @@ TEST(RoundFriction, StopsASpinOnTheSpot) {
 }
 
 TEST(RoundFriction, StopsARollInAStraightLine) {
-  for (const float rate : rates) {
+  for (const btScalar rate : rates) {
     for (int kind = 0; kind < 3; ++kind) {
       Rig rig(rate);
       rig.ground();
@@ -256,7 +257,7 @@ TEST(RoundFriction, StopsARollInAStraightLine) {
           shapes[kind], {{0, 0.1F, 0}, 1, forward * 2, quatRotate(heading, {0, 0, -20}), heading});
       body.setRollingFriction(0.01F);
       rig.run(4);
-      const float slowing = 0.1F * gravity / (1 + body.getLocalInertia().z() / 0.01F);
+      const btScalar slowing = 0.1F * gravity / (1 + body.getLocalInertia().z() / 0.01F);
       expect_near(position(body), forward * (2 / slowing) + btVector3(0, 0.1F, 0), 0.03);
       EXPECT_FALSE(body.isActive());
     }

@@ -11,7 +11,7 @@ namespace impactlab::test {
 namespace {
 
 struct Clump {
-  static constexpr float spacing = 0.1F;
+  static constexpr btScalar spacing = 0.1F;
 
   Rig rig;
   btCollisionShape* ball = rig.sphere(spacing / 2);
@@ -20,7 +20,7 @@ struct Clump {
   Clump() { rig.ground(); }
 
   void add_if_free(const btVector3& place) {
-    const auto within = [&](float reach) {
+    const auto within = [&](btScalar reach) {
       return [=](const btRigidBody* other) { return position(*other).distance(place) < reach; };
     };
     if (std::ranges::any_of(rig.bodies, within(0.99F * spacing))) return;
@@ -46,7 +46,7 @@ struct Clump {
   }
 
   /// The greatest rise in one step, as a share of the energy at the start.
-  double energy_gain_in(float seconds) {
+  double energy_gain_in(btScalar seconds) {
     const double start = rig.energy();
     double last = start;
     double gain = 0;
@@ -57,7 +57,7 @@ struct Clump {
     return gain / start;
   }
 
-  float span() const {
+  btScalar span() const {
     return position(*rig.bodies.front()).distance(position(*rig.bodies.back()));
   }
 };
@@ -67,7 +67,7 @@ TEST(Clumps, OneOf200TumblesCalmlyAndSleeps) {
     SCOPED_TRACE(seed);
     Clump clump;
     clump.grow(200, seed);
-    const float span = clump.span();
+    const btScalar span = clump.span();
     EXPECT_LT(clump.energy_gain_in(15), 1e-4);
     EXPECT_EQ(clump.rig.awake_count(), 0);
     EXPECT_NEAR(clump.span(), span, 1e-3);

@@ -40,11 +40,11 @@ robust::Body& hook(Rig& rig, const btVector3& place) {
 }  // namespace
 
 robust::Body& build_rope(Rig& rig, const Rope& rope) {
-  const float length = rope.link_length;
+  const btScalar length = rope.link_length;
   const btVector3 along = rope.direction.normalized();
   const btQuaternion turn = shortestArcQuat(x_axis, along);
-  const auto point = [&](float links) { return rope.anchor + along * (links * length); };
-  const auto count = static_cast<float>(rope.links);
+  const auto point = [&](btScalar links) { return rope.anchor + along * (links * length); };
+  const auto count = static_cast<btScalar>(rope.links);
   const btVector3 side = quatRotate(turn, z_axis) * (rope.strands > 1 ? length : 0);
   robust::Body& load = rig.add(
       rig.box(0.4F * length, length, 2.4F * length),
@@ -54,7 +54,7 @@ robust::Body& build_rope(Rig& rig, const Rope& rope) {
     const btVector3 offset = strand == 0 ? side : -side;
     robust::Body* last = &hook(rig, rope.anchor + offset);
     for (int i = 0; i <= rope.links; ++i) {
-      const auto place = static_cast<float>(i);
+      const auto place = static_cast<btScalar>(i);
       robust::Body& next = i == rope.links
                                ? load
                                : rig.add(capsule, {.position = point(place + 0.5F) + offset,
@@ -69,10 +69,10 @@ robust::Body& build_rope(Rig& rig, const Rope& rope) {
 
 robust::Body& build_rings(Rig& rig, const Rope& chain) {
   // Each hangs in the last with a little slack.
-  const float size = chain.link_length / 0.095F;
+  const btScalar size = chain.link_length / 0.095F;
   auto* ring = rig.shape<btCompoundShape>();
   const btMatrix3x3 level = btMatrix3x3::getIdentity();
-  for (const float side : {-size, size}) {
+  for (const btScalar side : {-size, size}) {
     ring->addChildShape(btTransform(level, y_axis * 0.035F * side),
                         rig.shape<btCapsuleShapeX>(0.012F * size, 0.12F * size));
     ring->addChildShape(btTransform(level, x_axis * 0.06F * side),
@@ -80,7 +80,7 @@ robust::Body& build_rings(Rig& rig, const Rope& chain) {
   }
   const btVector3 along = chain.direction.normalized();
   for (int i = 0; i <= chain.links + 1; ++i) {
-    const auto place = static_cast<float>(i);
+    const auto place = static_cast<btScalar>(i);
     rig.add(ring, {.position = chain.anchor + along * (place * chain.link_length),
                    .mass = i == 0 ? 0 : (i > chain.links ? chain.load : chain.link_mass),
                    .rotation = shortestArcQuat(x_axis, along) *
@@ -90,13 +90,14 @@ robust::Body& build_rings(Rig& rig, const Rope& chain) {
 }
 
 robust::Body& build_bridge(Rig& rig, const Bridge& bridge) {
-  const float pitch = bridge.pitch;
+  const btScalar pitch = bridge.pitch;
   btCollisionShape* plank = rig.box(0.85F * pitch, 0.1F * pitch, 3 * pitch);
   btVector3 joint = bridge.start;
   robust::Body* last = &hook(rig, joint);
   robust::Body* middle = nullptr;
   for (int i = 0; i <= bridge.planks; ++i) {
-    const float share = 2 * static_cast<float>(i) / static_cast<float>(bridge.planks - 1) - 1;
+    const btScalar share =
+        2 * static_cast<btScalar>(i) / static_cast<btScalar>(bridge.planks - 1) - 1;
     const btQuaternion turn(z_axis, bridge.sag * share);
     const btVector3 step = quatRotate(turn, x_axis) * pitch;
     robust::Body& next = i == bridge.planks ? hook(rig, joint)
@@ -104,7 +105,7 @@ robust::Body& build_bridge(Rig& rig, const Bridge& bridge) {
                                                               .mass = bridge.plank_mass,
                                                               .rotation = turn,
                                                               .friction = 0.7F});
-    for (const float side : {-1.4F, 1.4F}) {
+    for (const btScalar side : {-1.4F, 1.4F}) {
       link(rig, bridge.link, next, *last, btTransform(turn, joint + z_axis * side * pitch));
     }
     if (i == bridge.planks / 2) middle = &next;
@@ -114,10 +115,10 @@ robust::Body& build_bridge(Rig& rig, const Bridge& bridge) {
   return *middle;
 }
 
-robust::Body& build_net(Rig& rig, const btVector3& center, int cells, float cell_size) {
+robust::Body& build_net(Rig& rig, const btVector3& center, int cells, btScalar cell_size) {
   btCollisionShape* ball = rig.sphere(0.1F * cell_size);
   btCollisionShape* rod = rig.shape<btCapsuleShapeX>(0.06F * cell_size, 0.6F * cell_size);
-  const float mass = 4 * cell_size * cell_size * cell_size;
+  const btScalar mass = 4 * cell_size * cell_size * cell_size;
   std::vector<robust::Body*> knots;
   const auto tie = [&](robust::Body& from, robust::Body& to) {
     const btQuaternion turn = shortestArcQuat(x_axis, (position(to) - position(from)).normalized());
@@ -141,9 +142,10 @@ robust::Body& build_net(Rig& rig, const btVector3& center, int cells, float cell
 }
 
 robust::Body& build_ragdoll(Rig& rig, const btTransform& pose, const btVector3& velocity,
-                            float scale) {
-  const auto at = [&](float x, float y) { return pose(btVector3(x, y - 0.9F, 0) * scale); };
-  const auto part = [&](float x, float y, float radius, float height, float mass) -> robust::Body& {
+                            btScalar scale) {
+  const auto at = [&](btScalar x, btScalar y) { return pose(btVector3(x, y - 0.9F, 0) * scale); };
+  const auto part = [&](btScalar x, btScalar y, btScalar radius, btScalar height,
+                        btScalar mass) -> robust::Body& {
     return rig.add(rig.shape<btCapsuleShape>(radius * scale, height * scale),
                    {.position = at(x, y),
                     .mass = mass * scale * scale * scale,
@@ -151,8 +153,8 @@ robust::Body& build_ragdoll(Rig& rig, const btTransform& pose, const btVector3& 
                     .rotation = pose.getRotation(),
                     .friction = 0.7F});
   };
-  const auto socket = [&](btRigidBody& a, btRigidBody& b, const btVector3& anchor, float swing,
-                          float twist) {
+  const auto socket = [&](btRigidBody& a, btRigidBody& b, const btVector3& anchor, btScalar swing,
+                          btScalar twist) {
     const btTransform frame(pose.getRotation() * btQuaternion(z_axis, SIMD_HALF_PI), anchor);
     rig.join<btConeTwistConstraint>(a, b, seen_from(a, frame), seen_from(b, frame))
         .setLimit(btRadians(swing), btRadians(swing), btRadians(twist));
@@ -166,7 +168,7 @@ robust::Body& build_ragdoll(Rig& rig, const btTransform& pose, const btVector3& 
   robust::Body& chest = part(0, 1.32F, 0.14F, 0.16F, 22);
   socket(chest, hips, at(0, 1.12F), 30, 20);
   socket(part(0, 1.69F, 0.1F, 0.03F, 5), chest, at(0, 1.56F), 40, 40);
-  for (const float side : {-1.0F, 1.0F}) {
+  for (const btScalar side : {-1.0F, 1.0F}) {
     robust::Body& thigh = part(0.1F * side, 0.65F, 0.07F, 0.28F, 8);
     socket(thigh, hips, at(0.1F * side, 0.87F), 60, 15);
     elbow(part(0.1F * side, 0.22F, 0.055F, 0.31F, 4.2F), thigh, at(0.1F * side, 0.435F));
@@ -177,16 +179,16 @@ robust::Body& build_ragdoll(Rig& rig, const btTransform& pose, const btVector3& 
   return hips;
 }
 
-robust::Body& build_cart(Rig& rig, const btVector3& ground_point, float scale, float mass_ratio,
-                         float speed) {
-  const float radius = 0.3F * scale;
-  const float wheel_mass = 10 * scale * scale * scale;
+robust::Body& build_cart(Rig& rig, const btVector3& ground_point, btScalar scale,
+                         btScalar mass_ratio, btScalar speed) {
+  const btScalar radius = 0.3F * scale;
+  const btScalar wheel_mass = 10 * scale * scale * scale;
   const btVector3 center = ground_point + y_axis * radius;
   robust::Body& chassis = rig.add(rig.box(2 * scale, 0.3F * scale, scale),
                                   {center, wheel_mass * mass_ratio, x_axis * speed});
   btCollisionShape* tyre = rig.shape<btCylinderShapeZ>(btVector3(radius, radius, 0.1F * scale));
-  for (const float x : {-0.7F, 0.7F}) {
-    for (const float z : {-0.65F, 0.65F}) {
+  for (const btScalar x : {-0.7F, 0.7F}) {
+    for (const btScalar z : {-0.65F, 0.65F}) {
       const btVector3 hub = center + btVector3(x, 0, z) * scale;
       robust::Body& wheel =
           rig.add(tyre, {hub, wheel_mass, x_axis * speed, z_axis * (-speed / radius)});
@@ -197,7 +199,7 @@ robust::Body& build_cart(Rig& rig, const btVector3& ground_point, float scale, f
   return chassis;
 }
 
-btCollisionShape* chair(Rig& rig, float size) {
+btCollisionShape* chair(Rig& rig, btScalar size) {
   auto* compound = rig.shape<btCompoundShape>();
   const auto add = [&](const btVector3& extent, const btVector3& place) {
     compound->addChildShape(btTransform(btQuaternion::getIdentity(), place * size),
@@ -205,13 +207,13 @@ btCollisionShape* chair(Rig& rig, float size) {
   };
   add({0.45F, 0.05F, 0.45F}, {0, 0, 0});
   add({0.45F, 0.45F, 0.05F}, {0, 0.25F, -0.2F});
-  for (const float x : {-0.2F, 0.2F}) {
-    for (const float z : {-0.2F, 0.2F}) add({0.05F, 0.42F, 0.05F}, {x, -0.235F, z});
+  for (const btScalar x : {-0.2F, 0.2F}) {
+    for (const btScalar z : {-0.2F, 0.2F}) add({0.05F, 0.42F, 0.05F}, {x, -0.235F, z});
   }
   return compound;
 }
 
-btCollisionShape* hills(Rig& rig, int cells, float cell_size, float depth) {
+btCollisionShape* hills(Rig& rig, int cells, btScalar cell_size, btScalar depth) {
   auto* mesh = rig.shape<btTriangleMesh>();
   const auto corner = [&](int i, int j) {
     const double height = (std::sin(i * 0.9) * std::cos(j * 0.7) - 1) / 2 * depth;

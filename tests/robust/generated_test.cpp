@@ -13,23 +13,23 @@ namespace impactlab::test {
 namespace {
 
 constexpr int groups = 8;
-constexpr float first_seconds = 1;
+constexpr btScalar first_seconds = 1;
 
 /// Far away, but with some of everything that has a budget.
-void add_strangers(Rig& rig, float distance) {
+void add_strangers(Rig& rig, btScalar distance) {
   btCollisionShape* ball = rig.sphere(0.03F);
   for (int i = 0; i < 8; ++i) {
-    const auto place = static_cast<float>(i);
+    const auto place = static_cast<btScalar>(i);
     rig.add(ball, {.position = {place * 0.06F, 0, distance},
                    .velocity = {i == 0 ? 100.0F : 0, 0, 0},
                    .restitution = 0.9F});
   }
   rig.fixed(rig.box(4, 1, 4), {0, 4, distance});
-  for (const float y : {4.75F, 5.25F}) rig.add(rig.box(0.5F, 0.5F, 0.5F), {{0, y, distance}});
+  for (const btScalar y : {4.75F, 5.25F}) rig.add(rig.box(0.5F, 0.5F, 0.5F), {{0, y, distance}});
   build_rope(rig, {.anchor = {0, 20, distance}, .links = 2});
 }
 
-std::vector<float> state_among_strangers(GeneratedScene scene) {
+std::vector<btScalar> state_among_strangers(GeneratedScene scene) {
   Rig rig(scene.rate, {}, 2);
   add_strangers(rig, 500);
   std::vector<robust::Body*> strangers = std::exchange(rig.bodies, {});
@@ -47,7 +47,7 @@ void check(int seed) {
   SCOPED_TRACE(scene.description);
   Audit audit(rig);
   bool stays_in = true;
-  float widest_ring = 0;
+  btScalar widest_ring = 0;
   const auto watch = [&] {
     for (const robust::Body* body : rig.bodies) stays_in &= scene.is_in_room(position(*body));
     for (std::size_t i = 1; i < scene.chain.size(); ++i) {
@@ -59,7 +59,7 @@ void check(int seed) {
   EXPECT_TRUE(state_of(rig.bodies) == state_among_strangers(scene)) << "strangers changed it";
   audit.run(2, watch);
   if (scene.comes_to_rest) {
-    audit.run(7 * std::max(1.0F, std::sqrt(scene.scale)), watch);
+    audit.run(7 * std::max<btScalar>(1.0F, std::sqrt(scene.scale)), watch);
     EXPECT_EQ(rig.awake_count(), 0);
   }
   EXPECT_TRUE(audit.is_finite());

@@ -11,8 +11,8 @@ namespace impactlab::test {
 namespace {
 
 /// Half the room's width, at a scale of 1. It is twice as high.
-constexpr float half_room = 8;
-constexpr float hill_depth = 0.3F;
+constexpr btScalar half_room = 8;
+constexpr btScalar hill_depth = 0.3F;
 
 template <class Value, std::size_t count>
 Value one_of(geometry::Random& random, const std::array<Value, count>& values) {
@@ -35,25 +35,25 @@ class Builder {
   }
 
  private:
-  float between(double low, double high) { return uniform(random_, low, high); }
-  float ratio(double greatest) {
-    return static_cast<float>(std::pow(greatest, random_.uniform(0, 1)));
+  btScalar between(double low, double high) { return uniform(random_, low, high); }
+  btScalar ratio(double greatest) {
+    return static_cast<btScalar>(std::pow(greatest, random_.uniform(0, 1)));
   }
   int count(int low, int high) { return low + static_cast<int>(random_.next() % (high - low + 1)); }
-  btVector3 at(float x, float y, float z) const { return btVector3(x, y, z) * scale_; }
+  btVector3 at(btScalar x, btScalar y, btScalar z) const { return btVector3(x, y, z) * scale_; }
   /// Speeds go with the root of the size, as a fall's do.
-  float speed(double low, double high) { return between(low, high) * std::sqrt(scale_); }
+  btScalar speed(double low, double high) { return between(low, high) * std::sqrt(scale_); }
 
   void room() {
-    const float half = half_room * scale_;
-    const float thin = 0.02F * scale_;
+    const btScalar half = half_room * scale_;
+    const btScalar thin = 0.02F * scale_;
     if (random_.next() % 2 == 0) {
       rig_.fixed(hills(rig_, 18, scale_, hill_depth * scale_), {0, 0, 0});
     } else {
       rig_.fixed(rig_.box(3 * half, thin, 3 * half), {0, -thin / 2, 0});
     }
     rig_.fixed(rig_.box(3 * half, thin, 3 * half), {0, 2 * half, 0});
-    for (const float side : {-half, half}) {
+    for (const btScalar side : {-half, half}) {
       rig_.fixed(rig_.box(thin, 3 * half, 3 * half), {side, half, 0});
       rig_.fixed(rig_.box(3 * half, 3 * half, thin), {0, half, side});
     }
@@ -62,11 +62,11 @@ class Builder {
   Rope any_rope() {
     Rope rope{.links = count(3, 20)};
     rope.link_length = between(0.1, 0.3) * scale_;
-    const float length = rope.link_length * static_cast<float>(rope.links + 1);
+    const btScalar length = rope.link_length * static_cast<btScalar>(rope.links + 1);
     // Some drag their load over the floor.
     rope.anchor = {0, length * between(0.8, 1.6) + 2 * rope.link_length, 0};
-    const float slope = between(-1.2, 0.5);
-    const float heading = between(-1, 1);
+    const btScalar slope = between(-1.2, 0.5);
+    const btScalar heading = between(-1, 1);
     rope.direction = {std::cos(heading), slope, std::sin(heading)};
     rope.anchor.setY(std::max(rope.anchor.y(),
                               -rope.direction.normalized().y() * length + 2 * rope.link_length));
@@ -107,7 +107,7 @@ class Builder {
     bridge.sag = random_.next() % 3 == 0 ? 0 : between(0.1, 0.7);
     bridge.link = random_.next() % 2 == 0 ? Link::ball_joint : Link::hinge;
     const btVector3 middle = position(build_bridge(rig_, bridge));
-    const float load = ratio(1000);
+    const btScalar load = ratio(1000);
     drop_on(middle, load * bridge.plank_mass, 0.6F);
     scene_.description =
         fmt::format("bridge of {} planks of kind {}, sag {:.2f}, load {:.0f} times", bridge.planks,
@@ -117,13 +117,13 @@ class Builder {
   void net() {
     const int cells = count(2, 4);
     const btVector3 middle = position(build_net(rig_, at(0, 4, 0), cells, 0.4F * scale_));
-    const float load = ratio(1000);
-    drop_on(middle, load * rig_.bodies.back()->getMass(), 0.7F);
+    const btScalar load = ratio(1000);
+    drop_on(middle, load * mass_of(*rig_.bodies.back()), 0.7F);
     scene_.description = fmt::format("net of {} cells, load {:.0f} times", cells, load);
   }
 
-  void drop_on(const btVector3& place, float mass, float size) {
-    const float width = size * scale_;
+  void drop_on(const btVector3& place, btScalar mass, btScalar size) {
+    const btScalar width = size * scale_;
     const btVector3 offset = at(between(-0.2, 0.2), between(0.8, 1.6), between(-0.2, 0.2));
     rig_.add(random_.next() % 2 == 0 ? rig_.box(width, width, width) : rig_.sphere(width / 2),
              {.position = place + offset, .mass = mass, .friction = 0.7F});
@@ -134,7 +134,7 @@ class Builder {
     for (int i = 0; i < dolls; ++i) {
       const btQuaternion lying =
           btQuaternion({0, 1, 0}, between(0, 6)) * btQuaternion({1, 0, 0}, -SIMD_HALF_PI);
-      build_ragdoll(rig_, btTransform(lying, at(0, 0.3F + 0.45F * static_cast<float>(i), 0)),
+      build_ragdoll(rig_, btTransform(lying, at(0, 0.3F + 0.45F * static_cast<btScalar>(i), 0)),
                     {0, 0, 0}, scale_);
     }
     scene_.comes_to_rest = true;
@@ -142,11 +142,11 @@ class Builder {
   }
 
   void crash() {
-    const float forward = std::min(speed(5, 40), 40.0F);
+    const btScalar forward = std::min<btScalar>(speed(5, 40), 40.0F);
     rig_.fixed(rig_.box(0.2F * scale_, 6 * scale_, 0.2F * scale_), at(2, 2, between(-0.5, 0.5)));
     build_ragdoll(rig_, btTransform(random_rotation(random_), at(-1, 2, 0)), {forward, 0, 0},
                   scale_);
-    const float restitution = random_.next() % 2 == 0 ? 0 : between(0, 0.5);
+    const btScalar restitution = random_.next() % 2 == 0 ? 0 : between(0, 0.5);
     for (robust::Body* body : rig_.bodies) body->setRestitution(restitution);
     scene_.is_crash = true;
     scene_.description =
@@ -154,8 +154,8 @@ class Builder {
   }
 
   void carts() {
-    const float load = ratio(100);
-    const float forward = speed(1, 15);
+    const btScalar load = ratio(100);
+    const btScalar forward = speed(1, 15);
     build_cart(rig_, at(-4, between(0.01, 1), 0), scale_, load, forward);
     build_cart(rig_, at(2, 0.01F, between(-1, 1)), scale_, ratio(100), 0);
     scene_.is_crash = true;
@@ -165,8 +165,8 @@ class Builder {
   /// Drops bodies in loose layers. `make` gives a shape that fits in a ball of the size it is
   /// given.
   template <class Make>
-  void heap(int bodies, float size, float mass_ratio, const Make& make) {
-    const float restitution = random_.next() % 2 == 0 ? 0 : between(0, 0.6);
+  void heap(int bodies, btScalar size, btScalar mass_ratio, const Make& make) {
+    const btScalar restitution = random_.next() % 2 == 0 ? 0 : between(0, 0.6);
     for (int i = 0; i < bodies; ++i) {
       const glm::ivec3 cell(i % 2, i / 4, i / 2 % 2);
       const btVector3 place = (vector(cell) + btVector3(-0.5F, 0.6F, -0.5F)) * size;
@@ -185,7 +185,7 @@ class Builder {
 
   void pile() {
     const int bodies = count(4, 40);
-    const float mass_ratio = ratio(1000);
+    const btScalar mass_ratio = ratio(1000);
     heap(bodies, 0.8F * scale_, mass_ratio, [&](int i) {
       return rig_.any_shape(i + scene_.seed / 10, between(0.1, 0.35) * scale_, random_);
     });
@@ -202,7 +202,7 @@ class Builder {
   GeneratedScene& scene_;
   Rig& rig_;
   geometry::Random random_;
-  float scale_;
+  btScalar scale_;
 };
 
 }  // namespace

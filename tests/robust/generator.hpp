@@ -15,8 +15,8 @@ struct GeneratedScene {
   bool is_in_room(const btVector3& point) const;
 
   int seed;
-  float rate;
-  float scale;  ///< Of its lengths.
+  btScalar rate;
+  btScalar scale;  ///< Of its lengths.
 
   // Known once it is built:
   std::string description;

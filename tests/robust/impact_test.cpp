@@ -18,8 +18,8 @@ TEST(Continuous, NothingPassesAThinWall) {
     } else {
       rig.fixed(rig.box(400, 0.01F, 400), {0, 0, 0}, upright);
     }
-    const float speed = uniform(random, 2, shot % 2 == 0 ? 500 : 40);
-    const float distance = uniform(random, 0.4, 1.5);
+    const btScalar speed = uniform(random, 2, shot % 2 == 0 ? 500 : 40);
+    const btScalar distance = uniform(random, 0.4, 1.5);
     auto& body = rig.add(rig.any_shape(shot, uniform(random, 0.03, 0.2), random),
                          {{-distance, 0, 0},
                           0.2F,
@@ -42,8 +42,8 @@ TEST(Continuous, ASphereReboundsRightAndKeepsTheRestOfTheStep) {
     Rig rig(rates[shot % 5]);
     rig.weightless();
     rig.fixed(rig.box(0.04F, 4, 4), {0.02F, 0, 0});
-    const float speed = uniform(random, 2, shot % 2 == 0 ? 300 : 10);
-    const float distance = uniform(random, 0.01, 0.5);
+    const btScalar speed = uniform(random, 2, shot % 2 == 0 ? 300 : 10);
+    const btScalar distance = uniform(random, 0.01, 0.5);
     auto& ball = rig.add(
         rig.sphere(0.032F),
         {.position = {-0.032F - distance, 0, 0}, .velocity = {speed, 0, 0}, .restitution = 0.5F});
@@ -59,10 +59,10 @@ void collide_head_on(int seed, int shots) {
   for (int shot = 0; shot < shots; ++shot) {
     Rig rig(rates[shot % 3]);
     rig.weightless();
-    const float speed = uniform(random, 1, shot % 2 == 0 ? 250 : 10);
-    const float restitution = shot % 4 == 0 ? 0 : uniform(random, 0, 1);
+    const btScalar speed = uniform(random, 1, shot % 2 == 0 ? 250 : 10);
+    const btScalar restitution = shot % 4 == 0 ? 0 : uniform(random, 0, 1);
     for (const int side : {-1, 1}) {
-      const auto sign = static_cast<float>(side);
+      const auto sign = static_cast<btScalar>(side);
       auto& body = rig.add(rig.any_shape(side < 0 ? shot : shot / 7, 0.2F, random),
                            {{0, 0, 0},
                             uniform(random, 0.2, 5),
@@ -125,12 +125,12 @@ TEST(Continuous, RandomBodiesStayInAClosedBoxAndGainNoEnergy) {
 }
 
 TEST(Continuous, AThousandPairsAtOnceEachBounceAsIfAlone) {
-  for (const float speed : {1.0F, 100.0F}) {
+  for (const btScalar speed : {1.0F, 100.0F}) {
     Rig rig;
     rig.weightless();
     btCollisionShape* ball = rig.sphere(0.05F);
     for (int i = 0; i < 2000; ++i) {
-      const float side = i % 2 == 0 ? -1 : 1;
+      const btScalar side = i % 2 == 0 ? -1 : 1;
       rig.add(ball, {.position = vector(glm::ivec3(0, i / 2 % 40, i / 80)) +
                                  btVector3(side * (0.05F + speed / 8), 0, 0),
                      .velocity = {-side * speed, 0, 0},
@@ -157,7 +157,7 @@ TEST(Continuous, FrictionActsInAnImpact) {
 }
 
 TEST(Continuous, ANearMissIsAMiss) {
-  for (const float speed : {1.0F, 3.0F, 200.0F}) {
+  for (const btScalar speed : {1.0F, 3.0F, 200.0F}) {
     Rig rig;
     rig.weightless();
     rig.fixed(rig.box(1, 1, 1), {0, -0.5F, 0});
@@ -176,10 +176,10 @@ TEST(Continuous, SwitchedOffItLetsBodiesThrough) {
   EXPECT_GT(position(ball).x(), 0);
 }
 
-float rebound_ratio(Rig& rig, btCollisionShape* shape, float height) {
+btScalar rebound_ratio(Rig& rig, btCollisionShape* shape, btScalar height) {
   rig.ground();
   auto& body = rig.add(shape, {.position = {0, height + 0.05F, 0}, .restitution = 0.8F});
-  float peak = 0;
+  btScalar peak = 0;
   rig.run(1, [&] {
     if (rig.time > 0.6) peak = std::max(peak, position(body).y() - 0.05F);
   });
@@ -188,13 +188,13 @@ float rebound_ratio(Rig& rig, btCollisionShape* shape, float height) {
 }
 
 TEST(Bounce, IsTheSameAtEveryRateAndPhaseForPointsEdgesAndFaces) {
-  for (const float rate : rates) {
+  for (const btScalar rate : rates) {
     for (int i = 0; i < 12; ++i) {
       Rig rig(rate);
       btCollisionShape* shapes[] = {rig.sphere(0.05F), rig.box(0.3F, 0.1F, 0.2F),
                                     rig.shape<btCapsuleShapeX>(0.05F, 0.3F),
                                     rig.shape<btCylinderShape>(btVector3(0.1F, 0.05F, 0.1F))};
-      EXPECT_NEAR(rebound_ratio(rig, shapes[i % 4], 1 + 0.009F * static_cast<float>(i)), 0.64,
+      EXPECT_NEAR(rebound_ratio(rig, shapes[i % 4], 1 + 0.009F * static_cast<btScalar>(i)), 0.64,
                   0.003)
           << rate << " Hz, drop " << i;
     }
@@ -202,10 +202,11 @@ TEST(Bounce, IsTheSameAtEveryRateAndPhaseForPointsEdgesAndFaces) {
 }
 
 TEST(Bounce, SwitchedOffItDependsOnThePhase) {
-  float worst = 0;
+  btScalar worst = 0;
   for (int i = 0; i < 10; ++i) {
     Rig rig(60, without(&Fixes::exact_bounce));
-    const float ratio = rebound_ratio(rig, rig.sphere(0.05F), 1 + 0.01F * static_cast<float>(i));
+    const btScalar ratio =
+        rebound_ratio(rig, rig.sphere(0.05F), 1 + 0.01F * static_cast<btScalar>(i));
     worst = std::max(worst, std::abs(ratio - 0.64F));
   }
   EXPECT_GT(worst, 0.02);
@@ -229,10 +230,10 @@ TEST(Bounce, EndsInSleep) {
 }
 
 TEST(Bounce, PassesAlongNewtonsCradle) {
-  for (const float rate : rates) {
+  for (const btScalar rate : rates) {
     Rig rig(rate);
     rig.weightless();
-    for (const float x : {-0.5F, 0.1F, 0.2F, 0.3F, 0.4F}) {
+    for (const btScalar x : {-0.5F, 0.1F, 0.2F, 0.3F, 0.4F}) {
       rig.add(rig.sphere(0.05F),
               {.position = {x, 0, 0}, .velocity = {x < 0 ? 2.0F : 0, 0, 0}, .restitution = 1});
     }
@@ -243,7 +244,7 @@ TEST(Bounce, PassesAlongNewtonsCradle) {
 }
 
 TEST(Bounce, AHeavyShotCannotDriveALightPlateThroughAWall) {
-  for (const float restitution : {0.0F, 0.7F}) {
+  for (const btScalar restitution : {0.0F, 0.7F}) {
     Rig rig;
     rig.weightless();
     rig.fixed(rig.box(0.01F, 4, 4), {0.005F, 0, 0});
@@ -259,7 +260,7 @@ TEST(Bounce, AHeavyShotCannotDriveALightPlateThroughAWall) {
 }
 
 TEST(Sticky, AnImpactEndsInContactAtRest) {
-  for (const float rate : rates) {
+  for (const btScalar rate : rates) {
     Rig rig(rate);
     rig.world->set_material_rule(
         [](auto&, auto&, robust::PairMaterial& material) { material.sticky = true; });

@@ -14,7 +14,7 @@ namespace {
 void build_plates(Rig& rig) {
   rig.add(rig.sphere(0.03F), {{-1, 0, 0}, 5, {300, 0, 0}});
   for (int i = 0; i < 10; ++i) {
-    rig.add(rig.box(0.01F, 0.3F, 0.3F), {{0.3F * static_cast<float>(i), 0, 0}, 0.1F});
+    rig.add(rig.box(0.01F, 0.3F, 0.3F), {{0.3F * static_cast<btScalar>(i), 0, 0}, 0.1F});
   }
 }
 
@@ -28,7 +28,7 @@ void build_explosion(Rig& rig, const btVector3& center) {
 }
 
 TEST(Islands, ABallSweepsUpTenPlatesWhateverHappensFarAway) {
-  std::vector<std::vector<float>> states;
+  std::vector<std::vector<btScalar>> states;
   for (const bool with_others : {false, true}) {
     Rig rig;
     rig.weightless();
@@ -46,7 +46,7 @@ TEST(Islands, ABallSweepsUpTenPlatesWhateverHappensFarAway) {
 }
 
 TEST(Islands, AnExplosionIsTheSameBesideAnother) {
-  std::vector<std::vector<float>> states;
+  std::vector<std::vector<btScalar>> states;
   for (const bool with_others : {false, true}) {
     Rig rig(60, {}, 3);
     if (with_others) build_explosion(rig, {0, 0, 500});
@@ -59,12 +59,12 @@ TEST(Islands, AnExplosionIsTheSameBesideAnother) {
 }
 
 TEST(Islands, SharingAFloorWithAPileAndItsRemovalChangeNoBit) {
-  std::vector<std::vector<float>> states;
+  std::vector<std::vector<btScalar>> states;
   for (const bool with_others : {false, true}) {
     Rig rig(60, {}, 4);
     build_debris(rig, with_others ? 300 : 0, 2.1F);
     const std::vector<robust::Body*> others = std::exchange(rig.bodies, {});
-    for (float y = 0.25F; y < 3; y += 0.5F) rig.add(rig.box(0.5F, 0.5F, 0.5F), {{30, y, 0}});
+    for (btScalar y = 0.25F; y < 3; y += 0.5F) rig.add(rig.box(0.5F, 0.5F, 0.5F), {{30, y, 0}});
     rig.run(0.3F);
     // What is added next takes the places that these leave.
     for (std::size_t i = 0; i < others.size(); i += 7) rig.world->removeRigidBody(others[i]);
@@ -93,7 +93,7 @@ TEST(Islands, EachBudgetSaysWhenItRunsOut) {
   };
   const auto cradle = [](Rig& rig) {
     for (int i = 0; i < 6; ++i) {
-      const auto place = static_cast<float>(i);
+      const auto place = static_cast<btScalar>(i);
       rig.add(
           rig.sphere(0.05F),
           {.position = {place / 10, 0, 0}, .velocity = {-3 * place, 0, 0}, .restitution = 0.9F});
@@ -127,7 +127,7 @@ TEST(Sleep, NotInASlowSwing) {
   Rig rig;
   auto& beam = rig.add(rig.box(1, 0.05F, 0.05F), {.rotation = {{0, 0, 1}, 0.1F}});
   rig.join<btHingeConstraint>(beam, btVector3(0, 0.001F, 0), btVector3(0, 0, 1));
-  const float period = SIMD_2_PI * std::sqrt(beam.getLocalInertia().z() / (gravity * 0.001F));
+  const btScalar period = SIMD_2_PI * std::sqrt(beam.getLocalInertia().z() / (gravity * 0.001F));
   rig.run(1.5F * period, [&] { ASSERT_TRUE(beam.isActive()) << rig.time; });
   EXPECT_NEAR(beam.getWorldTransform().getBasis()[1].x(), -0.1, 0.005);
 }
@@ -145,7 +145,7 @@ TEST(Sleep, ComesToAHangingRopeAndAHeapOfRagdolls) {
   rig.ground();
   build_rope(rig, {.anchor = {9, 5, 0}, .direction = {0, -1, 0}});
   for (int i = 0; i < 6; ++i) {
-    const auto place = static_cast<float>(i);
+    const auto place = static_cast<btScalar>(i);
     const btQuaternion lying =
         btQuaternion({0, 1, 0}, 2 * place) * btQuaternion({1, 0, 0}, SIMD_HALF_PI);
     build_ragdoll(rig, btTransform(lying, {0, 0.3F + 0.45F * place, 0}));
@@ -155,7 +155,7 @@ TEST(Sleep, ComesToAHangingRopeAndAHeapOfRagdolls) {
 }
 
 TEST(Carrying, ALoadKeepsItsPlaceOnATurntable) {
-  for (const float rate : {30.0F, 60.0F, 1000.0F}) {
+  for (const btScalar rate : {30.0F, 60.0F, 1000.0F}) {
     for (const bool is_kinematic : {true, false}) {
       Rig rig(rate);
       btCollisionShape* disc = rig.shape<btCylinderShape>(btVector3(4, 0.1F, 4));
@@ -166,10 +166,10 @@ TEST(Carrying, ALoadKeepsItsPlaceOnATurntable) {
               : rig.add(disc, {.position = -up / 10, .mass = 500, .spin = up, .friction = 1});
       if (!is_kinematic) rig.join<btHingeConstraint>(table, btVector3(0, 0, 0), up);
       const auto& crate = rig.add(rig.box(0.4F, 0.4F, 0.4F), {{2, 0.2F, 0}, 5, {0, 0, -2}, up});
-      const float seconds = rate > 100 ? 10 : 60;
+      const btScalar seconds = rate > 100 ? 10 : 60;
       for (long step = 1; step <= std::lround(seconds * rate); ++step) {
         const double angle = std::fmod(static_cast<double>(step) / rate, SIMD_2_PI);
-        if (is_kinematic) table.getWorldTransform().setRotation({up, static_cast<float>(angle)});
+        if (is_kinematic) table.getWorldTransform().setRotation({up, static_cast<btScalar>(angle)});
         rig.step();
       }
       EXPECT_LT(table.getWorldTransform().invXform(position(crate)).distance({2, 0.3F, 0}), 0.02)

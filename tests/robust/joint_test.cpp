@@ -11,7 +11,7 @@ const btVector3 origin(0, 0, 0);
 const btVector3 up(0, 1, 0);
 
 TEST(Breaking, HappensAtOneForceOrTorqueAtEveryRate) {
-  for (const float rate : rates) {
+  for (const btScalar rate : rates) {
     for (int kind = 0; kind < 6; ++kind) {
       Rig rig(rate);
       rig.weightless();
@@ -21,7 +21,7 @@ TEST(Breaking, HappensAtOneForceOrTorqueAtEveryRate) {
       if (kind / 2 == 0) rig.world->set_strength(joint, {.force = 600});
       if (kind / 2 == 1) rig.world->set_strength(joint, {.torque = 300});
       if (kind / 2 == 2) joint.setBreakingImpulseThreshold(10);
-      const float force = kind % 2 == 0 ? 590 : 610;
+      const btScalar force = kind % 2 == 0 ? 590 : 610;
       while (rig.time < 0.2 && joint.isEnabled()) {
         body.applyCentralForce(btVector3(0, 0.6F, 0.8F) * force);
         rig.step();
@@ -46,7 +46,7 @@ TEST(Breaking, LetsThePairCollideAgain) {
 }
 
 TEST(Breaking, CanIgnoreCompression) {
-  for (const float side : {1.0F, -1.0F}) {
+  for (const btScalar side : {1.0F, -1.0F}) {
     Rig rig;
     auto& slab = rig.fixed(rig.box(1, 1, 1), origin);
     auto& body = rig.add(rig.box(1, 1, 1), {.position = up * side});
@@ -70,14 +70,14 @@ TEST(Breaking, AWeakJointDoesNotStopACannonball) {
 }
 
 TEST(Joints, APendulumKeepsItsEnergyAndReportsItsLoad) {
-  for (const float rate : {30.0F, 60.0F, 1000.0F}) {
+  for (const btScalar rate : {30.0F, 60.0F, 1000.0F}) {
     Rig rig(rate);
     auto& pivot = rig.fixed(rig.sphere(0.01F), origin);
     auto& bob = rig.add(rig.sphere(0.05F), {.position = {1, 0, 0}});
     auto& joint = rig.join<btPoint2PointConstraint>(bob, pivot, btVector3(-1, 0, 0), origin);
     btJointFeedback feedback;
     joint.setJointFeedback(&feedback);
-    float greatest = 0;
+    btScalar greatest = 0;
     rig.run(10, [&] { greatest = std::max(greatest, feedback.m_appliedForceBodyA.length()); });
     EXPECT_NEAR(rig.energy(), 0, 0.03 * gravity) << rate;
     EXPECT_NEAR(greatest, 3 * gravity, 0.5) << rate;
@@ -85,16 +85,16 @@ TEST(Joints, APendulumKeepsItsEnergyAndReportsItsLoad) {
 }
 
 TEST(Joints, AChainHoldsAHeavyEnd) {
-  for (const float rate : {30.0F, 60.0F, 1000.0F}) {
+  for (const btScalar rate : {30.0F, 60.0F, 1000.0F}) {
     Rig rig(rate);
     robust::Body* last = &rig.fixed(rig.sphere(0.01F), {-0.1F, 0, 0});
     for (int i = 0; i < 12; ++i) {
       auto& link = rig.add(i < 11 ? rig.box(0.2F, 0.04F, 0.04F) : rig.sphere(0.1F),
-                           {{0.1F + 0.2F * static_cast<float>(i), 0, 0}, i < 11 ? 0.1F : 100});
+                           {{0.1F + 0.2F * static_cast<btScalar>(i), 0, 0}, i < 11 ? 0.1F : 100});
       rig.join<btPoint2PointConstraint>(link, *last, btVector3(-0.1F, 0, 0), btVector3(0.1F, 0, 0));
       last = &link;
     }
-    float longest = 0;
+    btScalar longest = 0;
     rig.run(5, [&] { longest = std::max(longest, position(*last).length()); });
     EXPECT_LT(longest, 2.31) << rate;
     EXPECT_LT(rig.energy(), 20) << rate;
@@ -103,10 +103,10 @@ TEST(Joints, AChainHoldsAHeavyEnd) {
 }
 
 TEST(Joints, MotorsLimitsAndSpringsKeepTheirMeaning) {
-  for (const float rate : {30.0F, 60.0F, 1000.0F}) {
+  for (const btScalar rate : {30.0F, 60.0F, 1000.0F}) {
     Rig rig(rate);
     auto& post = rig.fixed(rig.sphere(0.01F), {0, 0, 0});
-    const auto at = [](float x) { return btTransform(btMatrix3x3::getIdentity(), {x, 0, 0}); };
+    const auto at = [](btScalar x) { return btTransform(btMatrix3x3::getIdentity(), {x, 0, 0}); };
     auto& wheel = rig.add(rig.sphere(0.5F), {{2, 0, 0}, 10});
     rig.join<btHingeConstraint>(wheel, post, at(0), at(2)).enableAngularMotor(true, 3, 2 / rate);
     auto& flap = rig.add(rig.box(1, 0.1F, 0.1F), {{4.5F, 0, 0}});
@@ -141,7 +141,7 @@ TEST(Joints, TwoHingesShareADoorsWeight) {
   auto& post = rig.fixed(rig.sphere(0.01F), origin);
   auto& door = rig.add(rig.box(1, 2, 0.04F), {{0.5F, 0, 0}, 20, {0, 0, -0.5F}, up});
   std::vector<btHingeConstraint*> hinges;
-  for (const float y : {-0.8F, 0.8F}) {
+  for (const btScalar y : {-0.8F, 0.8F}) {
     hinges.push_back(
         &rig.join<btHingeConstraint>(door, post, btVector3(-0.5F, y, 0), up * y, up, up));
   }
@@ -156,7 +156,7 @@ TEST(Joints, TwoHingesShareADoorsWeight) {
 TEST(Joints, ACantileverDoesNotCreep) {
   Rig rig;
   robust::Body* last = &rig.fixed(rig.box(0.2F, 1, 1), origin);
-  for (float x = 0.2F; x < 3; x += 0.2F) {
+  for (btScalar x = 0.2F; x < 3; x += 0.2F) {
     auto& ball = rig.add(rig.sphere(0.1F), {{x, 0, 0}});
     ball.forceActivationState(DISABLE_DEACTIVATION);
     rig.weld(ball, *last, {x - 0.1F, 0, 0});
@@ -170,9 +170,9 @@ TEST(Joints, ACantileverDoesNotCreep) {
 struct Door {
   Rig& rig;
   robust::Body& body = rig.kinematic(rig.box(1, 2, 0.04F), {0.5F, 0, 0});
-  float angle = 0;
+  btScalar angle = 0;
 
-  void swing(float speed, float seconds, const std::function<void()>& after_each_step = {}) {
+  void swing(btScalar speed, btScalar seconds, const std::function<void()>& after_each_step = {}) {
     for (long left = std::lround(seconds / rig.step_length); left > 0; --left) {
       const btQuaternion turn(up, angle += speed * rig.step_length);
       body.setWorldTransform(btTransform(turn, quatRotate(turn, {0.5F, 0, 0})));
@@ -182,8 +182,8 @@ struct Door {
 };
 
 TEST(Kinematic, ADoorStrikesABallAtItsOwnSpeed) {
-  for (const float rate : rates) {
-    for (const float speed : {2.0F, 15.0F}) {
+  for (const btScalar rate : rates) {
+    for (const btScalar speed : {2.0F, 15.0F}) {
       Rig rig(rate);
       rig.weightless();
       auto& ball = rig.add(
@@ -206,7 +206,7 @@ TEST(Kinematic, AFastDoorNeverSwingsThroughAThinBody) {
                           .rotation = random_rotation(random)});
     rig.run(1);
     Door door{rig};
-    const float speed = uniform(random, 5, 40);
+    const btScalar speed = uniform(random, 5, 40);
     door.swing(speed, 1.5F / speed + rig.step_length, [&] {
       const btVector3 seen = door.body.getWorldTransform().invXform(position(body));
       const bool is_past_the_tip = std::hypot(position(body).x(), position(body).z()) > 0.95;
@@ -225,7 +225,7 @@ TEST(Kinematic, ALiftCarriesWakesAndLetsSleep) {
   rig.run(2, [&] { lift.translate(btVector3(0.1F, -0.5F, 0) * rig.step_length); });
   rig.run(2);
   // The lift drops away at once, and moves sideways for 2 v / g before the crate catches up.
-  const float lag = 0.1F * 2 * 0.5F / gravity;
+  const btScalar lag = 0.1F * 2 * 0.5F / gravity;
   EXPECT_LT(position(crate).distance({0.2F - lag, -0.5F, 0}), 0.002);
   EXPECT_FALSE(crate.isActive());
 }
@@ -240,7 +240,7 @@ TEST(Kinematic, ASqueezedBodyStaysOutOfTheWallAndIsNotShotAway) {
                          {.position = {0.22F, -0.25F, -0.6F}, .friction = i % 3 == 0 ? 0 : 0.5F});
     rig.run(1);
     Door door{rig};
-    const float speed = i < 28 ? 1 : 3;
+    const btScalar speed = i < 28 ? 1 : 3;
     const auto check = [&] {
       ASSERT_LT(body.getLinearVelocity().length(), speed + 1) << i;
       ASSERT_GT(position(body).x(), 0) << i;

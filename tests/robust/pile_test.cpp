@@ -16,17 +16,17 @@ TEST(Piles, ThePyramidsTopStaysPut) {
   build_pyramid(rig, trials(10, 15));
   keep_awake(rig);
   const btVector3 start = position(*rig.bodies.back());
-  float farthest = 0;
+  btScalar farthest = 0;
   rig.run(10, [&] { farthest = std::max(farthest, position(*rig.bodies.back()).distance(start)); });
   EXPECT_LT(farthest, 0.02);
   EXPECT_LT(rig.deepest_overlap(), 0.001);
 }
 
 TEST(Piles, ATowerStandsAndSleeps) {
-  for (const float rate : {30.0F, 60.0F, 1000.0F}) {
+  for (const btScalar rate : {30.0F, 60.0F, 1000.0F}) {
     Rig rig(rate);
     rig.ground();
-    for (float y = 0.25F; y < 7.5F; y += 0.5F) rig.add(rig.box(0.5F, 0.5F, 0.5F), {{0, y, 0}});
+    for (btScalar y = 0.25F; y < 7.5F; y += 0.5F) rig.add(rig.box(0.5F, 0.5F, 0.5F), {{0, y, 0}});
     rig.run(8);
     EXPECT_LT(position(*rig.bodies.back()).distance({0, 7.25F, 0}), 0.02) << rate;
     EXPECT_EQ(rig.awake_count(), 0) << rate;
@@ -54,14 +54,14 @@ TEST(Piles, ThreadsAndInstructionSetsChangeNoBit) {
             {.position = {0, 9, 0}, .mass = 500, .velocity = {0, -9, 0}, .restitution = 0.5F});
     build_ragdoll(rig, btTransform(btQuaternion({1, 0, 0}, 1), {20, 2, 0}), {3, 0, 0});
     rig.run(1.5F);
-    std::vector<float> numbers;
+    std::vector<btScalar> numbers;
     for (const robust::Body* body : rig.bodies) {
       numbers.insert(numbers.end(),
                      {position(*body).x(), position(*body).y(), body->getOrientation().w()});
     }
     return numbers;
   };
-  const std::vector<float> expected = final_poses(1, false);
+  const std::vector<btScalar> expected = final_poses(1, false);
   EXPECT_TRUE(final_poses(4, false) == expected);
   EXPECT_TRUE(final_poses(2, true) == expected);
 }
@@ -72,7 +72,7 @@ TEST(Piles, AHeavyCrateRestsOnALightPlateInALargeOne) {
   const btVector3 top = position(*rig.bodies.back());
   rig.add(rig.box(1, 0.1F, 1), {top + btVector3(0, 0.55F, 0), 0.005F});
   const auto& crate = rig.add(rig.box(1, 1, 1), {top + btVector3(0, 1.3F, 0), 5});
-  float lowest = HUGE_VALF;
+  btScalar lowest = HUGE_VALF;
   rig.run(2,
           [&] { lowest = std::min(lowest, position(crate).y() - position(*rig.bodies[384]).y()); });
   EXPECT_GT(lowest, 1.1 - 0.005);
@@ -124,7 +124,7 @@ TEST(Splinters, OneThatLeansOnAWallStopsRocking) {
 }
 
 TEST(Splinters, DoNotSpringApartAndKeepTheirAngularMomentum) {
-  for (const float spin : {0.0F, 3.0F}) {
+  for (const btScalar spin : {0.0F, 3.0F}) {
     geometry::Random random(1);
     Rig rig;
     rig.weightless();

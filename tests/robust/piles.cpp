@@ -18,9 +18,9 @@ void build_pyramid(Rig& rig, int layers) {
   }
 }
 
-void build_debris(Rig& rig, int count, float width) {
+void build_debris(Rig& rig, int count, btScalar width) {
   rig.ground().setFriction(0.5F);
-  for (const float side : {-1.0F, 1.0F}) {
+  for (const btScalar side : {-1.0F, 1.0F}) {
     rig.fixed(rig.box(1, 60, 6), {side * (width + 1) / 2, 30, 0}).setFriction(0.5F);
     rig.fixed(rig.box(width + 2, 60, 1), {0, 30, side * 2.5F}).setFriction(0.5F);
   }
@@ -70,7 +70,7 @@ void build_splinters(Rig& rig, int count, geometry::Random& random) {
     btCollisionShape* shape = rig.hull(points);
     shape->setMargin(0.001F);
     rig.add(shape, {.position = vector(piece.mass.center + glm::dvec3(0, 1, 0)),
-                    .mass = static_cast<float>(600 * piece.mass.volume),
+                    .mass = static_cast<btScalar>(600 * piece.mass.volume),
                     .friction = 0.7F,
                     .restitution = 0.2F});
   }

@@ -8,7 +8,7 @@ namespace impactlab::test {
 void build_pyramid(Rig& rig, int layers);
 
 /// Hulls of 12 points, falling in layers into a pit of `width` by 4 m about the origin.
-void build_debris(Rig& rig, int count, float width);
+void build_debris(Rig& rig, int count, btScalar width);
 
 /// A door of 0.9 x 2 x 0.04 m about (0, 1, 0), cut into long splinters that lie face to face.
 void build_splinters(Rig& rig, int count, geometry::Random& random);

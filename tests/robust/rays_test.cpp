@@ -55,9 +55,9 @@ void check_solid(const btCollisionShape& shape, const Field& field, double size,
     ASSERT_NEAR(field(at(hit->exit)), 0, tolerance * size) << trial;
     ASSERT_NEAR(field(point + hit->normal * size * 1e-2), size * 1e-2, size * 1e-4) << trial;
 
-    const dvec3 near = point + 1e-4 * size * glm::normalize(from - to);
-    ASSERT_TRUE(cast_ray(shape, near, to)) << trial;
-    ASSERT_FALSE(cast_ray(shape, near, from)) << trial;
+    const dvec3 outside = point + 1e-4 * size * glm::normalize(from - to);
+    ASSERT_TRUE(cast_ray(shape, outside, to)) << trial;
+    ASSERT_FALSE(cast_ray(shape, outside, from)) << trial;
     if (field(at(low)) < -1e-4) {
       ASSERT_FALSE(cast_ray(shape, at(low), to)) << trial;
     }

@@ -13,11 +13,11 @@ btVector3 own_angular_momentum(const btRigidBody& body) {
 }  // namespace
 
 btVector3 vector(const glm::dvec3& v) {
-  return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
+  return {static_cast<btScalar>(v.x), static_cast<btScalar>(v.y), static_cast<btScalar>(v.z)};
 }
 
-float uniform(geometry::Random& random, double low, double high) {
-  return static_cast<float>(random.uniform(low, high));
+btScalar uniform(geometry::Random& random, double low, double high) {
+  return static_cast<btScalar>(random.uniform(low, high));
 }
 
 btQuaternion random_rotation(geometry::Random& random) {
@@ -25,7 +25,7 @@ btQuaternion random_rotation(geometry::Random& random) {
   return {axis, uniform(random, 0, SIMD_2_PI)};
 }
 
-Rig::Rig(float rate, const robust::Fixes& fixes, int threads)
+Rig::Rig(btScalar rate, const robust::Fixes& fixes, int threads)
     : world(std::make_unique<robust::World>(fixes, threads)), step_length(1 / rate) {
   world->setGravity({0, -gravity, 0});
 }
@@ -35,7 +35,7 @@ Rig::~Rig() {
   world.reset();
 }
 
-btCollisionShape* Rig::box(float x, float y, float z) {
+btCollisionShape* Rig::box(btScalar x, btScalar y, btScalar z) {
   return shape<btBoxShape>(btVector3(x, y, z) / 2);
 }
 
@@ -45,17 +45,17 @@ btCollisionShape* Rig::hull(const std::vector<btVector3>& points) {
   return made;
 }
 
-btCollisionShape* Rig::box_hull(float x, float y, float z, const btVector3& offset) {
+btCollisionShape* Rig::box_hull(btScalar x, btScalar y, btScalar z, const btVector3& offset) {
   std::vector<btVector3> corners;
-  for (const float i : {-x, x}) {
-    for (const float j : {-y, y}) {
-      for (const float k : {-z, z}) corners.push_back(offset + btVector3(i, j, k) / 2);
+  for (const btScalar i : {-x, x}) {
+    for (const btScalar j : {-y, y}) {
+      for (const btScalar k : {-z, z}) corners.push_back(offset + btVector3(i, j, k) / 2);
     }
   }
   return hull(corners);
 }
 
-btCollisionShape* Rig::grid(int cells, float cell_size) {
+btCollisionShape* Rig::grid(int cells, btScalar cell_size) {
   auto* mesh = shape<btTriangleMesh>();
   const auto corner = [&](int i, int j) {
     return vector(glm::dvec3(i - cells / 2.0, 0, j - cells / 2.0)) * cell_size;
@@ -69,7 +69,7 @@ btCollisionShape* Rig::grid(int cells, float cell_size) {
   return shape<btBvhTriangleMeshShape>(mesh, true);
 }
 
-btCollisionShape* Rig::any_shape(int kind, float size, geometry::Random& random) {
+btCollisionShape* Rig::any_shape(int kind, btScalar size, geometry::Random& random) {
   switch (kind % 7) {
     case 0:
       return sphere(size / 2);
@@ -134,7 +134,7 @@ void Rig::step() {
   time += step_length;
 }
 
-void Rig::run(float seconds, const std::function<void()>& after_each_step) {
+void Rig::run(btScalar seconds, const std::function<void()>& after_each_step) {
   for (long left = std::lround(seconds / step_length); left > 0; --left) {
     step();
     if (after_each_step) after_each_step();
@@ -144,8 +144,8 @@ void Rig::run(float seconds, const std::function<void()>& after_each_step) {
 double Rig::energy() const {
   double sum = 0;
   for (const robust::Body* body : bodies) {
-    sum += body->getMass() * (body->getLinearVelocity().length2() / 2.0 -
-                              world->getGravity().dot(position(*body))) +
+    sum += mass_of(*body) * (body->getLinearVelocity().length2() / 2.0 -
+                             world->getGravity().dot(position(*body))) +
            own_angular_momentum(*body).dot(body->getAngularVelocity()) / 2.0;
   }
   return sum;
@@ -153,7 +153,7 @@ double Rig::energy() const {
 
 btVector3 Rig::momentum() const {
   btVector3 sum(0, 0, 0);
-  for (const robust::Body* body : bodies) sum += body->getLinearVelocity() * body->getMass();
+  for (const robust::Body* body : bodies) sum += body->getLinearVelocity() * mass_of(*body);
   return sum;
 }
 
@@ -161,13 +161,13 @@ btVector3 Rig::angular_momentum() const {
   btVector3 sum(0, 0, 0);
   for (const robust::Body* body : bodies) {
     sum += own_angular_momentum(*body) +
-           position(*body).cross(body->getLinearVelocity()) * body->getMass();
+           position(*body).cross(body->getLinearVelocity()) * mass_of(*body);
   }
   return sum;
 }
 
 double Rig::deepest_overlap() const {
-  float deepest = 0;
+  btScalar deepest = 0;
   btDispatcher& dispatcher = *world->getDispatcher();
   for (int i = 0; i < dispatcher.getNumManifolds(); ++i) {
     const btPersistentManifold& manifold = *dispatcher.getManifoldByIndexInternal(i);

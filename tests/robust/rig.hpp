@@ -12,24 +12,24 @@
 
 namespace impactlab::test {
 
-inline constexpr float gravity = 9.81F;
-inline constexpr float rates[] = {30, 60, 240, 1000, 5000};
+inline constexpr btScalar gravity = 9.81F;
+inline constexpr btScalar rates[] = {30, 60, 240, 1000, 5000};
 
 struct Placement {
   btVector3 position{0, 0, 0};
-  float mass = 1;
+  btScalar mass = 1;
   btVector3 velocity{0, 0, 0};
   btVector3 spin{0, 0, 0};
   btQuaternion rotation = btQuaternion::getIdentity();
-  float friction = 0.5F;
-  float restitution = 0;
+  btScalar friction = 0.5F;
+  btScalar restitution = 0;
 };
 
 /// A robust world that owns whatever a test puts in it. Fixed things have a friction and a
 /// restitution of 1, so that a pair's values are those of the moving body.
 class Rig {
  public:
-  explicit Rig(float rate = 60, const robust::Fixes& fixes = {}, int threads = 1);
+  explicit Rig(btScalar rate = 60, const robust::Fixes& fixes = {}, int threads = 1);
   ~Rig();
   Rig(const Rig&) = delete;
   Rig& operator=(const Rig&) = delete;
@@ -40,14 +40,15 @@ class Rig {
     owned_.push_back(made);
     return made.get();
   }
-  btCollisionShape* sphere(float radius) { return shape<btSphereShape>(radius); }
-  btCollisionShape* box(float x, float y, float z);
+  btCollisionShape* sphere(btScalar radius) { return shape<btSphereShape>(radius); }
+  btCollisionShape* box(btScalar x, btScalar y, btScalar z);
   btCollisionShape* hull(const std::vector<btVector3>& points);
-  btCollisionShape* box_hull(float x, float y, float z, const btVector3& offset = {0, 0, 0});
+  btCollisionShape* box_hull(btScalar x, btScalar y, btScalar z,
+                             const btVector3& offset = {0, 0, 0});
   /// A level square of triangles, `cells` wide.
-  btCollisionShape* grid(int cells, float cell_size);
+  btCollisionShape* grid(int cells, btScalar cell_size);
   /// A sphere, box, capsule, cylinder, hull, splinter or compound, about `size` across.
-  btCollisionShape* any_shape(int kind, float size, geometry::Random& random);
+  btCollisionShape* any_shape(int kind, btScalar size, geometry::Random& random);
 
   robust::Body& add(btCollisionShape* shape, const Placement& placement);
   robust::Body& fixed(btCollisionShape* shape, const btVector3& position,
@@ -66,7 +67,7 @@ class Rig {
 
   void weightless() const { world->setGravity({0, 0, 0}); }
   void step();
-  void run(float seconds, const std::function<void()>& after_each_step = {});
+  void run(btScalar seconds, const std::function<void()>& after_each_step = {});
 
   /// Of the dynamic bodies.
   double energy() const;
@@ -77,7 +78,7 @@ class Rig {
 
   std::unique_ptr<robust::World> world;
   std::vector<robust::Body*> bodies;  ///< The dynamic ones.
-  float step_length;
+  btScalar step_length;
   double time = 0;
 
  private:
@@ -86,10 +87,15 @@ class Rig {
 
 btVector3 vector(const glm::dvec3& v);
 btQuaternion random_rotation(geometry::Random& random);
-float uniform(geometry::Random& random, double low, double high);
+btScalar uniform(geometry::Random& random, double low, double high);
 
 inline const btVector3& position(const btRigidBody& body) {
   return body.getCenterOfMassPosition();
+}
+
+/// Bullet 2.88 has no `getMass`.
+inline btScalar mass_of(const btRigidBody& body) {
+  return body.getInvMass() == 0 ? 0 : 1 / body.getInvMass();
 }
 
 /// All cures but one.

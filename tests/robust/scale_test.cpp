@@ -12,7 +12,7 @@ namespace {
 
 TEST(Scale, EverySizeLandsAndSleeps) {
   geometry::Random random(1);
-  for (const float size : {0.001F, 0.01F, 1.0F, 100.0F}) {
+  for (const btScalar size : {0.001F, 0.01F, 1.0F, 100.0F}) {
     for (int kind = 0; kind < 14; ++kind) {
       SCOPED_TRACE(testing::Message() << size << " m, kind " << kind);
       Rig rig(rates[kind % 3]);
@@ -30,7 +30,7 @@ TEST(Scale, EverySizeLandsAndSleeps) {
       EXPECT_LT(audit.energy_gain(), 0.01);
       EXPECT_GT(position(body).y(), 0);
       EXPECT_LT(position(body).y(), size);
-      EXPECT_LT(rig.deepest_overlap(), std::min(size / 10, 0.002F));
+      EXPECT_LT(rig.deepest_overlap(), std::min<btScalar>(size / 10, 0.002F));
     }
   }
 }
@@ -38,7 +38,7 @@ TEST(Scale, EverySizeLandsAndSleeps) {
 TEST(Scale, StacksOfCubesAndSheetsHaveTheirHeight) {
   struct Stack {
     btVector3 size;
-    float gap;
+    btScalar gap;
     int count;
   };
   const Stack stacks[] = {{{0.06F, 3e-4F, 0.09F}, 2.7e-3F, 10},
@@ -46,14 +46,14 @@ TEST(Scale, StacksOfCubesAndSheetsHaveTheirHeight) {
                           {{0.3F, 1e-3F, 0.2F}, 0.02F, 3},
                           {{1e-3F, 1e-3F, 1e-3F}, 1e-4F, 5},
                           {{100, 100, 100}, 0.5F, 3}};
-  for (const float rate : {30.0F, 60.0F, 1000.0F}) {
+  for (const btScalar rate : {30.0F, 60.0F, 1000.0F}) {
     for (const auto& [size, gap, count] : stacks) {
       SCOPED_TRACE(testing::Message() << rate << " Hz, " << count << " of " << size.y());
       Rig rig(rate);
       rig.ground();
       for (int i = 0; i < count; ++i) {
         rig.add(rig.box(size.x(), size.y(), size.z()),
-                {{0, (size.y() + gap) * static_cast<float>(i + 1), 0},
+                {{0, (size.y() + gap) * static_cast<btScalar>(i + 1), 0},
                  800 * size.x() * size.y() * size.z()});
       }
       rig.run(size.y() > 1 ? 10 : 2);
@@ -69,8 +69,8 @@ TEST(Scale, StacksOfCubesAndSheetsHaveTheirHeight) {
 }
 
 /// Where some of everything ends, in metres, in a world whose numbers are in `unit`.
-std::vector<btVector3> ends_in_units_of(float unit) {
-  const float k = 1 / unit;
+std::vector<btVector3> ends_in_units_of(btScalar unit) {
+  const btScalar k = 1 / unit;
   Rig rig;
   rig.world->set_settings({.length_unit = unit});
   rig.world->setGravity({0, -gravity * k, 0});
@@ -80,7 +80,7 @@ std::vector<btVector3> ends_in_units_of(float unit) {
                                   .velocity = btVector3(20, 0, 0) * k,
                                   .restitution = 0.3F})
       .setRollingFriction(0.003F * k);
-  for (const float y : {0.3F, 0.8F})
+  for (const btScalar y : {0.3F, 0.8F})
     rig.add(rig.box_hull(0.4F * k, 0.4F * k, 0.4F * k), {btVector3(0, y, 3) * k});
   build_rope(rig, {.anchor = btVector3(0, 5, -3) * k,
                    .direction = {1, -3, 0},
@@ -88,7 +88,7 @@ std::vector<btVector3> ends_in_units_of(float unit) {
                    .link_length = 0.25F * k,
                    .link = Link::six_dof});
 
-  const auto at = [&](float x) {
+  const auto at = [&](btScalar x) {
     return btTransform(btMatrix3x3::getIdentity(), btVector3(x, 3, 6) * k);
   };
   auto& post = rig.fixed(rig.sphere(0.01F * k), {0, 0, 0});
@@ -118,7 +118,7 @@ std::vector<btVector3> ends_in_units_of(float unit) {
 
 TEST(Scale, AWorldInOtherUnitsMovesAsInMetres) {
   const std::vector<btVector3> expected = ends_in_units_of(1);
-  for (const float unit : {0.01F, 0.0254F}) {
+  for (const btScalar unit : {0.01F, 0.0254F}) {
     const std::vector<btVector3> ends = ends_in_units_of(unit);
     for (std::size_t i = 0; i < ends.size(); ++i) {
       EXPECT_LT(ends[i].distance(expected[i]), 0.002) << unit << " " << i;

@@ -19,7 +19,7 @@ struct Twin {
   explicit Twin(const Rig& rig) {
     world.setGravity({0, 0, 0});
     for (robust::Body* body : rig.bodies) {
-      btRigidBody& twin = bodies.emplace_back(body->getMass(), nullptr, body->getCollisionShape(),
+      btRigidBody& twin = bodies.emplace_back(mass_of(*body), nullptr, body->getCollisionShape(),
                                               body->getLocalInertia());
       twin.setCenterOfMassTransform(body->getWorldTransform());
       twin.setLinearVelocity(body->getLinearVelocity());
@@ -59,8 +59,8 @@ btPointCollector nearest_by_bullet(const btConvexShape* a, const btTransform& po
 
 /// The room between two bodies along an axis from the second to the first, by Bullet's shapes. Its
 /// search stops a millimetre or so short on round ones, so axes are compared rather than distances.
-float room_along(const btVector3& axis, const robust::Body& first, const btConvexShape* a,
-                 const robust::Body& second, const btConvexShape* b) {
+btScalar room_along(const btVector3& axis, const robust::Body& first, const btConvexShape* a,
+                    const robust::Body& second, const btConvexShape* b) {
   const auto farthest = [](const btVector3& way, const btTransform& pose,
                            const btConvexShape* shape) {
     return (pose * shape->localGetSupportingVertex(way * pose.getBasis())).dot(way);
@@ -117,7 +117,7 @@ TEST(Stages, TheNarrowPhaseFindsTheDepthThatBulletsDoes) {
         found.getContactPoint(0).m_normalWorldOnB * (found.getBody0() == &body ? 1 : -1);
     const btVector3 bullets = nearest_by_bullet(second, pose, first, fixed).m_normalOnBInWorld;
     const auto depth_along = [&](const btVector3& axis) {
-      return std::max(0.0F, -room_along(axis, body, second, wall, first));
+      return std::max<btScalar>(0.0F, -room_along(axis, body, second, wall, first));
     };
     ASSERT_NEAR(rig.deepest_overlap(), depth_along(ours), 5e-4) << trial;
     // The search is local, so a pair that starts deep may take a way out that is a little longer.

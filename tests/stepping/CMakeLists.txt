@@ -1,1 +1,1 @@
-impactlab_tests(stepping impactlab::stepping PkgConfig::bullet)
+impactlab_tests(stepping impactlab::stepping impactlab::bullet)

@@ -1,1 +1,1 @@
-impactlab_module(geometry PUBLIC glm::glm PRIVATE PkgConfig::bullet)
+impactlab_module(geometry PUBLIC glm::glm PRIVATE impactlab::bullet)

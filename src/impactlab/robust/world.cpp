@@ -9,6 +9,7 @@
 #include "impactlab/robust/bullet/constraints.hpp"
 #include "impactlab/robust/bullet/convert.hpp"
 #include "impactlab/robust/bullet/queries.hpp"
+#include "impactlab/robust/bullet/scheduler.hpp"
 #include "impactlab/robust/core/engine.hpp"
 #include "impactlab/robust/core/sleep.hpp"
 #include "impactlab/robust/rays.hpp"
@@ -164,6 +165,10 @@ const StageTimes& World::stage_times() const {
 
 void World::set_material_rule(MaterialRule rule) {
   adapter_->objects.material_rule = std::move(rule);
+}
+
+void World::set_task_scheduler(btITaskScheduler* scheduler) {
+  adapter_->state.workers.borrow(detail::threads_of(scheduler));
 }
 
 void World::set_portable_instructions(bool portable) {

@@ -11,6 +11,8 @@
 #include "impactlab/robust/settings.hpp"
 #include "impactlab/robust/types.hpp"
 
+class btITaskScheduler;
+
 namespace impactlab::robust {
 
 namespace detail {
@@ -39,6 +41,7 @@ class AdapterOwner {
 class World : private detail::AdapterOwner, public btDiscreteDynamicsWorld {
  public:
   /// `threads` is the most that a step may use, or 0 for all cores. Results do not depend on it.
+  /// Built without oneTBB, the world has no threads of its own: see `set_task_scheduler`.
   explicit World(const Fixes& fixes = {}, int threads = 0);
   ~World() override;
 
@@ -69,6 +72,11 @@ class World : private detail::AdapterOwner, public btDiscreteDynamicsWorld {
 
   /// The joints that broke in the last call of `stepSimulation`.
   std::span<btTypedConstraint* const> broken_joints() const;
+
+  /// Runs the world's loops on the game's threads, however many those are, and null on its own
+  /// again. Results do not depend on it. The scheduler need not be Bullet's current one, and is
+  /// never called from within one of its tasks. It must outlive its use.
+  void set_task_scheduler(btITaskScheduler* scheduler);
 
   /// Runs the solver's plain kernels, which use no vector library. Slower, with the same results.
   void set_portable_instructions(bool portable);

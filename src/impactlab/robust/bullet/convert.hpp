@@ -30,8 +30,10 @@ inline btVector3 to_bullet(const Vec3& v, double unit = 1) {
 
 inline btTransform to_bullet(const Pose& pose, double unit) {
   const Mat3 rows = transpose(pose.basis);
-  return btTransform(btMatrix3x3(to_bullet(rows[0]), to_bullet(rows[1]), to_bullet(rows[2])),
-                     to_bullet(pose.origin, unit));
+  btTransform transform;
+  for (int i = 0; i < 3; ++i) transform.getBasis()[i] = to_bullet(rows[i]);
+  transform.setOrigin(to_bullet(pose.origin, unit));
+  return transform;
 }
 
 /// A speed that Bullet gives a default in m/s. A game in other units may not have changed it.

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "impactlab/robust/bullet/convert.hpp"
+#include "impactlab/robust/bullet/versions.hpp"
 #include "impactlab/robust/core/sleep.hpp"
 
 namespace impactlab::robust::detail {
@@ -133,7 +134,7 @@ void Objects::read_mass_and_forces(int slot) {
                    gDeactivationTime != 0 && body.linear_sleep_scale > 0 &&
                    body.angular_sleep_scale > 0;
   // btCollisionObject::activate resets the timer.
-  if (source.getDeactivationTime() == 0) body.rest.near.time = body.rest.wide.time = 0;
+  if (source.getDeactivationTime() == 0) body.rest.tight.time = body.rest.wide.time = 0;
 }
 
 Objects::Request Objects::read_dynamic(int slot) {
@@ -233,7 +234,7 @@ Objects::Request Objects::read_object(int slot, double time_left) {
     body.sensor = !body.sensor;
     body.changed = true;
   }
-  body.filters = source.getNumObjectsWithoutCollision() > 0;
+  body.filters = ignores_some_objects(source);
   may_change_[slot] = static_cast<char>(!source.isStaticObject() || source.isKinematicObject() ||
                                         source.isActive());
 
@@ -340,7 +341,7 @@ void Objects::write_object(int slot) {
     if (body.is_dynamic()) {
       target.setCenterOfMassTransform(link.transform = to_bullet(body.pose, unit()));
       target.setDeactivationTime(
-          to_bullet(std::max(body.rest.wide.time, body.rest.near.time) + state_.step));
+          to_bullet(std::max(body.rest.wide.time, body.rest.tight.time) + state_.step));
     }
   }
   btBroadphaseProxy& proxy = *link.source->getBroadphaseHandle();
@@ -357,8 +358,8 @@ void Objects::write() {
 }
 
 bool Objects::may_pair(int a, int b) const {
-  return bullet_pairs->needsBroadphaseCollision(links_[a].source->getBroadphaseHandle(),
-                                                links_[b].source->getBroadphaseHandle());
+  return passes_filter(*bullet_pairs, links_[a].source->getBroadphaseHandle(),
+                       links_[b].source->getBroadphaseHandle());
 }
 
 bool Objects::ignores(int a, int b) const {

@@ -18,16 +18,17 @@ void bounce_now(State& state, Pair& pair, double reach, ConstraintSystem& system
       system.members[i].set_mass(body, body.pose.basis, body.inertia.inverse);
   }
   for (Manifold& manifold : pair.manifolds) {
-    Manifold near = manifold;
+    Manifold nearby = manifold;
     for (int i = 0; i < manifold.count; ++i) {
       ContactPoint& point = manifold.storage[i];
-      near.storage[i].deferred = !point.deferred || point.separation > reach;
+      nearby.storage[i].deferred = !point.deferred || point.separation > reach;
       if (point.separation <= reach) point.deferred = false;
     }
-    if (std::ranges::all_of(near.points(), &ContactPoint::deferred)) continue;
+    if (std::ranges::all_of(nearby.points(), &ContactPoint::deferred)) continue;
     pair.solved = true;
     system.truncate(0);
-    ContactRows::add(near, {}, state.settings.slop, system, {0, bodies[0]}, {1, bodies[1]}, false);
+    ContactRows::add(nearby, {}, state.settings.slop, system, {0, bodies[0]}, {1, bodies[1]},
+                     false);
     system.prepare(system.members[0].mass + system.members[1].mass);
     for (int pass = 0; pass < passes; ++pass) system.relax();
     for (Row& row : system.rows) {

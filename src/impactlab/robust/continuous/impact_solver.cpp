@@ -178,12 +178,12 @@ void ImpactSolver::find_pinch() {
   for (int member = 1; door >= 0 && member < std::ssize(members_); ++member) {
     const int slot = members_[member].slot;
     if (!state_.bodies[slot].is_dynamic()) continue;
-    const double near = state_.bodies[slot].collider->half_thickness / 2;
-    for (const int wall : neighbours_of(member, near)) {
+    const double reach = state_.bodies[slot].collider->half_thickness / 2;
+    for (const int wall : neighbours_of(member, reach)) {
       if (wall == door || state_.bodies[wall].is_dynamic()) continue;
       const auto [a, b] = state_.ordered(slot, wall);
       const Mat3 basis = state_.bodies[a].pose_at(time_).basis;
-      for (const Manifold& manifold : find_manifolds(a, b, near)) {
+      for (const Manifold& manifold : find_manifolds(a, b, reach)) {
         pinch_.note(state_, wall, state_.bodies[wall].state_at(time_),
                     members_[member].state.pose.origin,
                     basis * manifold.normal * (a == wall ? 1.0 : -1.0), 0);

@@ -29,16 +29,16 @@ class ImpactSearch {
 
   std::optional<double> run(SeparationCache& cache) {
     const Collider& a = *a_.collider;
-    const std::optional<Interval> near = window(a.aabb);
-    if (!near) return std::nullopt;
+    const std::optional<Interval> nearby = window(a.aabb);
+    if (!nearby) return std::nullopt;
     choose_sampling();
     if (a.is_convex() && b_.collider->is_convex()) {
-      return touch(a.pieces[0], b_.collider->pieces[0], *near, cache);
+      return touch(a.pieces[0], b_.collider->pieces[0], *nearby, cache);
     }
     const auto at = [&](double time) {
       return start_ + shift_ * ((time - limits_.from) / (limits_.end - limits_.from));
     };
-    const Aabb region = Aabb{}.joined(at(near->from)).joined(at(near->to)).grown(reach_);
+    const Aabb region = Aabb{}.joined(at(nearby->from)).joined(at(nearby->to)).grown(reach_);
     std::optional<double> first;
     const auto try_piece = [&](const Convex& piece) {
       std::optional<Interval> times = window(piece.aabb);

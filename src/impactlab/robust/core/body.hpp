@@ -34,7 +34,7 @@ struct Rest {
     double time = 0;
   };
 
-  Anchor near;
+  Anchor tight;
   Anchor wide;
   double travel = 0;     ///< The length of its way since `wide` was set.
   double excursion = 0;  ///< The farthest that it has been from there.

@@ -2,6 +2,8 @@
 
 #include <tuple>
 
+#include "impactlab/robust/core/compiler.hpp"
+
 namespace impactlab::robust::detail {
 namespace {
 
@@ -13,7 +15,7 @@ struct OwnTurns {
   Vec3 momentum;
 
   template <int i>
-  [[gnu::always_inline]] void about(double angle_per_momentum) {
+  ROBUST_ALWAYS_INLINE void about(double angle_per_momentum) {
     constexpr int j = (i + 1) % 3;
     constexpr int k = (i + 2) % 3;
     const double angle = momentum[i] * angle_per_momentum;

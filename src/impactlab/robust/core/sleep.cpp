@@ -17,7 +17,7 @@ void rouse(State& state, int slot) {
   Body& body = state.bodies[slot];
   body.awake = true;
   body.sleeping_island = -1;
-  body.rest = {.near = {body.pose.origin, body.rotation},
+  body.rest = {.tight = {body.pose.origin, body.rotation},
                .wide = {body.pose.origin, body.rotation}};
   state.activate(slot);
   state.host.woke(slot);
@@ -43,16 +43,16 @@ double strayed(const State& state, const Body& body, const Rest::Anchor& anchor)
 // limit, this tells a tremble from a slow drift.
 bool stays_put(const State& state, Body& body) {
   Rest& rest = body.rest;
-  rest.near.time += state.step;
+  rest.tight.time += state.step;
   rest.wide.time += state.step;
-  if (!(strayed(state, body, rest.near) < 1)) rest.near = {body.pose.origin, body.rotation};
+  if (!(strayed(state, body, rest.tight) < 1)) rest.tight = {body.pose.origin, body.rotation};
   rest.excursion = std::max(rest.excursion, strayed(state, body, rest.wide));
   if (!(rest.excursion < wide_patience)) {
     rest.wide = {body.pose.origin, body.rotation};
     rest.travel = rest.excursion = 0;
   }
   const double time = state.settings.sleep_time;
-  return rest.near.time > time || rest.wide.time > time * wide_patience;
+  return rest.tight.time > time || rest.wide.time > time * wide_patience;
 }
 
 // A slow swing stays put too, where it turns round. With no friction to stop it, a body must be
@@ -84,8 +84,8 @@ bool has_been_slow(const State& state, Body& body, double time) {
   constexpr double usual_speed = 0.8;
   const bool is_slow = length(body.velocity.linear) < usual_speed * body.linear_sleep_scale &&
                        length(body.velocity.angular) < body.angular_sleep_scale;
-  body.rest.near.time = is_slow ? body.rest.near.time + state.step : 0;
-  return body.rest.near.time > time;
+  body.rest.tight.time = is_slow ? body.rest.tight.time + state.step : 0;
+  return body.rest.tight.time > time;
 }
 
 bool is_embedded(const State& state, const Pair& pair) {

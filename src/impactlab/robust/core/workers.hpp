@@ -1,9 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <vector>
+
+#include "impactlab/robust/core/compiler.hpp"
 
 namespace impactlab::robust::detail {
 
@@ -12,7 +15,7 @@ template <std::size_t bytes = 1024, class Item>
 void prefetch(const Item& item) {
   constexpr std::size_t cache_line = 64;
   for (std::size_t offset = 0; offset < std::min(bytes, sizeof(Item)); offset += cache_line) {
-    __builtin_prefetch(reinterpret_cast<const char*>(&item) + offset);
+    ROBUST_PREFETCH(reinterpret_cast<const char*>(&item) + offset);
   }
 }
 
@@ -24,6 +27,13 @@ class Workers {
   ~Workers();
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
+
+  /// Calls `work(begin, end)`, on any threads, for ranges that make up 0 to `count`, and returns
+  /// when all are done. It is never called from within its own work.
+  using Lender = std::function<void(int count, const std::function<void(int, int)>& work)>;
+
+  /// Uses the game's threads in place of our own, or our own again if `lender` is empty.
+  void borrow(Lender lender) { lender_ = std::move(lender); }
 
   /// Even shares give each thread the same chunks every time, so that they stay in its cache.
   enum class Shares : char { stolen, even };
@@ -59,10 +69,13 @@ class Workers {
 
  private:
   void run(int count, const std::function<void(int)>& task, Shares shares);
+  void run_on_borrowed(int count, const std::function<void(int)>& task);
 
   struct Arena;
   std::unique_ptr<Arena> arena_;
   int threads_;
+  Lender lender_;
+  std::atomic<bool> is_lender_busy_ = false;
 };
 
 }  // namespace impactlab::robust::detail

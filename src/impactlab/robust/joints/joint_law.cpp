@@ -109,10 +109,10 @@ class JointLaw {
 
     if (definition_.upper < infinity) {
       // Whole turns are counted, so that a range of 360 degrees or more has ends too.
-      const double near =
+      const double expected =
           memory.knows_angle ? memory.angle : (definition_.lower + definition_.upper) / 2;
       const double seen = arc_tangent(dot(own[0], other[1]), dot(own[0], other[0]));
-      memory.angle = near + std::remainder(seen - near, 2 * std::numbers::pi);
+      memory.angle = expected + std::remainder(seen - expected, 2 * std::numbers::pi);
     }
     memory.knows_angle = definition_.upper < infinity;
     if (definition_.lower == definition_.upper) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "impactlab/robust/core/compiler.hpp"
 #include "impactlab/robust/kernels/contact_batch.hpp"
 #include "impactlab/robust/kernels/wide_math.hpp"
 
@@ -167,8 +168,8 @@ inline void solve_friction(ContactBatch& batch, const Wide& load, Twists& a, Twi
   batch.slide_impulse = slide;
 }
 
-[[gnu::flatten]] inline void run_contacts(Pass pass, ContactBatch* batches, int count,
-                                          const PassContext& context) {
+ROBUST_FLATTEN inline void run_contacts(Pass pass, ContactBatch* batches, int count,
+                                        const PassContext& context) {
   for (ContactBatch* batch = batches; batch != batches + count; ++batch) {
     if (pass == Pass::prepare) {
       prepare(*batch);

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "impactlab/robust/core/compiler.hpp"
 #include "impactlab/robust/kernels/limb_batch.hpp"
 #include "impactlab/robust/kernels/wide_math.hpp"
 
@@ -249,8 +250,8 @@ inline void finish_limbs(LimbBatch& batch) {
   batch.total_torque = batch.total_torque + torque + batch.friction_impulse;
 }
 
-[[gnu::flatten]] inline float run_limbs(Pass pass, LimbBatch* batches, int count,
-                                        const PassContext& context) {
+ROBUST_FLATTEN inline float run_limbs(Pass pass, LimbBatch* batches, int count,
+                                      const PassContext& context) {
   const bool moves = pass == Pass::prepare || pass == Pass::separate;
   PackedTwist* const bodies = moves ? context.displacements : context.velocities;
   Wide worst = 0;
@@ -281,8 +282,8 @@ inline void finish_limbs(LimbBatch& batch) {
 }
 
 // The spin follows the angular momentum as the body turns, but never gains energy by it.
-[[gnu::flatten]] inline void turn_limbs(const LaneIndices* indices, int count,
-                                        const PassContext& context) {
+ROBUST_FLATTEN inline void turn_limbs(const LaneIndices* indices, int count,
+                                      const PassContext& context) {
   for (const LaneIndices* own = indices; own != indices + count; ++own) {
     WideRecord limb = gather(context.limbs, *own);
     Twists velocity = gather_twists(context.velocities, *own);

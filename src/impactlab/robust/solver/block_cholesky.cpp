@@ -27,7 +27,7 @@ void factor_block(Block& m) {
 }
 
 void forward(const Block& lower, Vec6& x) {
-#pragma GCC unroll 6
+  ROBUST_UNROLL(6)
   for (int i = 0; i < 6; ++i) {
     for (int k = 0; k < i; ++k) x[i] -= lower[i][k] * x[k];
     x[i] *= lower[i][i];
@@ -35,7 +35,7 @@ void forward(const Block& lower, Vec6& x) {
 }
 
 void backward(const Block& lower, Vec6& x) {
-#pragma GCC unroll 6
+  ROBUST_UNROLL(6)
   for (int i = 5; i >= 0; --i) {
     for (int k = i + 1; k < 6; ++k) x[i] -= lower[k][i] * x[k];
     x[i] *= lower[i][i];
@@ -123,7 +123,7 @@ void BlockCholesky::factor() {
         Block& block = left == right ? later.diagonal : target->block;
         for (int i = 0; i < 6; ++i) {
           Vec6 row = block[i];
-#pragma GCC unroll 6
+          ROBUST_UNROLL(6)
           for (int k = 0; k < 6; ++k) add_scaled(row, turned[k], -left->block[i][k]);
           block[i] = row;
         }

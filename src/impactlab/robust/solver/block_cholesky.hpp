@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "impactlab/robust/core/compiler.hpp"
+
 namespace impactlab::robust::detail {
 
 using Vec6 = std::array<double, 6>;
@@ -15,7 +17,7 @@ inline double dot6(const Vec6& x, const Vec6& y) {
 
 inline void add_scaled(Vec6& sum, const Vec6& x, double factor) {
   const Vec6 copy = x;  // It cannot alias the sum, so the loop takes vector instructions.
-#pragma GCC unroll 6
+  ROBUST_UNROLL(6)
   for (int i = 0; i < 6; ++i) sum[i] += copy[i] * factor;
 }
 

@@ -47,9 +47,9 @@ int passes_for(const Island& island) {
 
 /// Whether a manifold's surfaces are near, for the size of the bodies.
 bool is_near(const State& state, const Pair& pair, const Manifold& manifold) {
-  const double near = half_thickness(state.bodies[pair.a], state.bodies[pair.b]);
+  const double reach = half_thickness(state.bodies[pair.a], state.bodies[pair.b]);
   return std::ranges::any_of(manifold.points(),
-                             [&](const ContactPoint& point) { return point.separation < near; });
+                             [&](const ContactPoint& point) { return point.separation < reach; });
 }
 
 bool is_near(const State& state, const Pair& pair) {

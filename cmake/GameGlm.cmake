@@ -1,0 +1,23 @@
+# Makes sure of glm::glm: the game's own if it has one. The build and the installed package share
+# this file. Sets the variable named `result` to what is wrong, or to nothing.
+function(impactlab_find_glm result)
+  set(${result} "" PARENT_SCOPE)
+  if(NOT TARGET glm::glm AND NOT TARGET glm AND NOT IMPACTLAB_GLM_DIR)
+    find_package(glm CONFIG QUIET GLOBAL)
+  endif()
+  if(TARGET glm::glm)
+    return()
+  endif()
+  if(TARGET glm)
+    set(usage INTERFACE_LINK_LIBRARIES glm)
+  elseif(IMPACTLAB_GLM_DIR AND EXISTS ${IMPACTLAB_GLM_DIR}/glm/glm.hpp)
+    set(usage INTERFACE_INCLUDE_DIRECTORIES ${IMPACTLAB_GLM_DIR})
+  else()
+    string(CONCAT problem "Impact Lab needs GLM's headers. Add GLM before it, set IMPACTLAB_GLM_DIR "
+                  "to the folder that holds glm/glm.hpp, or install it (libglm-dev).")
+    set(${result} "${problem}" PARENT_SCOPE)
+    return()
+  endif()
+  add_library(glm::glm INTERFACE IMPORTED GLOBAL)
+  set_target_properties(glm::glm PROPERTIES ${usage})
+endfunction()
