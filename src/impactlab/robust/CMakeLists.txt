@@ -11,9 +11,8 @@ set_source_files_properties(kernels/plain.cpp ${vector_kernels} PROPERTIES SKIP_
 set_source_files_properties(${vector_kernels} PROPERTIES HEADER_FILE_ONLY ON)
 
 set(processor ${CMAKE_SYSTEM_PROCESSOR})
-if(IMPACTLAB_XSIMD AND TARGET xsimd AND processor MATCHES "^(x86_64|AMD64|aarch64|arm64)$")
-  # Only its headers: Debian's target also asks for a library that it does not need.
-  target_include_directories(impactlab_robust SYSTEM PRIVATE ${xsimd_INCLUDE_DIRS})
+if(IMPACTLAB_XSIMD AND IMPACTLAB_XSIMD_DIR AND processor MATCHES "^(x86_64|AMD64|aarch64|arm64)$")
+  target_include_directories(impactlab_robust SYSTEM PRIVATE ${IMPACTLAB_XSIMD_DIR})
   target_compile_definitions(impactlab_robust PRIVATE IMPACTLAB_XSIMD_KERNELS)
   set_source_files_properties(kernels/baseline.cpp PROPERTIES HEADER_FILE_ONLY OFF)
   # On Windows, GCC does not align the stack for AVX, and MSVC does not say whether it optimises.
