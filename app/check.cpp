@@ -1,4 +1,4 @@
-#include "impactlab/lab/check.hpp"
+#include "impactlab/analysis/check.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -18,14 +18,14 @@ std::string_view profile_of(const scene::Scene& scene) {
   return scene::profile_names.at(static_cast<std::size_t>(scene.world.fixes.profile));
 }
 
-void print_json(const scene::Scene& scene, const std::vector<lab::Finding>& findings) {
+void print_json(const scene::Scene& scene, const std::vector<analysis::Finding>& findings) {
   using Json = nlohmann::ordered_json;
   Json all = Json::array();
-  for (const lab::Finding& finding : findings) {
+  for (const analysis::Finding& finding : findings) {
     Json remedy = Json::array();
     for (const auto& [key, value] : finding.remedy)
       remedy.push_back(fmt::format("{}={}", key, value));
-    all.push_back({{"kind", lab::name(finding.kind)},
+    all.push_back({{"kind", analysis::name(finding.kind)},
                    {"bodies", finding.bodies},
                    {"message", finding.message},
                    {"fix", finding.fix},
@@ -35,9 +35,10 @@ void print_json(const scene::Scene& scene, const std::vector<lab::Finding>& find
   fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
 }
 
-void print_text(const scene::Scene& scene, const std::vector<lab::Finding>& findings) {
-  for (const lab::Finding& finding : findings) {
-    fmt::print("{}\n  {}\n  Fix: {}\n\n", lab::title(finding.kind), finding.message, finding.fix);
+void print_text(const scene::Scene& scene, const std::vector<analysis::Finding>& findings) {
+  for (const analysis::Finding& finding : findings) {
+    fmt::print("{}\n  {}\n  Fix: {}\n\n", analysis::title(finding.kind), finding.message,
+               finding.fix);
   }
   fmt::print("{}: {} {} in the {} profile.\n", scene.name,
              findings.empty() ? "no" : std::to_string(findings.size()),
@@ -52,7 +53,7 @@ void add_check(CommandLine& line) {
   options->scene.add_to(command);
   command.add(options->json, {"--json", "", "Prints the findings as JSON"}).on_run([options] {
     const scene::Scene scene = options->scene.load();
-    (options->json ? print_json : print_text)(scene, lab::check(scene));
+    (options->json ? print_json : print_text)(scene, analysis::check(scene));
     return exit_done;
   });
 }

@@ -1,4 +1,4 @@
-#include "impactlab/lab/export.hpp"
+#include "impactlab/exchange/export.hpp"
 
 #include <fmt/core.h>
 
@@ -15,7 +15,7 @@ struct ExportOptions {
 
 int run_export(const ExportOptions& options) {
   const std::vector<std::string> left_out =
-      lab::export_project(options.scene.load(), options.folder);
+      exchange::export_project(options.scene.load(), options.folder);
   fmt::print(
       "Wrote a CMake project to {}. To run it, in that folder:\n  cmake -B build && cmake --build "
       "build && build/scene\n",

@@ -3,20 +3,20 @@
 #include <cmath>
 
 #include "commands.hpp"
-#include "impactlab/lab/run.hpp"
+#include "impactlab/analysis/run.hpp"
 #include "impactlab/scene/catalog.hpp"
 #include "impactlab/scene/loader.hpp"
 
 namespace impactlab::app {
 namespace {
 
-std::vector<lab::Expectation> measure(const std::string& name, std::string_view profile) {
+std::vector<analysis::Expectation> measure(const std::string& name, std::string_view profile) {
   sim::Simulation simulation(scene::load(name, {{"world.profile", std::string(profile)}}));
-  return lab::run(simulation);
+  return analysis::run(simulation);
 }
 
 /// With a digit more than its tolerance has, and in bold if it is wrong.
-std::string cell(const lab::Expectation& expectation) {
+std::string cell(const analysis::Expectation& expectation) {
   const std::optional<double> measured = expectation.measured();
   if (!measured) return "**none**";
   const double tolerance = expectation.declared().tolerance;

@@ -1,4 +1,4 @@
-#include "impactlab/lab/import.hpp"
+#include "impactlab/exchange/import.hpp"
 
 #include <fmt/core.h>
 
@@ -20,7 +20,7 @@ int run_import(const ImportOptions& options) {
     throw files::InputError({options.output},
                             "the scene would replace the file that it is read from");
   }
-  const lab::Imported imported = lab::import_bullet(options.file);
+  const exchange::Imported imported = exchange::import_bullet(options.file);
   files::write_file(options.output, imported.text);
   fmt::print("Wrote {} with {} bodies and {} joints.\n", options.output,
              imported.scene.bodies.size(), imported.scene.joints.size());

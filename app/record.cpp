@@ -58,7 +58,7 @@ std::string labelled_table(const std::vector<std::string>& arguments) {
   for (const std::string& argument : arguments) {
     const std::size_t equals = argument.rfind('=');
     std::string paths;
-    for (const std::string& path : lab::split_list(argument.substr(equals + 1)))
+    for (const std::string& path : analysis::split_list(argument.substr(equals + 1)))
       paths += scene::toml_string(path) + ",";
     table += fmt::format("{}{} = [{}]", table.empty() ? "" : ", ",
                          scene::toml_string(argument.substr(0, equals)), paths);
@@ -99,16 +99,16 @@ void add_overlays(const std::vector<std::string>& keys, scene::Scene& scene) {
 record::Footage load_footage(const RecordOptions& options) {
   const std::vector<scene::Override> changes = changes_of(options);
   const int threads = options.scene.threads.value_or(0);
-  std::vector<lab::Variant> variants;
+  std::vector<analysis::Variant> variants;
   if (!options.compare.empty() && options.compare != "none")
-    variants = lab::parse_variants(options.compare);
-  if (lab::is_replay(options.scene.scene)) {
-    return record::footage_of(std::make_shared<const lab::Replay>(options.scene.scene), changes,
+    variants = analysis::parse_variants(options.compare);
+  if (replay::is_replay(options.scene.scene)) {
+    return record::footage_of(std::make_shared<const replay::Replay>(options.scene.scene), changes,
                               variants, threads);
   }
   const scene::Scene scene = scene::load(options.scene.scene, changes);
   if (options.compare.empty() && !scene.panel.compare.empty()) {
-    variants = lab::parse_variants(scene.panel.compare);
+    variants = analysis::parse_variants(scene.panel.compare);
     const std::string key = variants.front().overrides.front().key;
     if (std::ranges::count(changes, key, &scene::Override::key) > 0) variants.clear();
   }
@@ -147,7 +147,7 @@ int run_record(const RecordOptions& options) {
   add_overlays(options.overlays, footage.scene);
 
   if (options.at) {
-    if (lab::is_replay(options.scene.scene) && *options.at > footage.duration + 1e-6) {
+    if (replay::is_replay(options.scene.scene) && *options.at > footage.duration + 1e-6) {
       throw files::InputError(fmt::format("--at: the replay ends at {:g} s", footage.duration));
     }
     record::record_still(std::move(footage), options.output, asked, *options.at);

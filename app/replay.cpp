@@ -1,10 +1,10 @@
-#include "impactlab/lab/replay.hpp"
+#include "impactlab/replay/replay.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "commands.hpp"
-#include "impactlab/lab/report.hpp"
+#include "impactlab/analysis/report.hpp"
 
 namespace impactlab::app {
 namespace {
@@ -15,9 +15,9 @@ struct ReplayOptions {
   std::optional<int> threads;
 };
 
-void print_json(const lab::Replay& replay, const sim::Simulation& simulation,
-                const lab::Verification& result) {
-  auto json = lab::report(simulation, result.expectations);
+void print_json(const replay::Replay& replay, const sim::Simulation& simulation,
+                const replay::Verification& result) {
+  auto json = analysis::report(simulation, result.expectations);
   json["replay"] = {{"verified", !result.divergence},
                     {"first_differing_step", nullptr},
                     {"recorded_hash", fmt::format("{:016x}", replay.final_hash())},
@@ -29,13 +29,13 @@ void print_json(const lab::Replay& replay, const sim::Simulation& simulation,
 }
 
 int run_replay(const ReplayOptions& options) {
-  const lab::Replay replay(options.file);
+  const replay::Replay replay(options.file);
   sim::Simulation simulation(replay.scene(), options.threads.value_or(0));
-  const lab::Verification result = lab::verify(replay, simulation);
+  const replay::Verification result = replay::verify(replay, simulation);
   if (options.json) {
     print_json(replay, simulation, result);
   } else {
-    fmt::print("{}", lab::text_report(simulation, result.expectations));
+    fmt::print("{}", analysis::text_report(simulation, result.expectations));
     if (!result.divergence) {
       fmt::print("Verified: all {} steps match the replay, with {} commands.\n", replay.steps(),
                  replay.commands().size());
@@ -43,7 +43,7 @@ int run_replay(const ReplayOptions& options) {
   }
   if (!result.divergence) return exit_done;
 
-  const lab::Divergence& divergence = *result.divergence;
+  const replay::Divergence& divergence = *result.divergence;
   fmt::print(
       stderr, "impactlab: {} first differs at step {} ({:.6g} s): hash {:016x}, recorded {:016x}\n",
       options.file, divergence.step, divergence.time, divergence.simulated, divergence.recorded);

@@ -1,11 +1,11 @@
-#include "impactlab/lab/run.hpp"
+#include "impactlab/analysis/run.hpp"
 
 #include <fmt/core.h>
 
 #include "commands.hpp"
-#include "impactlab/lab/replay.hpp"
-#include "impactlab/lab/report.hpp"
-#include "impactlab/lab/trace.hpp"
+#include "impactlab/analysis/report.hpp"
+#include "impactlab/analysis/trace.hpp"
+#include "impactlab/replay/replay.hpp"
 #include "progress.hpp"
 #include "scene_options.hpp"
 
@@ -23,13 +23,13 @@ struct RunArguments {
 int run(const RunArguments& arguments) {
   const scene::Scene scene = arguments.scene.load();
   // Opened first, so that a bad path is found before a long run.
-  std::optional<lab::Trace> trace;
+  std::optional<analysis::Trace> trace;
   if (!arguments.trace.empty()) trace.emplace(arguments.trace);
-  std::optional<lab::ReplayWriter> replay;
+  std::optional<replay::ReplayWriter> replay;
   if (!arguments.replay.empty()) replay.emplace(arguments.replay, scene);
 
   sim::Simulation simulation(scene, arguments.scene.threads.value_or(0));
-  lab::RunOptions options{.frame_rate = arguments.frame_rate};
+  analysis::RunOptions options{.frame_rate = arguments.frame_rate};
   std::optional<Interruption> interruption;
   if (trace || replay) {
     interruption.emplace();
@@ -39,14 +39,14 @@ int run(const RunArguments& arguments) {
       if (replay) replay->add(simulation, frame);
     };
   }
-  const std::vector<lab::Expectation> expectations = lab::run(simulation, options);
+  const std::vector<analysis::Expectation> expectations = analysis::run(simulation, options);
   if (simulation.steps() < scene.steps())
     throw std::runtime_error("interrupted; no file was written");
   if (trace) trace->finish();
   if (replay) replay->finish(simulation);
 
-  fmt::print("{}", arguments.json ? lab::json_report(simulation, expectations)
-                                  : lab::text_report(simulation, expectations));
+  fmt::print("{}", arguments.json ? analysis::json_report(simulation, expectations)
+                                  : analysis::text_report(simulation, expectations));
   return exit_done;
 }
 

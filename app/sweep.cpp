@@ -1,4 +1,4 @@
-#include "impactlab/lab/sweep.hpp"
+#include "impactlab/analysis/sweep.hpp"
 
 #include <fmt/core.h>
 
@@ -17,7 +17,7 @@ struct SweepOptions {
   std::string csv;
 };
 
-void wait_for(lab::Sweep& sweep) {
+void wait_for(analysis::Sweep& sweep) {
   const Interruption interruption;
   ProgressBar bar(sweep.plan().runs(), "runs");
   for (bool ended = false; !ended;) {
@@ -28,12 +28,12 @@ void wait_for(lab::Sweep& sweep) {
 }
 
 /// Says what is missing from the table, and returns whether every run reached its end.
-bool report_gaps(const lab::Sweep& sweep) {
-  const lab::SweepPlan& plan = sweep.plan();
+bool report_gaps(const analysis::Sweep& sweep) {
+  const analysis::SweepPlan& plan = sweep.plan();
   bool whole = sweep.rows_done() == plan.runs();
   std::vector<std::size_t> empty_cells(plan.measures.size());
   for (std::size_t run = 0; run < plan.runs(); ++run) {
-    const lab::SweepRow* row = sweep.row(run);
+    const analysis::SweepRow* row = sweep.row(run);
     if (row == nullptr) continue;
     if (row->failure.empty()) {
       for (std::size_t column = 0; column < empty_cells.size(); ++column) {
@@ -60,11 +60,11 @@ bool report_gaps(const lab::Sweep& sweep) {
 }
 
 int run_sweep(const SweepOptions& options) {
-  lab::SweepPlan plan{.scene = options.scene.load(), .measures = options.measures};
+  analysis::SweepPlan plan{.scene = options.scene.load(), .measures = options.measures};
   for (const std::string& text : options.varied) {
-    plan.axes.push_back(lab::SweepAxis::parse(text, plan.scene));
+    plan.axes.push_back(analysis::SweepAxis::parse(text, plan.scene));
   }
-  lab::Sweep sweep(std::move(plan), options.scene.threads.value_or(0));
+  analysis::Sweep sweep(std::move(plan), options.scene.threads.value_or(0));
   // Opened before the wait, so that an unwritable place does not cost a whole sweep.
   std::optional<files::OutputFile> file;
   if (!options.csv.empty()) file.emplace(options.csv);

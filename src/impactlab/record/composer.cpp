@@ -30,14 +30,14 @@ frame::Overlays video_overlays(const scene::Scene& scene) {
   return keys ? overlays_named(*keys) : overlays_of(scene);
 }
 
-render::Camera along_path(const std::vector<lab::CameraSample>& path, double time) {
-  const auto camera_of = [](const lab::CameraSample& sample) {
+render::Camera along_path(const std::vector<replay::CameraSample>& path, double time) {
+  const auto camera_of = [](const replay::CameraSample& sample) {
     return render::Camera{sample.eye, sample.target, sample.fov};
   };
-  const auto next = std::ranges::upper_bound(path, time, {}, &lab::CameraSample::time);
+  const auto next = std::ranges::upper_bound(path, time, {}, &replay::CameraSample::time);
   if (next == path.begin()) return camera_of(path.front());
   if (next == path.end()) return camera_of(path.back());
-  const lab::CameraSample& last = *std::prev(next);
+  const replay::CameraSample& last = *std::prev(next);
   return render::blend(camera_of(last), camera_of(*next),
                        static_cast<float>((time - last.time) / (next->time - last.time)));
 }

@@ -8,7 +8,7 @@
 
 namespace impactlab::record {
 
-Take::Take(std::string label, scene::Scene scene, lab::Track::Script commands,
+Take::Take(std::string label, scene::Scene scene, session::Track::Script commands,
            std::function<Reel()> open)
     : label_(std::move(label)),
       start_(std::move(scene)),
@@ -28,10 +28,10 @@ Take::Take(std::string label, scene::Scene scene, lab::Track::Script commands,
   std::ranges::reverse(changes_);
 }
 
-Take Take::simulated(std::string label, scene::Scene scene, lab::Track::Script commands,
+Take Take::simulated(std::string label, scene::Scene scene, session::Track::Script commands,
                      int threads) {
   auto open = [scene, commands, threads]() -> Reel {
-    const auto track = std::make_shared<lab::Track>(scene, commands, threads, 0);
+    const auto track = std::make_shared<session::Track>(scene, commands, threads, 0);
     return [track, started = false]() mutable {
       if (std::exchange(started, true)) track->step();
       if (!track->failure().empty()) throw std::runtime_error(track->failure());
@@ -41,7 +41,7 @@ Take Take::simulated(std::string label, scene::Scene scene, lab::Track::Script c
   return {std::move(label), std::move(scene), std::move(commands), std::move(open)};
 }
 
-Take Take::replayed(const std::shared_ptr<const lab::Replay>& replay) {
+Take Take::replayed(const std::shared_ptr<const replay::Replay>& replay) {
   return {"", replay->scene(), replay->commands(), [replay]() -> Reel {
             return [replay, next = std::size_t{0}]() mutable {
               return next < replay->frame_count() ? replay->frame(next++) : nullptr;
@@ -49,20 +49,20 @@ Take Take::replayed(const std::shared_ptr<const lab::Replay>& replay) {
           }};
 }
 
-Take Take::of_track(std::string label, const lab::Track& track, double from, double until,
+Take Take::of_track(std::string label, const session::Track& track, double from, double until,
                     int threads) {
-  const lab::Timeline& timeline = track.timeline();
+  const session::Timeline& timeline = track.timeline();
   const auto frames = timeline.frames().first(timeline.index_at(until) + 1);
-  const bool lacking =
-      track.end_time() < until - lab::same_moment ||
-      std::ranges::any_of(
-          frames,
-          [&](const lab::FramePointer& frame) {
-            return frame->time > from && track.needs_refill(frame->time - 10 * lab::same_moment);
-          });
+  const bool lacking = track.end_time() < until - session::same_moment ||
+                       std::ranges::any_of(
+                           frames,
+                           [&](const session::FramePointer& frame) {
+                             return frame->time > from &&
+                                    track.needs_refill(frame->time - 10 * session::same_moment);
+                           });
   if (lacking) return simulated(std::move(label), track.scene(), track.script(), threads);
   const auto stored =
-      std::make_shared<const std::vector<lab::FramePointer>>(frames.begin(), frames.end());
+      std::make_shared<const std::vector<session::FramePointer>>(frames.begin(), frames.end());
   return {std::move(label), track.scene(), track.script(), [stored]() -> Reel {
             return [stored, next = std::size_t{0}]() mutable {
               return next < stored->size() ? (*stored)[next++] : nullptr;
@@ -72,13 +72,13 @@ Take Take::of_track(std::string label, const lab::Track& track, double from, dou
 
 frame::Frame Take::advance_to(double time, const std::function<void(const frame::Frame&)>& see) {
   if (!reel_) reel_ = open_();
-  while (!later_ || later_->time < time - lab::same_moment) {
-    lab::FramePointer next = reel_();
+  while (!later_ || later_->time < time - session::same_moment) {
+    session::FramePointer next = reel_();
     if (!next) break;
     earlier_ = std::exchange(later_, std::move(next));
     if (see) see(*later_);
   }
-  for (; !changes_.empty() && changes_.back().time <= time + lab::same_moment;
+  for (; !changes_.empty() && changes_.back().time <= time + session::same_moment;
        changes_.pop_back()) {
     try {
       scene::assign(scene_, changes_.back().change);
@@ -86,15 +86,15 @@ frame::Frame Take::advance_to(double time, const std::function<void(const frame:
       continue;  // A variant need not have every key of the scene that it varies.
     }
   }
-  if (!earlier_ || later_->time <= time + lab::same_moment) return *later_;
+  if (!earlier_ || later_->time <= time + session::same_moment) return *later_;
   return frame::blend(*earlier_, *later_,
                       (time - earlier_->time) / (later_->time - earlier_->time));
 }
 
-Footage footage_of(const scene::Scene& scene, const std::vector<lab::Variant>& variants,
-                   int threads, const lab::Track::Script& commands) {
+Footage footage_of(const scene::Scene& scene, const std::vector<analysis::Variant>& variants,
+                   int threads, const session::Track::Script& commands) {
   Footage footage{.scene = scene, .duration = scene.duration};
-  for (const lab::Variant& variant : variants) {
+  for (const analysis::Variant& variant : variants) {
     footage.takes.push_back(
         Take::simulated(variant.label, scene::with(scene, variant.overrides), commands, threads));
   }
@@ -102,9 +102,9 @@ Footage footage_of(const scene::Scene& scene, const std::vector<lab::Variant>& v
   return footage;
 }
 
-Footage footage_of(const std::shared_ptr<const lab::Replay>& replay,
+Footage footage_of(const std::shared_ptr<const replay::Replay>& replay,
                    const std::vector<scene::Override>& changes,
-                   const std::vector<lab::Variant>& variants, int threads) {
+                   const std::vector<analysis::Variant>& variants, int threads) {
   const auto any_key = [&](const auto& matches) {
     return std::ranges::any_of(changes, matches, &scene::Override::key);
   };
@@ -118,7 +118,7 @@ Footage footage_of(const std::shared_ptr<const lab::Replay>& replay,
   const double duration = cut ? scene.duration : replay->duration();
 
   Footage footage{.scene = scene};
-  if (changed || !variants.empty() || duration > replay->duration() + lab::same_moment) {
+  if (changed || !variants.empty() || duration > replay->duration() + session::same_moment) {
     footage = footage_of(scene, variants, threads, replay->commands());
   } else {
     footage.takes.push_back(Take::replayed(replay));

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "impactlab/lab/track.hpp"
-#include "impactlab/lab/variants.hpp"
+#include "impactlab/analysis/variants.hpp"
+#include "impactlab/session/track.hpp"
 
 namespace impactlab::record {
 
@@ -16,12 +16,12 @@ namespace impactlab::record {
 class Take {
  public:
   /// Simulates a scene with these commands.
-  static Take simulated(std::string label, scene::Scene scene, lab::Track::Script commands,
+  static Take simulated(std::string label, scene::Scene scene, session::Track::Script commands,
                         int threads);
-  static Take replayed(const std::shared_ptr<const lab::Replay>& replay);
+  static Take replayed(const std::shared_ptr<const replay::Replay>& replay);
   /// What the viewer has of a run from its start to `until`. It shares nothing that can change, so
   /// it may go to another thread. Where the stored frames have thinned out, it simulates again.
-  static Take of_track(std::string label, const lab::Track& track, double from, double until,
+  static Take of_track(std::string label, const session::Track& track, double from, double until,
                        int threads);
 
   const std::string& label() const { return label_; }
@@ -37,9 +37,9 @@ class Take {
 
  private:
   /// Gives the next frame on each call, and nothing after the last.
-  using Reel = std::function<lab::FramePointer()>;
+  using Reel = std::function<session::FramePointer()>;
 
-  Take(std::string label, scene::Scene scene, lab::Track::Script commands,
+  Take(std::string label, scene::Scene scene, session::Track::Script commands,
        std::function<Reel()> open);
 
   struct Change {
@@ -49,11 +49,11 @@ class Take {
 
   std::string label_;
   scene::Scene start_;
-  lab::Track::Script commands_;
+  session::Track::Script commands_;
   std::function<Reel()> open_;
   Reel reel_;
-  lab::FramePointer earlier_;
-  lab::FramePointer later_;
+  session::FramePointer earlier_;
+  session::FramePointer later_;
   scene::Scene scene_;
   std::vector<Change> changes_;  ///< Those still to come, the next one last.
 };
@@ -63,17 +63,17 @@ struct Footage {
   std::vector<Take> takes;  ///< Shown side by side.
   scene::Scene scene;       ///< Its direction is the video's.
   double duration = 0;
-  std::vector<lab::CameraSample> camera_path;  ///< If there is one, it replaces the shots.
+  std::vector<replay::CameraSample> camera_path;  ///< If there is one, it replaces the shots.
 };
 
 /// One take for each variant, or one of the scene itself if there are none.
-Footage footage_of(const scene::Scene& scene, const std::vector<lab::Variant>& variants = {},
-                   int threads = 0, const lab::Track::Script& commands = {});
+Footage footage_of(const scene::Scene& scene, const std::vector<analysis::Variant>& variants = {},
+                   int threads = 0, const session::Track::Script& commands = {});
 
 /// The replay's own frames and camera. Variants, or changes to more than the direction and the
 /// duration, make it simulate the replay's commands again.
-Footage footage_of(const std::shared_ptr<const lab::Replay>& replay,
+Footage footage_of(const std::shared_ptr<const replay::Replay>& replay,
                    const std::vector<scene::Override>& changes = {},
-                   const std::vector<lab::Variant>& variants = {}, int threads = 0);
+                   const std::vector<analysis::Variant>& variants = {}, int threads = 0);
 
 }  // namespace impactlab::record

@@ -11,7 +11,7 @@ void toggle_pause(Context& context) {
 
 void restart(Context& context) {
   context.later([&context] {
-    lab::Session& session = context.session();
+    session::Session& session = context.session();
     if (session.is_replay()) {
       session.seek(0);
     } else {
@@ -22,7 +22,7 @@ void restart(Context& context) {
 
 void step(Context& context, bool forwards) {
   context.later([&context, forwards] {
-    lab::Session& session = context.session();
+    session::Session& session = context.session();
     if (forwards) {
       session.step_forward();
     } else {
@@ -44,7 +44,7 @@ void change_speed(Context& context, bool faster) {
 
 void undo(Context& context) {
   context.later([&context] {
-    const lab::Edit* edit = context.session().history().next_undo();
+    const session::Edit* edit = context.session().history().next_undo();
     const std::string words = edit != nullptr ? "Undone: " + edit->label : "Nothing to undo";
     context.session().undo();
     context.notify(words);
@@ -53,7 +53,7 @@ void undo(Context& context) {
 
 void redo(Context& context) {
   context.later([&context] {
-    const lab::Edit* edit = context.session().history().next_redo();
+    const session::Edit* edit = context.session().history().next_redo();
     const std::string words = edit != nullptr ? "Redone: " + edit->label : "Nothing to redo";
     context.session().redo();
     context.notify(words);
@@ -62,9 +62,9 @@ void redo(Context& context) {
 
 void toggle_comparison(Context& context) {
   context.later([&context] {
-    lab::Session& session = context.session();
-    session.compare(session.variants().empty() ? lab::profile_variants()
-                                               : std::vector<lab::Variant>{});
+    session::Session& session = context.session();
+    session.compare(session.variants().empty() ? analysis::profile_variants()
+                                               : std::vector<analysis::Variant>{});
   });
 }
 

@@ -32,14 +32,14 @@ void shift(render::Camera& camera, const glm::vec3& way) {
   camera.target += way;
 }
 
-render::Camera along(std::span<const lab::CameraSample> path, double time) {
-  const auto camera = [](const lab::CameraSample& at) {
+render::Camera along(std::span<const replay::CameraSample> path, double time) {
+  const auto camera = [](const replay::CameraSample& at) {
     return render::Camera{at.eye, at.target, at.fov};
   };
-  const auto next = std::ranges::lower_bound(path, time, {}, &lab::CameraSample::time);
+  const auto next = std::ranges::lower_bound(path, time, {}, &replay::CameraSample::time);
   if (next == path.begin()) return camera(path.front());
   if (next == path.end()) return camera(path.back());
-  const lab::CameraSample& before = *std::prev(next);
+  const replay::CameraSample& before = *std::prev(next);
   return render::blend(camera(before), camera(*next),
                        static_cast<float>((time - before.time) / (next->time - before.time)));
 }
@@ -96,7 +96,7 @@ render::Camera framing(render::Camera camera, const frame::Frame& frame) {
 }
 
 void CameraRig::update(Context& context) {
-  const lab::Session& session = context.session();
+  const session::Session& session = context.session();
   if (std::exchange(opening_, context.openings()) != context.openings()) {
     last_place_.reset();
     on_path_.reset();

@@ -5,8 +5,8 @@
 #include <optional>
 #include <span>
 
-#include "impactlab/lab/replay.hpp"
 #include "impactlab/render/camera.hpp"
+#include "impactlab/replay/replay.hpp"
 
 namespace impactlab::ui {
 

@@ -12,15 +12,15 @@ constexpr double notice_time = 5;  // s
 constexpr double error_time = 20;  // s
 
 void draw_status(const Context& context, const Rect& view) {
-  const lab::Session& session = context.session();
-  const std::optional<lab::Session::Work>& work = session.work();
+  const session::Session& session = context.session();
+  const std::optional<session::Session::Work>& work = session.work();
   if (!work && context.status.empty()) return;
   const Pane card("status", {view.center().x, view.low.y + em(0.6F)}, {0.5F, 0},
                   ImGuiWindowFlags_NoInputs);
   if (!context.status.empty()) text(context.status, colors::changed);
   if (!work) return;
-  text(work->kind == lab::Session::Work::Kind::rebuilding ? "Rebuilding the world up to here"
-                                                          : "Simulating this span again");
+  text(work->kind == session::Session::Work::Kind::rebuilding ? "Rebuilding the world up to here"
+                                                              : "Simulating this span again");
   progress_bar(work->done, fmt::format("{:.0f}%", 100 * work->done));
 }
 

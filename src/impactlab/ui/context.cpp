@@ -28,9 +28,9 @@ const std::vector<scene::Setting>& look_up(Lookups& lookups, const scene::Scene&
 }
 
 /// The scene's own comparison, unless the user has chosen a value for its key.
-std::vector<lab::Variant> own_variants(const scene::Scene& scene, const Source& source) {
+std::vector<analysis::Variant> own_variants(const scene::Scene& scene, const Source& source) {
   if (scene.panel.compare.empty()) return {};
-  std::vector<lab::Variant> variants = lab::parse_variants(scene.panel.compare);
+  std::vector<analysis::Variant> variants = analysis::parse_variants(scene.panel.compare);
   const std::string key = variants.front().overrides.front().key;
   if (std::ranges::count(source.overrides, key, &scene::Override::key) > 0) return {};
   return variants;
@@ -47,26 +47,26 @@ scene::Scene file_scene_of(const Source& source, const scene::Scene& loaded) {
   }
 }
 
-std::unique_ptr<lab::Session> open_session(Source& source, const std::string& compare,
-                                           const lab::SessionOptions& options) {
+std::unique_ptr<session::Session> open_session(Source& source, const std::string& compare,
+                                               const session::SessionOptions& options) {
   source.files.clear();
   scene::Scene scene = scene::load(source.name, source.overrides, &source.files);
   scene::Scene file = file_scene_of(source, scene);
-  std::vector<lab::Variant> variants =
-      compare.empty() ? own_variants(scene, source) : lab::parse_variants(compare);
-  auto session = std::make_unique<lab::Session>(std::move(file), std::move(scene),
-                                                std::move(variants), options);
+  std::vector<analysis::Variant> variants =
+      compare.empty() ? own_variants(scene, source) : analysis::parse_variants(compare);
+  auto session = std::make_unique<session::Session>(std::move(file), std::move(scene),
+                                                    std::move(variants), options);
   // A scene that shows a fault is over in a moment, and is best seen again and again.
   session->loop = !session->scene().expectations.empty() && !session->scene().panel.compare.empty();
   return session;
 }
 
-Context::Context(std::unique_ptr<lab::Session> session, Source origin, Preferences stored)
+Context::Context(std::unique_ptr<session::Session> session, Source origin, Preferences stored)
     : preferences(std::move(stored)) {
   adopt(std::move(session), std::move(origin));
 }
 
-void Context::adopt(std::unique_ptr<lab::Session> session, Source origin) {
+void Context::adopt(std::unique_ptr<session::Session> session, Source origin) {
   revision_base_ = session_ ? revision() + 1 : 1;
   if (session_) session->rerun_on_change = session_->rerun_on_change;
   session_ = std::move(session);
@@ -126,14 +126,14 @@ void Context::restyle(scene::Scene scene, std::string label, bool continues) {
 
 void Context::open(std::string name_or_path, std::vector<scene::Override> overrides) {
   later([this, origin = Source{std::move(name_or_path), std::move(overrides)}]() mutable {
-    std::unique_ptr<lab::Session> opened = open_session(origin, {}, session_->options());
+    std::unique_ptr<session::Session> opened = open_session(origin, {}, session_->options());
     adopt(std::move(opened), std::move(origin));
   });
 }
 
-void Context::open(std::shared_ptr<const lab::Replay> replay) {
+void Context::open(std::shared_ptr<const replay::Replay> replay) {
   later([this, replay = std::move(replay)] {
-    adopt(std::make_unique<lab::Session>(replay, session_->options()), {});
+    adopt(std::make_unique<session::Session>(replay, session_->options()), {});
   });
 }
 

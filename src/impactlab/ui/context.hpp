@@ -10,9 +10,9 @@
 #include <string>
 #include <vector>
 
-#include "impactlab/lab/session.hpp"
 #include "impactlab/render/view.hpp"
 #include "impactlab/scene/settings.hpp"
+#include "impactlab/session/session.hpp"
 #include "impactlab/ui/picking.hpp"
 #include "impactlab/ui/preferences.hpp"
 #include "impactlab/ui/series.hpp"
@@ -60,11 +60,11 @@ struct Source {
 /// What the panels and tools share.
 class Context {
  public:
-  Context(std::unique_ptr<lab::Session> session, Source origin, Preferences stored);
+  Context(std::unique_ptr<session::Session> session, Source origin, Preferences stored);
 
   /// Another one after `open`. Change it only within `later`.
-  lab::Session& session() { return *session_; }
-  const lab::Session& session() const { return *session_; }
+  session::Session& session() { return *session_; }
+  const session::Session& session() const { return *session_; }
   const scene::Scene& scene() const { return session_->scene(); }
 
   /// scene::settings, kept until the scene changes.
@@ -83,12 +83,12 @@ class Context {
   void later(std::function<void()> change);
   void set(std::string key, std::string value, bool continues = false);
   void apply(sim::Command command);
-  /// As lab::Session::replace_scene and restyle. The camera stays.
+  /// As session::Session::replace_scene and restyle. The camera stays.
   void replace_scene(scene::Scene scene, std::string label, bool continues = false);
   void restyle(scene::Scene scene, std::string label, bool continues = false);
   /// Starts a new session, with the scene's own camera, plots and overlays.
   void open(std::string name_or_path, std::vector<scene::Override> overrides = {});
-  void open(std::shared_ptr<const lab::Replay> replay);
+  void open(std::shared_ptr<const replay::Replay> replay);
   /// Shows a plot under the view.
   void add_plot(PlotChoice plot);
   /// Closes the window without asking the panels.
@@ -143,9 +143,9 @@ class Context {
  private:
   using Lookups = std::map<std::string, std::vector<scene::Setting>, std::less<>>;
 
-  void adopt(std::unique_ptr<lab::Session> session, Source origin);
+  void adopt(std::unique_ptr<session::Session> session, Source origin);
 
-  std::unique_ptr<lab::Session> session_;
+  std::unique_ptr<session::Session> session_;
   std::vector<frame::Frame> frames_;
   std::vector<std::function<void()>> changes_;
   Lookups settings_;
@@ -162,7 +162,7 @@ scene::Scene file_scene_of(const Source& source, const scene::Scene& loaded);
 
 /// Loads a scene into a session. With no `compare`, the scene's own `panel.compare` applies, unless
 /// an override sets its key. Throws files::InputError.
-std::unique_ptr<lab::Session> open_session(Source& source, const std::string& compare,
-                                           const lab::SessionOptions& options);
+std::unique_ptr<session::Session> open_session(Source& source, const std::string& compare,
+                                               const session::SessionOptions& options);
 
 }  // namespace impactlab::ui

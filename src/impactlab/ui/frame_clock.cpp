@@ -33,7 +33,7 @@ double FrameClock::seconds_since_tick() const {
   return std::chrono::duration<double>(Clock::now() - last_).count();
 }
 
-lab::Deadline FrameClock::deadline(double draw_time) const {
+session::Deadline FrameClock::deadline(double draw_time) const {
   return Clock::now() + span(std::clamp(draw_time, least_physics_time, most_physics_time));
 }
 

@@ -2,8 +2,8 @@
 
 #include <chrono>
 
-#include "impactlab/lab/track.hpp"
 #include "impactlab/render/quality.hpp"
+#include "impactlab/session/track.hpp"
 #include "impactlab/stepping/frame_pacer.hpp"
 
 namespace impactlab::ui {
@@ -19,7 +19,7 @@ class FrameClock {
 
   /// How long this frame may simulate: physics that cannot keep up gets about as much time as
   /// drawing, and the window stays responsive.
-  lab::Deadline deadline(double draw_time) const;
+  session::Deadline deadline(double draw_time) const;
 
  private:
   using Clock = std::chrono::steady_clock;

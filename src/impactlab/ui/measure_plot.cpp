@@ -45,14 +45,14 @@ PlotResponse draw_pace(Context& context, const PlotChoice& choice, glm::vec2 siz
 
 }  // namespace
 
-Color variant_color(const lab::Session& session, std::size_t index) {
+Color variant_color(const session::Session& session, std::size_t index) {
   return session.variants().empty() ? colors::accent : series_color(index);
 }
 
 PlotResponse draw_measures(Context& context, const PlotChoice& choice, glm::vec2 size,
                            bool closable) {
   if (choice.paths.empty()) return draw_pace(context, choice, size, closable);
-  const lab::Session& session = context.session();
+  const session::Session& session = context.session();
   const double span = std::clamp(context.scene().duration, 0.01, longest_span);
   const double end = std::max(span, std::min(session.end_time(), session.time() + span / 2));
   Plot plot{.title = choice.title,
@@ -74,7 +74,7 @@ PlotResponse draw_measures(Context& context, const PlotChoice& choice, glm::vec2
       plot.curves.push_back({joined(session.runs().variant(v).label, name),
                              context.series.of(session.track(v), path), color});
     }
-    if (const lab::Track* previous = session.previous()) {
+    if (const session::Track* previous = session.previous()) {
       plot.curves.push_back({joined(name, "earlier run"), context.series.of(*previous, path),
                              name.empty() ? colors::text : series_color(p), false, true,
                              !name.empty()});

@@ -6,7 +6,7 @@
 namespace impactlab::ui {
 
 /// The colour that stands for a variant in labels, plots and ghosts.
-Color variant_color(const lab::Session& session, std::size_t index);
+Color variant_color(const session::Session& session, std::size_t index);
 
 /// Plots measures of every variant, and of the previous run, around the playhead. A click moves
 /// the playhead there. A choice without paths is simulated against wall time.

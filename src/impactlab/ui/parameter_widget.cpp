@@ -81,7 +81,7 @@ class SettingRow {
   }
 
   bool restarts() const {
-    return context_.session().effect_of(setting_.key) == lab::Edit::Effect::restart;
+    return context_.session().effect_of(setting_.key) == session::Edit::Effect::restart;
   }
 
   std::string help() const {
@@ -228,7 +228,7 @@ class SettingRow {
     if (parameter_.kind == Kind::flag) return {false, true};
     if (differs_ && parameter_.kind != Kind::rows) return {*original_, setting_.value};
     for (const std::string_view option : parameter_.choices) {
-      if (values.size() < lab::most_variants) values.emplace_back(std::string(option));
+      if (values.size() < analysis::most_variants) values.emplace_back(std::string(option));
     }
     if (parameter_.kind != Kind::number && parameter_.kind != Kind::integer) return values;
     const double now =
@@ -246,7 +246,7 @@ class SettingRow {
     std::string list;
     for (const Value& value : values) list += (list.empty() ? "" : ",") + written(setting_, value);
     context_.later([&context = context_, list = setting_.key + "=" + list] {
-      context.session().compare(lab::parse_variants(list));
+      context.session().compare(analysis::parse_variants(list));
       context.page = "Compare";
     });
   }

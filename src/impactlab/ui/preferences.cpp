@@ -8,7 +8,7 @@
 
 #include "impactlab/files/errors.hpp"
 #include "impactlab/files/output_file.hpp"
-#include "impactlab/lab/session.hpp"
+#include "impactlab/session/session.hpp"
 
 namespace impactlab::ui {
 namespace {
@@ -84,7 +84,7 @@ std::string Preferences::text(const std::string& key, std::string_view fallback)
 std::size_t frame_budget(const Preferences& preferences) {
   constexpr double megabyte = 1 << 20;
   return static_cast<std::size_t>(
-      megabyte * preferences.number(frame_memory_key, lab::default_frame_budget / megabyte,
+      megabyte * preferences.number(frame_memory_key, session::default_frame_budget / megabyte,
                                     least_frame_memory, most_frame_memory));
 }
 

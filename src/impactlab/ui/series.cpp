@@ -21,14 +21,14 @@ void thin(std::vector<glm::dvec2>& points) {
 
 }  // namespace
 
-std::span<const glm::dvec2> Series::of(const lab::Track& track, const std::string& path) {
+std::span<const glm::dvec2> Series::of(const session::Track& track, const std::string& path) {
   Reading& reading = readings_[{&track, path}];
-  const std::span<const lab::FramePointer> frames = track.timeline().frames();
+  const std::span<const session::FramePointer> frames = track.timeline().frames();
   if (reading.last_step == frames.back()->step) return reading.points;
 
   const frame::Measure measure(path);
   auto next = std::ranges::partition_point(
-      frames, [&](const lab::FramePointer& frame) { return frame->step <= reading.last_step; });
+      frames, [&](const session::FramePointer& frame) { return frame->step <= reading.last_step; });
   for (; next != frames.end(); ++next) {
     reading.points.emplace_back(
         (*next)->time, measure.read(**next).value_or(std::numeric_limits<double>::quiet_NaN()));
@@ -38,7 +38,7 @@ std::span<const glm::dvec2> Series::of(const lab::Track& track, const std::strin
   return reading.points;
 }
 
-void Pace::observe(const lab::Session& session) {
+void Pace::observe(const session::Session& session) {
   const glm::dvec2 now{session.clocks().wall, session.time()};
   if (!simulated_.empty() && now.x == simulated_.back().x) return;
   if (!simulated_.empty() && (now.x < simulated_.back().x || now.y < simulated_.back().y)) {

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "impactlab/lab/session.hpp"
+#include "impactlab/session/session.hpp"
 
 namespace impactlab::ui {
 
@@ -17,7 +17,7 @@ namespace impactlab::ui {
 class Series {
  public:
   /// Valid until the track has new frames. Where the subject is absent, y is not a number.
-  std::span<const glm::dvec2> of(const lab::Track& track, const std::string& path);
+  std::span<const glm::dvec2> of(const session::Track& track, const std::string& path);
   /// Needed whenever tracks are replaced.
   void clear() { readings_.clear(); }
 
@@ -26,13 +26,13 @@ class Series {
     std::vector<glm::dvec2> points;
     std::int64_t last_step = -1;
   };
-  std::map<std::pair<const lab::Track*, std::string>, Reading> readings_;
+  std::map<std::pair<const session::Track*, std::string>, Reading> readings_;
 };
 
 /// Simulated time against wall time over the last seconds, and what the speed asked for.
 class Pace {
  public:
-  void observe(const lab::Session& session);
+  void observe(const session::Session& session);
 
   std::span<const glm::dvec2> simulated() const { return simulated_; }
   /// Starts from the same point as `simulated`.

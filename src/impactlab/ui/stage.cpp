@@ -180,7 +180,7 @@ void Stage::steer(Context& context, const Pointer& pointer, bool left_is_free, b
 
 void Stage::draw_labels(Context& context) const {
   const Pane pane("stage", area_, 0, {0, 0});
-  const lab::Session& session = context.session();
+  const session::Session& session = context.session();
   for (std::size_t i = 0; i < views_.size(); ++i) {
     const Rect& view = views_[i];
     ImGui::PushClipRect(im(view.low), im(view.high), true);
@@ -210,18 +210,18 @@ void Stage::draw_labels(Context& context) const {
   }
 }
 
-const render::Trails* Stage::trails_of(const lab::Track& track) {
+const render::Trails* Stage::trails_of(const session::Track& track) {
   FedTrails& fed = trails_[&track];
-  const std::span<const lab::FramePointer> frames = track.timeline().frames();
+  const std::span<const session::FramePointer> frames = track.timeline().frames();
   auto next = std::ranges::partition_point(
-      frames, [&](const lab::FramePointer& frame) { return frame->step <= fed.last_step; });
+      frames, [&](const session::FramePointer& frame) { return frame->step <= fed.last_step; });
   for (; next != frames.end(); ++next) fed.trails.add(**next);
   fed.last_step = frames.back()->step;
   return &fed.trails;
 }
 
 void Stage::render(Context& context) {
-  const lab::Session& session = context.session();
+  const session::Session& session = context.session();
   const std::pair epoch{context.openings(), session.generation()};
   if (std::exchange(trails_epoch_, epoch) != epoch) trails_.clear();
   const frame::Body* hovered = context.frame().find(context.hovered);
@@ -250,7 +250,7 @@ void Stage::render(Context& context) {
                              to_srgb(variant_color(session, other))});
     }
     frame::Frame earlier;
-    if (const lab::Track* previous = session.previous()) {
+    if (const session::Track* previous = session.previous()) {
       earlier = previous->timeline().at(session.time());
       view.ghosts.push_back({&earlier, trails_of(*previous)});
     }

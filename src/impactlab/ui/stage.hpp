@@ -31,7 +31,7 @@ class Stage {
 
   Pointer pointer_at(const Context& context, glm::vec2 mouse) const;
   void steer(Context& context, const Pointer& pointer, bool left_is_free, bool flying) const;
-  const render::Trails* trails_of(const lab::Track& track);
+  const render::Trails* trails_of(const session::Track& track);
 
   render::Renderer renderer_;
   Rect area_;
@@ -39,7 +39,7 @@ class Stage {
   std::size_t pointed_ = 0;  ///< The view under the mouse, or the one where it was pressed.
   bool held_ = false;
   bool dragged_ = false;
-  std::map<const lab::Track*, FedTrails> trails_;
+  std::map<const session::Track*, FedTrails> trails_;
   std::pair<std::uint64_t, std::uint64_t> trails_epoch_;  ///< The opening and the generation.
 };
 

@@ -28,7 +28,7 @@ Json describe_bodies(const Context& context, const Stage& stage) {
   return bodies;
 }
 
-Json describe_run(const lab::Track& track, const std::string& label) {
+Json describe_run(const session::Track& track, const std::string& label) {
   Json run{{"label", label},
            {"steps", track.timeline().last().step},
            {"commands", track.script().size()},
@@ -41,7 +41,7 @@ Json describe_run(const lab::Track& track, const std::string& label) {
 
 std::string describe_state(const Context& context, const Stage& stage, std::int64_t frames_drawn,
                            bool settled) {
-  const lab::Session& session = context.session();
+  const session::Session& session = context.session();
   Json state{
       {"format", state_format},
       {"frame", frames_drawn},
@@ -67,7 +67,8 @@ std::string describe_state(const Context& context, const Stage& stage, std::int6
     state["runs"].push_back(describe_run(session.track(i), session.runs().variant(i).label));
   }
   if (session.previous() != nullptr) state["earlier_run"] = describe_run(*session.previous(), "");
-  for (const scene::Override& change : lab::differences(session.file_scene(), context.scene())) {
+  for (const scene::Override& change :
+       session::differences(session.file_scene(), context.scene())) {
     state["changes"][change.key] = change.value;
   }
   for (const Notice& notice : context.notices) state["notices"].push_back(notice.text);

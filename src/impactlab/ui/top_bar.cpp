@@ -67,8 +67,8 @@ void draw_profile(Context& context, float width) {
 }
 
 void draw_history(Context& context) {
-  const lab::History& history = context.session().history();
-  const auto draw = [&](Icon icon, const char* verb, const lab::Edit* edit, const char* keys) {
+  const session::History& history = context.session().history();
+  const auto draw = [&](Icon icon, const char* verb, const session::Edit* edit, const char* keys) {
     ImGui::BeginDisabled(edit == nullptr);
     const bool pressed = icon_button(
         icon, verb, fmt::format("{} {}({})", verb, edit != nullptr ? edit->label + " " : "", keys));

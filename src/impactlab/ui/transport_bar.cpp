@@ -50,7 +50,7 @@ class Scrubber {
         span_(session_.is_replay() ? session_.end_time()
                                    : std::max(session_.end_time(), context.scene().duration)),
         mouse_(ImGui::GetIO().MousePos.x) {
-    span_ = std::max(span_, lab::same_moment);
+    span_ = std::max(span_, session::same_moment);
   }
 
   void draw() {
@@ -102,7 +102,7 @@ class Scrubber {
   }
 
   void draw_marks() {
-    const lab::Track& track = session_.track(context_.focus);
+    const session::Track& track = session_.track(context_.focus);
     std::array<float, 5> last_x{-1e9F, -1e9F, -1e9F, -1e9F, -1e9F};
     for (const frame::Event& event : track.events()) {
       note(event.time, event);
@@ -127,7 +127,7 @@ class Scrubber {
   }
 
   Context& context_;
-  const lab::Session& session_;
+  const session::Session& session_;
   float left_;
   float width_;
   float y_;
@@ -139,7 +139,7 @@ class Scrubber {
 };
 
 void draw_buttons(Context& context) {
-  const lab::Session& session = context.session();
+  const session::Session& session = context.session();
   if (icon_button(Icon::restart, "Restart", "Restart, keeping the parameters (R)"))
     restart(context);
   ImGui::SameLine(0, 0);

@@ -67,7 +67,7 @@ class Viewer {
 
  private:
   void simulate(double frame_time) {
-    lab::Session& session = context_.session();
+    session::Session& session = context_.session();
     context_.attempt([&] { session.update(frame_time, clock_.deadline(context_.draw_time)); });
     context_.refresh_frames();
     rig_.update(context_);
@@ -182,7 +182,7 @@ class Viewer {
     context_.run_changes();
     if (frames_++ == 0 || context_.openings() != openings) clock_.forgive();
 
-    const lab::Session& session = context_.session();
+    const session::Session& session = context_.session();
     const bool quiet = session.paused && !session.work() && !input.active &&
                        input.flight() == glm::vec3(0) && !ImGui::IsAnyItemActive() &&
                        context_.status.empty();
@@ -249,14 +249,14 @@ void run_viewer(const ViewerOptions& options) {
     settings_file.clear();
   }
 
-  const lab::SessionOptions session_options{options.threads, frame_budget(preferences)};
+  const session::SessionOptions session_options{options.threads, frame_budget(preferences)};
   Source source{options.scene, options.overrides};
-  std::unique_ptr<lab::Session> session;
-  if (lab::is_replay(options.scene)) {
-    session = std::make_unique<lab::Session>(std::make_shared<const lab::Replay>(options.scene),
-                                             session_options);
+  std::unique_ptr<session::Session> session;
+  if (replay::is_replay(options.scene)) {
+    session = std::make_unique<session::Session>(
+        std::make_shared<const replay::Replay>(options.scene), session_options);
     session->set(options.overrides);
-    if (!options.compare.empty()) session->compare(lab::parse_variants(options.compare));
+    if (!options.compare.empty()) session->compare(analysis::parse_variants(options.compare));
     source = {};
   } else {
     session = open_session(source, options.compare, session_options);

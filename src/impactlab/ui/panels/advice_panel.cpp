@@ -3,11 +3,11 @@
 
 #include <future>
 
+#include "impactlab/analysis/check.hpp"
+#include "impactlab/exchange/export.hpp"
+#include "impactlab/exchange/import.hpp"
 #include "impactlab/files/output_file.hpp"
 #include "impactlab/files/text.hpp"
-#include "impactlab/lab/check.hpp"
-#include "impactlab/lab/export.hpp"
-#include "impactlab/lab/import.hpp"
 #include "impactlab/ui/file_dialog.hpp"
 #include "impactlab/ui/panels/panels.hpp"
 #include "impactlab/ui/widgets.hpp"
@@ -46,7 +46,7 @@ class AdvicePanel final : public Panel {
 
   void update(Context& context) override {
     if (const auto folder = export_dialog_.draw()) {
-      left_out_ = lab::export_project(scene_in_focus(context), *folder);
+      left_out_ = exchange::export_project(scene_in_focus(context), *folder);
       context.notify(fmt::format("Wrote a CMake project to {}", folder->string()));
     }
     if (const auto path = import_dialog_.draw()) {
@@ -60,7 +60,7 @@ class AdvicePanel final : public Panel {
 
   bool open_file(Context& /*context*/, const fs::path& path) override {
     if (files::lowercase(path.extension().string()) != ".bullet") return false;
-    imported_ = lab::import_bullet(path);
+    imported_ = exchange::import_bullet(path);
     import_dialog_.show(FileDialog::Purpose::save, "Save the imported scene",
                         fs::path(path).replace_extension(".toml"), {".toml"});
     return true;
@@ -82,7 +82,7 @@ class AdvicePanel final : public Panel {
       copied_.clear();
     }
     pending_ = std::async(std::launch::async,
-                          [scene = scene_in_focus(context)] { return lab::check(scene); });
+                          [scene = scene_in_focus(context)] { return analysis::check(scene); });
   }
 
   void draw_findings(Context& context) const {
@@ -106,8 +106,9 @@ class AdvicePanel final : public Panel {
     }
   }
 
-  static void draw_finding(Context& context, const lab::Finding& finding) {
-    if (!section(fmt::format("{}: {}", lab::title(finding.kind), finding.bodies.front()), true))
+  static void draw_finding(Context& context, const analysis::Finding& finding) {
+    if (!section(fmt::format("{}: {}", analysis::title(finding.kind), finding.bodies.front()),
+                 true))
       return;
     paragraph(finding.message, colors::text);
     paragraph(finding.fix);
@@ -136,13 +137,13 @@ class AdvicePanel final : public Panel {
     };
     if (!selection.body.empty()) {
       offer("Copy body as C++", "The set-up of " + selection.body,
-            [&](const auto& scene) { return lab::body_as_cpp(scene, selection.body); });
+            [&](const auto& scene) { return exchange::body_as_cpp(scene, selection.body); });
     }
     if (!selection.joint.empty()) {
       offer("Copy joint as C++", "The set-up of " + selection.joint,
-            [&](const auto& scene) { return lab::joint_as_cpp(scene, selection.joint); });
+            [&](const auto& scene) { return exchange::joint_as_cpp(scene, selection.joint); });
     }
-    offer("Copy world as C++", "The world's set-up and its step", lab::world_as_cpp);
+    offer("Copy world as C++", "The world's set-up and its step", exchange::world_as_cpp);
     if (button("Export project", "A CMake project with every body and joint", Emphasis::normal,
                -1)) {
       export_dialog_.show(FileDialog::Purpose::save, "Name the project's folder",
@@ -161,14 +162,14 @@ class AdvicePanel final : public Panel {
 
   std::optional<std::pair<std::uint64_t, std::size_t>> checked_;
   std::uint64_t openings_ = 0;
-  std::future<std::vector<lab::Finding>> pending_;
-  std::optional<std::vector<lab::Finding>> findings_;
+  std::future<std::vector<analysis::Finding>> pending_;
+  std::optional<std::vector<analysis::Finding>> findings_;
 
   std::string copied_;
   std::vector<std::string> left_out_;
   FileDialog export_dialog_;
   FileDialog import_dialog_;
-  lab::Imported imported_;
+  exchange::Imported imported_;
 };
 
 }  // namespace

@@ -20,9 +20,9 @@ constexpr auto suggestions = std::to_array<Suggestion>({
     {"Seeds", "seed=1,2,3,4"},
 });
 
-std::vector<std::string> lines_of(const std::vector<lab::Variant>& variants) {
+std::vector<std::string> lines_of(const std::vector<analysis::Variant>& variants) {
   std::vector<std::string> lines;
-  for (const lab::Variant& variant : variants) {
+  for (const analysis::Variant& variant : variants) {
     std::string& line = lines.emplace_back();
     for (const scene::Override& change : variant.overrides) {
       line += fmt::format("{}{}={}", line.empty() ? "" : "; ", change.key, change.value);
@@ -32,7 +32,7 @@ std::vector<std::string> lines_of(const std::vector<lab::Variant>& variants) {
 }
 
 void draw_earlier_run(Context& context) {
-  const lab::Session& session = context.session();
+  const session::Session& session = context.session();
   heading("With the earlier run");
   if (!session.variants().empty()) {
     paragraph("Not while variants are compared.");
@@ -50,8 +50,8 @@ void draw_earlier_run(Context& context) {
   }
   if (!session.previous()->is_rebuilding()) {
     const scene::Scene& earlier = session.previous()->simulation().scene();
-    for (const scene::Override& change : lab::differences(context.scene(), earlier)) {
-      if (session.effect_of(change.key) == lab::Edit::Effect::presentation) continue;
+    for (const scene::Override& change : session::differences(context.scene(), earlier)) {
+      if (session.effect_of(change.key) == session::Edit::Effect::presentation) continue;
       fact(change.key, "was " + fitted(change.value, em(15)));
     }
   }
@@ -78,7 +78,7 @@ class ComparePanel final : public Panel {
     for (const Suggestion& suggestion : suggestions) {
       if (&suggestion != suggestions.data()) ImGui::SameLine();
       if (button(suggestion.label, suggestion.list)) {
-        lines_ = lines_of(lab::parse_variants(suggestion.list));
+        lines_ = lines_of(analysis::parse_variants(suggestion.list));
         start(context);
       }
     }
@@ -99,9 +99,9 @@ class ComparePanel final : public Panel {
  private:
   void start(Context& context, bool with_none = false) const {
     context.later([&context, lines = with_none ? std::vector<std::string>{} : lines_] {
-      std::vector<lab::Variant> variants;
+      std::vector<analysis::Variant> variants;
       variants.reserve(lines.size());
-      for (const std::string& line : lines) variants.push_back(lab::parse_variant(line));
+      for (const std::string& line : lines) variants.push_back(analysis::parse_variant(line));
       context.session().compare(std::move(variants));
     });
   }
@@ -127,12 +127,12 @@ class ComparePanel final : public Panel {
       }
       ImGui::EndDisabled();
     }
-    if (lines_.size() < lab::most_variants && button("Add a variant", {}, Emphasis::quiet)) {
+    if (lines_.size() < analysis::most_variants && button("Add a variant", {}, Emphasis::quiet)) {
       lines_.push_back(lines_.back());
     }
   }
 
-  std::vector<std::string> lines_ = lines_of(lab::profile_variants());
+  std::vector<std::string> lines_ = lines_of(analysis::profile_variants());
   std::vector<std::string> running_;
 };
 

@@ -81,7 +81,7 @@ class ParametersPanel final : public Panel {
     }
     // The physics first.
     std::ranges::stable_partition(tables_, [&](const Table& table) {
-      return context.session().effect_of(table.key) != lab::Edit::Effect::presentation;
+      return context.session().effect_of(table.key) != session::Edit::Effect::presentation;
     });
   }
 

@@ -28,7 +28,7 @@ constexpr double shortest_range = 0.01;  // s
 }  // namespace
 
 void RangeRender::draw_range(const Context& context) {
-  const lab::Session& session = context.session();
+  const session::Session& session = context.session();
   const scene::Video& video = context.scene().direction.video;
   if (opening_ != context.openings()) {
     opening_ = context.openings();
@@ -84,7 +84,7 @@ bool RangeRender::draw(Context& context) {
 }
 
 record::Footage RangeRender::footage(const Context& context) const {
-  const lab::Session& session = context.session();
+  const session::Session& session = context.session();
   record::Footage footage{.scene = context.scene(), .duration = to_};
   for (std::size_t i = 0; i < session.runs().size(); ++i) {
     footage.takes.push_back(

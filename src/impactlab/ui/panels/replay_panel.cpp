@@ -20,7 +20,7 @@ class Job {
     bool failed = false;
   };
 
-  Job(std::string title, std::function<Result(const lab::Progress&)> work)
+  Job(std::string title, std::function<Result(const replay::Progress&)> work)
       : title_(std::move(title)),
         result_(std::async(std::launch::async, [this, work = std::move(work)]() -> Result {
           try {
@@ -52,10 +52,10 @@ class Job {
   std::future<Result> result_;  ///< Last, since its destructor waits for the thread.
 };
 
-Job::Result verify_file(const fs::path& path, const lab::Progress& progress) {
-  const lab::Replay replay(path);
+Job::Result verify_file(const fs::path& path, const replay::Progress& progress) {
+  const replay::Replay replay(path);
   sim::Simulation simulation(replay.scene(), 1);
-  const lab::Verification result = lab::verify(replay, simulation, progress);
+  const replay::Verification result = replay::verify(replay, simulation, progress);
   if (result.cancelled) return {"Verifying was cancelled."};
   const std::string name = path.filename().string();
   if (!result.divergence) {
@@ -77,10 +77,10 @@ class ReplayPanel final : public Panel {
   }
 
   void draw(Context& context) override {
-    const lab::Session& session = context.session();
+    const session::Session& session = context.session();
     heading(session.is_replay() ? "This replay" : "This run");
     if (!session.variants().empty()) fact("Variant", session.variants()[context.focus].label);
-    const lab::Track& track = session.track(context.focus);
+    const session::Track& track = session.track(context.focus);
     fact("Length", format_number(track.end_time(), "s"));
     fact("Steps", std::to_string(track.timeline().last().step));
     fact("Commands", std::to_string(track.script().size()));
@@ -121,7 +121,7 @@ class ReplayPanel final : public Panel {
   }
 
   bool open_file(Context& context, const fs::path& path) override {
-    if (!lab::is_replay(path)) return false;
+    if (!replay::is_replay(path)) return false;
     open(context, path);
     return true;
   }
@@ -134,7 +134,7 @@ class ReplayPanel final : public Panel {
   }
 
  private:
-  static std::vector<std::string> extensions() { return {std::string(lab::replay_extension)}; }
+  static std::vector<std::string> extensions() { return {std::string(replay::replay_extension)}; }
 
   void draw_last_file() {
     if (last_file_.empty()) return;
@@ -142,7 +142,7 @@ class ReplayPanel final : public Panel {
     paragraph(last_file_.string(), colors::text);
     if (button("Verify", "Simulates it again and compares every step", Emphasis::normal, -1)) {
       saving_ = false;
-      job_.emplace("Verifying", [path = last_file_](const lab::Progress& progress) {
+      job_.emplace("Verifying", [path = last_file_](const replay::Progress& progress) {
         return verify_file(path, progress);
       });
     }
@@ -153,7 +153,7 @@ class ReplayPanel final : public Panel {
     if (job_) return;
     // Otherwise the run would grow while the user thinks of a name.
     context.later([&context] { context.session().paused = true; });
-    const fs::path name = fs::path(context.scene().name).stem().concat(lab::replay_extension);
+    const fs::path name = fs::path(context.scene().name).stem().concat(replay::replay_extension);
     save_dialog_.show(FileDialog::Purpose::save, "Save the replay", last_file_.parent_path() / name,
                       extensions());
   }
@@ -163,8 +163,8 @@ class ReplayPanel final : public Panel {
     saving_ = true;
     job_.emplace("Saving the replay",
                  [path, recording = context.session().recording(context.focus)](
-                     const lab::Progress& progress) -> Job::Result {
-                   if (!lab::save_replay(path, recording, 1, progress))
+                     const replay::Progress& progress) -> Job::Result {
+                   if (!replay::save_replay(path, recording, 1, progress))
                      return {"Saving was cancelled."};
                    return {fmt::format("Saved {} ({:.2f} MB)", path.string(),
                                        static_cast<double>(fs::file_size(path)) / 1e6)};
@@ -172,7 +172,7 @@ class ReplayPanel final : public Panel {
   }
 
   void open(Context& context, const fs::path& path) {
-    context.open(std::make_shared<const lab::Replay>(path));
+    context.open(std::make_shared<const replay::Replay>(path));
     last_file_ = path;
     last_result_ = {};
   }

@@ -27,9 +27,9 @@ std::string reflowed(std::string words) {
   return words;
 }
 
-void draw_measured(const lab::Track& track, std::size_t index, std::string_view label) {
+void draw_measured(const session::Track& track, std::size_t index, std::string_view label) {
   if (index >= track.expectations().size()) return;
-  const lab::Expectation& expectation = track.expectations()[index];
+  const analysis::Expectation& expectation = track.expectations()[index];
   const std::optional<double> measured = expectation.measured();
   const double end = std::min(expectation.declared().before.value_or(track.scene().duration),
                               track.scene().duration);
@@ -44,8 +44,8 @@ void draw_measured(const lab::Track& track, std::size_t index, std::string_view 
 }
 
 void draw_expectations(const Context& context) {
-  const lab::Session& session = context.session();
-  const std::span<const lab::Expectation> expectations = session.track().expectations();
+  const session::Session& session = context.session();
+  const std::span<const analysis::Expectation> expectations = session.track().expectations();
   for (std::size_t i = 0; i < expectations.size(); ++i) {
     const scene::Expectation& declared = expectations[i].declared();
     heading(humanized(declared.name));
@@ -108,7 +108,7 @@ void draw_counts(const Context& context) {
        "exactly",
        &Metrics::over_budget, true, &Metrics::over_budget},
   });
-  const lab::Session& session = context.session();
+  const session::Session& session = context.session();
   const std::size_t variants = session.runs().size();
   const float column = em(variants > 3 ? 2.9F : 3.6F);
   const auto cell = [&](std::size_t variant, std::string_view words, Color color) {

@@ -37,29 +37,29 @@ std::string unit_of_measure(const std::string& path) {
   }
 }
 
-std::optional<double> value_of(const lab::Sweep& sweep, std::size_t run, std::size_t measure) {
-  const lab::SweepRow* row = sweep.row(run);
+std::optional<double> value_of(const analysis::Sweep& sweep, std::size_t run, std::size_t measure) {
+  const analysis::SweepRow* row = sweep.row(run);
   return row != nullptr ? row->readings[measure].number : std::nullopt;
 }
 
-std::string describe_run(const lab::Sweep& sweep, std::size_t run, std::size_t measure) {
+std::string describe_run(const analysis::Sweep& sweep, std::size_t run, std::size_t measure) {
   std::string words;
   for (const auto& [key, value] : sweep.plan().overrides(run)) {
     words += fmt::format("{} = {}\n", key, short_label(value));
   }
-  const lab::SweepRow* row = sweep.row(run);
+  const analysis::SweepRow* row = sweep.row(run);
   const std::string& path = sweep.plan().measures[measure];
   if (row == nullptr) return words + "Not run yet";
   if (!row->failure.empty()) return words + row->failure;
-  const lab::Reading& reading = row->readings[measure];
+  const analysis::Reading& reading = row->readings[measure];
   if (reading.number) return words + "→ " + format_number(*reading.number, unit_of_measure(path));
   return words + (reading.text.empty() ? "This run has no such value" : reading.text);
 }
 
-std::optional<std::size_t> draw_curve(Context& context, const lab::Sweep& sweep,
+std::optional<std::size_t> draw_curve(Context& context, const analysis::Sweep& sweep,
                                       std::size_t measure, std::optional<std::size_t> marked,
                                       glm::vec2 size) {
-  const lab::SweepAxis& axis = sweep.plan().axes.front();
+  const analysis::SweepAxis& axis = sweep.plan().axes.front();
   const auto x_of = [&](std::size_t run) { return as_number(axis.values[run]).value(); };
   std::vector<std::size_t> runs(axis.values.size());
   std::ranges::generate(runs, [next = std::size_t{0}]() mutable { return next++; });
@@ -99,7 +99,7 @@ Color heat_color(double share) {
 /// The first axis runs to the right and the second upwards. One axis of words makes a single row.
 class HeatMap {
  public:
-  HeatMap(const lab::Sweep& sweep, std::size_t measure, glm::vec2 size)
+  HeatMap(const analysis::Sweep& sweep, std::size_t measure, glm::vec2 size)
       : sweep_(sweep),
         axes_(sweep.plan().axes),
         measure_(measure),
@@ -153,7 +153,7 @@ class HeatMap {
   }
 
   void draw_cell(std::size_t run) const {
-    const lab::SweepRow* row = sweep_.row(run);
+    const analysis::SweepRow* row = sweep_.row(run);
     const auto value = value_of(sweep_, run, measure_);
     const double share = value && most_ > least_ ? (*value - least_) / (most_ - least_) : 0.5;
     const Color blank = row == nullptr ? colors::field : colors::raised;
@@ -211,8 +211,8 @@ class HeatMap {
     label(format_number(least_), {left + em(1.1F), high_.y}, {0, 1});
   }
 
-  const lab::Sweep& sweep_;
-  const std::vector<lab::SweepAxis>& axes_;
+  const analysis::Sweep& sweep_;
+  const std::vector<analysis::SweepAxis>& axes_;
   std::size_t measure_;
   glm::ivec2 count_;
   glm::vec2 corner_;
@@ -226,7 +226,7 @@ class HeatMap {
 
 }  // namespace
 
-std::optional<std::size_t> draw_sweep_chart(Context& context, const lab::Sweep& sweep,
+std::optional<std::size_t> draw_sweep_chart(Context& context, const analysis::Sweep& sweep,
                                             std::size_t measure, std::optional<std::size_t> marked,
                                             glm::vec2 size) {
   const auto& axes = sweep.plan().axes;

@@ -5,8 +5,8 @@
 #include <array>
 #include <cctype>
 
+#include "impactlab/analysis/sweep.hpp"
 #include "impactlab/files/output_file.hpp"
-#include "impactlab/lab/sweep.hpp"
 #include "impactlab/scene/settings.hpp"
 #include "impactlab/ui/file_dialog.hpp"
 #include "impactlab/ui/panels/panels.hpp"
@@ -176,7 +176,7 @@ class SweepPanel final : public Panel {
     axes_[0].key = !scene.panel.parameters.empty() || bounce == keys.end() ? keys.front() : *bounce;
     suggest_values(scene, axes_[0]);
     measures_ = {scene.expectations.empty() ? "metrics.energy"
-                                            : lab::suggested_measures(scene).front()};
+                                            : analysis::suggested_measures(scene).front()};
   }
 
   static void suggest_values(const scene::Scene& scene, AxisChoice& axis) {
@@ -203,7 +203,7 @@ class SweepPanel final : public Panel {
   }
 
   void draw_measures(const scene::Scene& scene) {
-    const auto list = [&] { return lab::suggested_measures(scene); };
+    const auto list = [&] { return analysis::suggested_measures(scene); };
     for (std::size_t index = 0; index < measures_.size(); ++index) {
       ImGui::PushID(static_cast<int>(index));
       if (measures_.size() > 1) {
@@ -221,20 +221,21 @@ class SweepPanel final : public Panel {
 
   void start(Context& context) {
     context.attempt([&] {
-      lab::SweepPlan plan{.scene = context.scene(), .measures = measures_};
+      analysis::SweepPlan plan{.scene = context.scene(), .measures = measures_};
       if (!context.session().variants().empty()) {
         plan.scene = scene::with(plan.scene, context.session().variants()[context.focus].overrides);
       }
       for (const AxisChoice& axis : axes_) {
         if (axis.key.empty()) continue;
-        plan.axes.push_back(lab::SweepAxis::parse(axis.key + "=" + axis.values, plan.scene));
+        plan.axes.push_back(analysis::SweepAxis::parse(axis.key + "=" + axis.values, plan.scene));
       }
       if (plan.runs() > most_runs_drawn) {
         throw std::runtime_error(
             fmt::format("A chart holds {} runs; `impactlab sweep` takes more.", most_runs_drawn));
       }
-      sweep_ = std::make_unique<lab::Sweep>(std::move(plan), context.session().options().threads,
-                                            lab::Sweep::Priority::background);
+      sweep_ =
+          std::make_unique<analysis::Sweep>(std::move(plan), context.session().options().threads,
+                                            analysis::Sweep::Priority::background);
       opened_run_.reset();
       shown_measure_ = measures_.front();
       chart_open_ = true;
@@ -274,7 +275,7 @@ class SweepPanel final : public Panel {
     opened_run_ = run;
     context.later(
         [&context, scene = scene::with(sweep_->plan().scene, sweep_->plan().overrides(run))] {
-          lab::Session& session = context.session();
+          session::Session& session = context.session();
           if (!session.variants().empty()) session.compare({});
           session.replace_scene(scene, "Open a run of the sweep");
           session.restart();  // without the user's commands, as the sweep ran it
@@ -288,7 +289,7 @@ class SweepPanel final : public Panel {
   Picker picker_;
   FileDialog csv_dialog_;
 
-  std::unique_ptr<lab::Sweep> sweep_;
+  std::unique_ptr<analysis::Sweep> sweep_;
   std::string shown_measure_;
   std::optional<std::size_t> opened_run_;
   bool chart_open_ = false;

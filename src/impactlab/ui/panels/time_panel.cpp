@@ -29,16 +29,16 @@ constexpr auto stages = std::to_array<Phase>({
     {"Behaviours", &frame::Timing::behaviours},
 });
 
-void draw_profile(const lab::Timeline& timeline, double time) {
+void draw_profile(const session::Timeline& timeline, double time) {
   const std::size_t first = timeline.index_at(time - profiled_span);
   const auto frames = timeline.frames().subspan(first, timeline.index_at(time) + 1 - first);
   const auto mean = [&](float frame::Timing::* part) {
     float sum = 0;
-    for (const lab::FramePointer& frame : frames) sum += frame->timing.*part;
+    for (const session::FramePointer& frame : frames) sum += frame->timing.*part;
     return sum / static_cast<float>(frames.size());
   };
   float worst = 0;
-  for (const lab::FramePointer& frame : frames) worst = std::max(worst, frame->timing.total);
+  for (const session::FramePointer& frame : frames) worst = std::max(worst, frame->timing.total);
   const float total = mean(&frame::Timing::total);
   fact("Step: mean, worst", fmt::format("{:.3f}, {:.3f} ms", total, worst));
 
@@ -69,7 +69,7 @@ class TimePanel final : public Panel {
   }
 
   void draw(Context& context) override {
-    const lab::Session& session = context.session();
+    const session::Session& session = context.session();
     heading("Stepper");
     draw_settings(context, "world.step_hz");
     draw_settings(context, "stepping");

@@ -1,0 +1,110 @@
+#include "impactlab/analysis/sweep.hpp"
+
+#include <nlohmann/json.hpp>
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "impactlab/analysis/report.hpp"
+#include "impactlab/analysis/run.hpp"
+#include "impactlab/analysis/sweep/reading.hpp"
+#include "impactlab/files/csv.hpp"
+
+namespace impactlab::analysis {
+namespace {
+
+constexpr int background_niceness = 10;
+
+std::size_t usable_cores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+  return std::max(1U, std::thread::hardware_concurrency());
+}
+
+void add_line(std::string& csv, const std::vector<std::string>& cells) {
+  for (const std::string& cell : cells) csv += files::csv_cell(cell) + ',';
+  csv.back() = '\n';
+}
+
+}  // namespace
+
+Sweep::Sweep(SweepPlan plan, int threads, Priority priority) : plan_(std::move(plan)) {
+  plan_.check();
+  rows_.resize(plan_.runs());
+  const std::size_t allowed = threads > 0 ? threads : usable_cores();
+  const std::size_t workers = std::min(allowed, rows_.size());
+  // Whole runs share the cores best; only the cores that are left over go into a run's own steps.
+  const int threads_each = priority == Priority::normal ? static_cast<int>(allowed / workers) : 1;
+  working_ = workers;
+  for (std::size_t index = 0; index < workers; ++index) {
+    threads_.emplace_back([this, threads_each, priority] { work(threads_each, priority); });
+  }
+}
+
+Sweep::~Sweep() {
+  cancel();
+}
+
+const SweepRow* Sweep::row(std::size_t run) const {
+  const std::scoped_lock lock(mutex_);
+  return rows_.at(run).get();
+}
+
+bool Sweep::has_ended(std::chrono::milliseconds patience) const {
+  std::unique_lock lock(mutex_);
+  return ended_.wait_for(lock, patience, [this] { return working_ == 0; });
+}
+
+std::string Sweep::csv() const {
+  std::string text;
+  std::vector<std::string> cells;
+  cells.reserve(plan_.axes.size() + plan_.measures.size());
+  for (const SweepAxis& axis : plan_.axes) cells.push_back(axis.key);
+  cells.insert(cells.end(), plan_.measures.begin(), plan_.measures.end());
+  add_line(text, cells);
+  for (std::size_t run = 0; run < rows_.size(); ++run) {
+    const SweepRow* finished = row(run);
+    if (finished == nullptr) continue;
+    cells.clear();
+    for (const scene::Override& change : plan_.overrides(run)) cells.push_back(change.value);
+    for (const Reading& reading : finished->readings) cells.push_back(reading.text);
+    add_line(text, cells);
+  }
+  return text;
+}
+
+void Sweep::work(int threads, Priority priority) {
+  // On Linux this lowers the one thread, which keeps a window smooth while all cores are busy.
+  if (priority == Priority::background) setpriority(PRIO_PROCESS, gettid(), background_niceness);
+  for (std::size_t run = next_run_++; run < rows_.size() && !cancelled_; run = next_run_++) {
+    std::optional<SweepRow> result = measure(run, threads);
+    if (!result) break;
+    const std::scoped_lock lock(mutex_);
+    rows_[run] = std::make_unique<const SweepRow>(std::move(*result));
+    ++rows_done_;
+  }
+  const std::scoped_lock lock(mutex_);
+  --working_;
+  ended_.notify_all();
+}
+
+std::optional<SweepRow> Sweep::measure(std::size_t run, int threads) const {
+  SweepRow result{std::vector<Reading>(plan_.measures.size())};
+  try {
+    sim::Simulation simulation(scene::with(plan_.scene, plan_.overrides(run)), threads);
+    bool stopped = false;
+    const auto expectations =
+        analysis::run(simulation, {.cancelled = [&] { return stopped = cancelled_; }});
+    if (stopped) return std::nullopt;
+    const auto json = report(simulation, expectations);
+    std::ranges::transform(plan_.measures, result.readings.begin(),
+                           [&](const std::string& path) { return read_report(json, path); });
+  } catch (const std::exception& error) {
+    result.failure = error.what();
+  }
+  return result;
+}
+
+}  // namespace impactlab::analysis

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "impactlab/exchange/import/shapes.hpp"
+#include "impactlab/scene/joint.hpp"
+
+namespace impactlab::exchange::bullet_file {
+
+/// A body as the file has it, for the joints that refer to it.
+struct Anchorage {
+  std::string name;  ///< Empty for the world.
+  Transform transform;
+  bool is_dynamic = false;
+};
+
+/// The btTypedConstraintData that every joint's struct starts with.
+Record joint_base(const Record& constraint);
+
+/// The joint between Bullet's bodies A and B, without a name. A scene measures limits from the
+/// starting pose, so they are moved by how far the joint was from its zero when it was saved.
+std::optional<scene::Joint> read_joint(const Record& constraint, const Anchorage& a,
+                                       const Anchorage& b, const Note& note);
+
+}  // namespace impactlab::exchange::bullet_file

@@ -1,0 +1,257 @@
+#pragma once
+
+#include <concepts>
+
+#include "impactlab/replay/archive.hpp"
+#include "impactlab/replay/replay.hpp"
+
+// The layout of every record in a replay. Released files must stay readable: a new enumerator or
+// command goes at the end of its list, and any other change needs a new `current_version` and a
+// branch for the old one.
+
+namespace impactlab::replay::replay_format {
+
+/// The record, const for an Encoder.
+template <class T, class Record>
+concept Is = std::same_as<std::remove_const_t<T>, Record>;
+
+void transfer(auto& file, Is<frame::Pose> auto& pose) {
+  file.f32(pose.position, pose.orientation);
+}
+
+void transfer(auto& file, Is<frame::Vertex> auto& vertex) {
+  file.f32(vertex.position, vertex.normal);
+  file.flags(vertex.fractured);
+}
+
+void transfer(auto& file, Is<frame::Model> auto& model) {
+  file.list(model.vertices);
+  file.list(model.indices, [&](auto& index) { file.u32(index); });
+  file.list(model.outline);
+  file.f32(model.low, model.high);
+}
+
+void transfer(auto& file, Is<frame::Look> auto& look) {
+  using enum frame::Material;
+  file.choice(look.material, {plastic, wood, concrete, brick, metal, rubber, grenade, glass, grid});
+  file.optional(look.color, [&](auto& color) { file.f32(color); });
+  transfer(file, look.pattern);
+  file.flags(look.trail);
+}
+
+void transfer(auto& file, Is<frame::BodyInfo> auto& info) {
+  using enum frame::BodyType;
+  file.text(info.name, info.source);
+  file.choice(info.type, {dynamic, fixed, kinematic});
+  file.shared(info.model);
+  transfer(file, info.look);
+  file.f32(info.mass, info.inertia, info.center_of_mass, info.margin, info.outset,
+           info.swept_radius);
+  file.flags(info.splinter, info.explosive, info.breakable, info.sticky);
+}
+
+void transfer(auto& file, Is<frame::Body> auto& body) {
+  file.u32(body.id);
+  file.shared(body.info);
+  transfer(file, body.pose);
+  file.f32(body.velocity, body.angular_velocity, body.low, body.high, body.kinetic_energy,
+           body.potential_energy, body.turn_rate, body.overlap);
+  file.flags(body.asleep, body.tunnelled, body.embedded);
+}
+
+void transfer(auto& file, Is<frame::Joint> auto& joint) {
+  using enum frame::JointType;
+  file.text(joint.name);
+  file.choice(joint.type, {fixed, point, hinge, slider, cone_twist, six_dof});
+  file.u32(joint.a, joint.b);
+  transfer(file, joint.frame_a);
+  transfer(file, joint.frame_b);
+  file.f32(joint.linear_low, joint.linear_high, joint.angular_low, joint.angular_high,
+           joint.coordinate, joint.force, joint.torque, joint.load);
+  file.flags(joint.broken);
+}
+
+void transfer(auto& file, Is<frame::ProjectileInfo> auto& info) {
+  file.text(info.name, info.label);
+  file.f32(info.color, info.radius);
+  file.optional(info.target, [&](auto& target) { file.f32(target); });
+}
+
+void transfer(auto& file, Is<frame::Projectile> auto& projectile) {
+  using enum frame::ProjectileState;
+  file.u32(projectile.id);
+  file.shared(projectile.info);
+  file.f64(projectile.position, projectile.velocity);
+  file.choice(projectile.state, {flying, hit, dropped});
+}
+
+void transfer(auto& file, Is<frame::Contact> auto& contact) {
+  file.u32(contact.a, contact.b);
+  file.f32(contact.point, contact.normal, contact.depth, contact.force);
+}
+
+void transfer(auto& file, Is<frame::Ray> auto& ray) {
+  file.text(ray.name);
+  file.f32(ray.from, ray.to);
+  file.u32(ray.body);
+}
+
+void transfer(auto& file, Is<frame::Blast> auto& blast) {
+  file.f64(blast.time);
+  file.f32(blast.position, blast.radius);
+  file.u32(blast.seed);
+}
+
+void transfer(auto& file, Is<frame::Event> auto& event) {
+  using enum frame::EventType;
+  file.f64(event.time);
+  file.choice(event.type, {hit, stick, snap, explode, shatter});
+  file.text(event.a, event.b, event.joint);
+  file.f64(event.point, event.normal);
+}
+
+void transfer(auto& file, Is<frame::Metrics> auto& metrics) {
+  file.f64(metrics.kinetic_energy, metrics.potential_energy, metrics.momentum,
+           metrics.angular_momentum, metrics.deepest_overlap, metrics.top_speed);
+  file.u32(metrics.dynamic_bodies, metrics.awake, metrics.contacts, metrics.tunnelled,
+           metrics.embedded, metrics.splinters, metrics.stuck_splinters, metrics.links);
+  if (file.version() >= 2) file.u32(metrics.over_budget);
+}
+
+void transfer(auto& file, Is<frame::Timing> auto& timing) {
+  file.f32(timing.total, timing.broadphase, timing.narrowphase, timing.solver, timing.continuous,
+           timing.behaviours);
+}
+
+/// The step, the time and the events are in the index.
+void transfer(auto& file, Is<frame::Frame> auto& frame) {
+  file.f32(frame.gravity);
+  file.list(frame.bodies);
+  file.list(frame.joints);
+  file.list(frame.projectiles);
+  file.list(frame.contacts);
+  file.list(frame.rays);
+  file.list(frame.blasts);
+  transfer(file, frame.metrics);
+  transfer(file, frame.timing);
+}
+
+void transfer(auto& file, Is<sim::SetParameter> auto& command) {
+  file.text(command.key, command.value);
+}
+
+void transfer(auto& file, Is<sim::SetStepLength> auto& command) {
+  file.f64(command.seconds);
+}
+
+void transfer(auto& file, Is<sim::Throw> auto& command) {
+  file.text(command.body);
+  file.f64(command.position, command.velocity);
+}
+
+void transfer(auto& file, Is<sim::Push> auto& command) {
+  file.text(command.body);
+  file.f64(command.point, command.impulse);
+}
+
+void transfer(auto& file, Is<sim::Grab> auto& command) {
+  file.text(command.body);
+  file.f64(command.local_point);
+}
+
+void transfer(auto& file, Is<sim::Drag> auto& command) {
+  file.f64(command.target);
+}
+
+void transfer(auto& /*file*/, Is<sim::Release> auto& /*command*/) {}
+
+void transfer(auto& file, Is<sim::Fire> auto& command) {
+  file.text(command.projectile);
+}
+
+void transfer(auto& file, Is<sim::Shoot> auto& command) {
+  file.text(command.projectile);
+  file.f64(command.origin, command.direction);
+}
+
+void transfer(auto& file, Is<sim::Detonate> auto& command) {
+  file.text(command.body);
+}
+
+void transfer(auto& file, Is<sim::Shatter> auto& command) {
+  file.text(command.body);
+}
+
+void transfer(auto& /*file*/, Is<sim::MoveNow> auto& /*command*/) {}
+
+void transfer(auto& file, Is<sim::Remove> auto& command) {
+  file.text(command.body);
+}
+
+void transfer(auto& file, Is<sim::TimedCommand> auto& timed) {
+  using namespace sim;
+  file.u64(timed.step);
+  file.f64(timed.time);
+  file.template one_of<SetParameter, SetStepLength, Throw, Push, Grab, Drag, Release, Fire, Shoot,
+                       Detonate, Shatter, Remove, MoveNow>(timed.command);
+}
+
+void transfer(auto& file, Is<CameraSample> auto& sample) {
+  file.f64(sample.time);
+  file.f32(sample.eye, sample.target, sample.fov);
+}
+
+/// The first block.
+struct Head {
+  std::string written_by;
+  std::string scene_name;
+  std::string scene_text;
+};
+
+void transfer(auto& file, Is<Head> auto& head) {
+  file.text(head.written_by, head.scene_name, head.scene_text);
+}
+
+struct FrameEntry {
+  std::int64_t step = 0;
+  double time = 0;
+  std::size_t size = 0;    ///< Of its record in the block of frames.
+  std::size_t events = 0;  ///< How many of the next events are its own.
+};
+
+void transfer(auto& file, Is<FrameEntry> auto& entry) {
+  file.u64(entry.step);
+  file.f64(entry.time);
+  file.u32(entry.size, entry.events);
+}
+
+/// What precedes each block of frames. Opening a replay reads these and leaves the frames packed.
+struct Index {
+  std::vector<FrameEntry> frames;
+  std::vector<std::uint64_t> hashes;
+  std::vector<frame::Event> events;
+};
+
+void transfer(auto& file, Is<Index> auto& index) {
+  file.template shelf<frame::Model>();
+  file.template shelf<frame::BodyInfo>();
+  file.template shelf<frame::ProjectileInfo>();
+  file.list(index.frames);
+  file.list(index.hashes, [&](auto& hash) { file.u64(hash); });
+  file.list(index.events);
+}
+
+/// The last block.
+struct Tail {
+  std::vector<sim::TimedCommand> commands;
+  std::vector<CameraSample> camera;
+  std::uint64_t final_hash = 0;
+};
+
+void transfer(auto& file, Is<Tail> auto& tail) {
+  file.list(tail.commands);
+  file.list(tail.camera);
+  file.u64(tail.final_hash);
+}
+
+}  // namespace impactlab::replay::replay_format

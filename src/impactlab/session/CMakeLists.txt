@@ -1,0 +1,1 @@
+impactlab_module(session PUBLIC impactlab::replay)

@@ -1,0 +1,105 @@
+#include "impactlab/session/timeline.hpp"
+
+#include <algorithm>
+
+namespace impactlab::session {
+namespace {
+
+/// Thinning frees this much more than it must, so that it seldom runs.
+constexpr std::size_t headroom_divisor = 8;
+/// The frames around the focus may take one part in this many of the budget.
+constexpr std::size_t focus_divisor = 4;
+constexpr std::size_t always_kept = 2;
+
+template <class Item>
+std::size_t bytes_of(const std::vector<Item>& items) {
+  return items.capacity() * sizeof(Item);
+}
+
+/// Models and names are shared between frames and left out.
+std::size_t bytes_of(const frame::Frame& frame) {
+  constexpr std::size_t bookkeeping = 128;
+  return sizeof frame + bookkeeping + bytes_of(frame.bodies) + bytes_of(frame.joints) +
+         bytes_of(frame.projectiles) + bytes_of(frame.contacts) + bytes_of(frame.rays) +
+         bytes_of(frame.blasts) + bytes_of(frame.events);
+}
+
+}  // namespace
+
+void Timeline::put(FramePointer frame) {
+  bytes_ += bytes_of(*frame);
+  const auto place = std::ranges::partition_point(
+      frames_, [&](const FramePointer& stored) { return stored->step < frame->step; });
+  if (place != frames_.end() && (*place)->step == frame->step) {
+    bytes_ -= bytes_of(**place);
+    *place = std::move(frame);
+  } else {
+    frames_.insert(place, std::move(frame));
+  }
+  if (bytes_ > budget_) thin();
+}
+
+void Timeline::cut(double time) {
+  while (frames_.size() > 1 && last().time > time + same_moment) {
+    bytes_ -= bytes_of(last());
+    frames_.pop_back();
+  }
+}
+
+void Timeline::set_budget(std::size_t bytes) {
+  budget_ = bytes;
+  stride_ = 2;
+  if (bytes_ > budget_) thin();
+}
+
+std::size_t Timeline::index_at(double time) const {
+  const auto found = std::ranges::partition_point(
+      frames_, [&](const FramePointer& stored) { return stored->time < time - same_moment; });
+  return std::min(static_cast<std::size_t>(found - frames_.begin()), frames_.size() - 1);
+}
+
+frame::Frame Timeline::at(double time) const {
+  const std::size_t index = index_at(time);
+  const frame::Frame& later = *frames_[index];
+  if (index == 0 || time > later.time - same_moment) return later;
+  const frame::Frame& earlier = *frames_[index - 1];
+  return frame::blend(earlier, later, (time - earlier.time) / (later.time - earlier.time));
+}
+
+bool Timeline::is_thin(double time) const {
+  const std::size_t index = index_at(time);
+  return index > 0 && time < frames_[index]->time - same_moment &&
+         frames_[index]->step - frames_[index - 1]->step > 1;
+}
+
+void Timeline::thin() {
+  const std::size_t focus = index_at(focus_);
+  std::size_t reach = 0;
+  for (std::size_t spent = 0; reach < frames_.size(); ++reach) {
+    if (reach <= focus) spent += bytes_of(*frames_[focus - reach]);
+    if (focus + reach < frames_.size()) spent += bytes_of(*frames_[focus + reach]);
+    if (reach >= always_kept && spent > budget_ / focus_divisor) break;
+  }
+  const auto is_kept = [&](std::size_t index) {
+    return index + always_kept >= frames_.size() ||
+           (index + reach > focus && index < focus + reach);
+  };
+
+  const std::size_t goal = budget_ - budget_ / headroom_divisor;
+  for (;; stride_ *= 2) {
+    std::int64_t kept_step = frames_.front()->step;
+    for (std::size_t i = 1; i < frames_.size() && bytes_ > goal; ++i) {
+      if (!frames_[i]) continue;
+      if (is_kept(i) || frames_[i]->step / stride_ != kept_step / stride_) {
+        kept_step = frames_[i]->step;
+      } else {
+        bytes_ -= bytes_of(*frames_[i]);
+        frames_[i].reset();
+      }
+    }
+    if (bytes_ <= goal || stride_ > last().step) break;
+  }
+  std::erase(frames_, nullptr);
+}
+
+}  // namespace impactlab::session

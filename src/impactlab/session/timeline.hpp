@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "impactlab/frame/frame.hpp"
+
+namespace impactlab::session {
+
+/// Two simulated times closer than this, in seconds, are the same moment.
+inline constexpr double same_moment = 1e-9;
+
+using FramePointer = std::shared_ptr<const frame::Frame>;
+
+/// The stored frames of one run, within a memory budget. Past the budget the older frames thin out
+/// evenly; the first, the last two and those around the focus stay. Copies share their frames.
+class Timeline {
+ public:
+  explicit Timeline(std::size_t budget) : budget_(budget) {}
+
+  /// Stores a step, in its place and instead of any earlier frame of it.
+  void put(FramePointer frame);
+  /// Forgets the frames after `time`.
+  void cut(double time);
+
+  void set_budget(std::size_t bytes);
+  /// The time that is being looked at.
+  void focus_on(double time) { focus_ = time; }
+
+  /// In order of step.
+  std::span<const FramePointer> frames() const { return frames_; }
+  std::size_t bytes() const { return bytes_; }
+
+  // These need at least one frame.
+
+  const frame::Frame& last() const { return *frames_.back(); }
+  /// The first frame at or after `time`, or else the last.
+  std::size_t index_at(double time) const;
+  /// Blended between the stored frames on either side.
+  frame::Frame at(double time) const;
+  /// Whether steps are missing around `time`.
+  bool is_thin(double time) const;
+
+ private:
+  void thin();
+
+  std::vector<FramePointer> frames_;
+  std::size_t budget_;
+  std::size_t bytes_ = 0;
+  std::int64_t stride_ = 2;  ///< Thinning leaves one frame in this many steps.
+  double focus_ = 0;
+};
+
+}  // namespace impactlab::session

@@ -1,0 +1,253 @@
+#include "impactlab/session/track.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <stdexcept>
+
+#include "impactlab/files/errors.hpp"
+
+namespace impactlab::session {
+namespace {
+
+/// A refill also keeps this many seconds before its moment, for stepping backwards.
+constexpr double refill_lead = 1;
+
+bool has_passed(Deadline deadline) {
+  return deadline != no_deadline && std::chrono::steady_clock::now() >= deadline;
+}
+
+}  // namespace
+
+/// A simulation and its place in the script.
+class Track::Player {
+ public:
+  Player(const scene::Scene& scene, int threads, Script& script)
+      : simulation(scene, threads), expectations(analysis::expectations_of(scene)) {
+    apply_due(script);
+    observe();
+  }
+
+  bool has_reached(double time) const { return simulation.time() >= time - same_moment; }
+
+  void step(Script& script) {
+    const double before = simulation.time();
+    frame_.reset();
+    simulation.step();
+    earlier_time = before;
+    apply_due(script);
+    observe();
+  }
+
+  /// Returns whether any command was due.
+  bool apply_due(Script& script) {
+    const std::size_t first = cursor;
+    for (; cursor < script.size() && has_reached(script[cursor].time); ++cursor) {
+      script[cursor].step = simulation.steps();
+      frame_.reset();
+      try {
+        simulation.apply(script[cursor].command);
+      } catch (const files::InputError&) {
+        continue;  // A variant need not have every key of the scene that it varies.
+      }
+    }
+    return cursor != first;
+  }
+
+  const FramePointer& frame() {
+    if (!frame_) frame_ = std::make_shared<const frame::Frame>(simulation.frame());
+    return frame_;
+  }
+
+  sim::Simulation simulation;
+  std::vector<analysis::Expectation> expectations;
+  std::size_t cursor = 0;  ///< The first command that is not applied yet.
+  double earlier_time = -std::numeric_limits<double>::infinity();  ///< Before the last step.
+
+ private:
+  void observe() {
+    if (earlier_time + simulation.step_length() / 2 > simulation.scene().duration) return;
+    for (analysis::Expectation& expectation : expectations) expectation.observe(*frame());
+  }
+
+  FramePointer frame_;
+};
+
+Track::Track(scene::Scene scene, Script script, int threads, std::size_t budget)
+    : scene_(std::move(scene)),
+      script_(std::move(script)),
+      threads_(threads),
+      timeline_(budget),
+      player_(std::make_unique<Player>(scene_, threads_, script_)),
+      caught_up_(true) {
+  store();
+}
+
+Track::Track(std::shared_ptr<const replay::Replay> replay, int threads, std::size_t budget)
+    : scene_(replay->scene()),
+      script_(replay->commands()),
+      threads_(threads),
+      timeline_(budget),
+      events_(replay->events()),
+      recorded_expectations_(analysis::expectations_of(scene_)),
+      player_(std::make_unique<Player>(scene_, threads_, script_)),
+      goal_(replay->duration()),
+      replay_(std::move(replay)),
+      recorded_until_(goal_) {
+  for (std::size_t index = 0; index < replay_->frame_count(); ++index) {
+    FramePointer stored = replay_->frame(index);
+    if (stored->step <= scene_.steps()) {
+      for (analysis::Expectation& expectation : recorded_expectations_)
+        expectation.observe(*stored);
+    }
+    timeline_.put(std::move(stored));
+  }
+}
+
+Track::Track(const Track& trunk, double time, std::unique_ptr<Player> player)
+    : scene_(trunk.scene_),
+      script_(trunk.script_),
+      threads_(trunk.threads_),
+      timeline_(trunk.timeline_),
+      events_(trunk.events_),
+      player_(player ? std::move(player) : std::make_unique<Player>(scene_, threads_, script_)),
+      goal_(time),
+      replay_(trunk.replay_),
+      recorded_until_(std::min(trunk.recorded_until_, time)) {
+  timeline_.cut(time);
+  std::erase_if(events_, [&](const frame::Event& event) { return event.time > time; });
+}
+
+Track::~Track() = default;
+
+void Track::store() {
+  timeline_.put(player_->frame());
+  const std::vector<frame::Event>& all = player_->simulation.events();
+  events_.insert(events_.end(), all.begin() + static_cast<std::ptrdiff_t>(events_.size()),
+                 all.end());
+  if (on_frame) on_frame(timeline_.last());
+}
+
+void Track::step() {
+  if (!caught_up_ || !failure_.empty()) return;
+  try {
+    player_->step(script_);
+  } catch (const std::runtime_error& error) {
+    failure_ = error.what();
+    return;
+  }
+  store();
+}
+
+void Track::advance_to(double time) {
+  while (caught_up_ && failure_.empty() && !player_->has_reached(time)) step();
+}
+
+bool Track::is_past(double time) const {
+  return caught_up_ ? player_->earlier_time >= time - same_moment : time < goal_ - same_moment;
+}
+
+std::unique_ptr<Track> Track::branch(double time) {
+  // A simulation that is still short of the branch saves starting from nothing.
+  const bool scout_helps = scout_ && !scout_->has_reached(time);
+  return std::unique_ptr<Track>(new Track(*this, time, scout_helps ? std::move(scout_) : nullptr));
+}
+
+void Track::add(double time, const sim::Command& command) {
+  const auto pending = script_.begin() + static_cast<std::ptrdiff_t>(player_->cursor);
+  if (pending != script_.begin()) time = std::max(time, std::prev(pending)->time);
+  const auto place = std::partition_point(
+      pending, script_.end(), [&](const auto& timed) { return timed.time <= time + same_moment; });
+  script_.insert(place, {timeline_.last().step, time, command});
+  if (failure_.empty() && player_->apply_due(script_) && caught_up_) store();
+}
+
+void Track::drop_after(double time, const std::function<bool(const sim::Command&)>& unwanted) {
+  const auto pending = script_.begin() + static_cast<std::ptrdiff_t>(player_->cursor);
+  script_.erase(std::remove_if(pending, script_.end(),
+                               [&](const sim::TimedCommand& timed) {
+                                 return timed.time > time + same_moment && unwanted(timed.command);
+                               }),
+                script_.end());
+}
+
+bool Track::is_rebuilding() const {
+  return !caught_up_ && failure_.empty();
+}
+
+double Track::rebuild(Deadline deadline) {
+  if (!is_rebuilding()) return 1;
+  try {
+    while (!player_->has_reached(goal_)) {
+      player_->step(script_);
+      if (player_->simulation.time() > end_time()) timeline_.put(player_->frame());
+      if (!player_->has_reached(goal_) && has_passed(deadline)) {
+        return player_->simulation.time() / goal_;
+      }
+    }
+  } catch (const std::runtime_error& error) {
+    failure_ = error.what();
+    return 1;
+  }
+  caught_up_ = true;
+  events_.clear();
+  recorded_expectations_.clear();
+  store();
+  return 1;
+}
+
+bool Track::needs_refill(double time) const {
+  if (!timeline_.is_thin(time)) return false;
+  if (!replay_ || time > recorded_until_) return true;
+  // A replay may lack steps of its own; simulating those could show another motion.
+  const std::size_t ours = timeline_.index_at(time);
+  return replay_->frame_index(timeline_.frames()[ours]->time) >
+         replay_->frame_index(timeline_.frames()[ours - 1]->time) + 1;
+}
+
+double Track::refill(double time, Deadline deadline) {
+  timeline_.focus_on(time);
+  if (replay_ && time <= recorded_until_) {
+    const std::size_t index = replay_->frame_index(time);
+    if (index > 0) timeline_.put(replay_->frame(index - 1));
+    if (replay_->frame_time(index) <= recorded_until_) timeline_.put(replay_->frame(index));
+    return 1;
+  }
+  if (!scout_ || scout_->has_reached(time)) {
+    scout_ = std::make_unique<Player>(scene_, threads_, script_);
+  }
+  const auto keep_if_near = [&] {
+    const sim::Simulation& simulation = scout_->simulation;
+    if (simulation.time() + simulation.step_length() + refill_lead < time) return;
+    if (!replay_ || simulation.time() > recorded_until_) timeline_.put(scout_->frame());
+  };
+  keep_if_near();
+  while (!scout_->has_reached(time)) {
+    scout_->step(script_);
+    keep_if_near();
+    if (has_passed(deadline)) break;
+  }
+  return std::min(1.0, scout_->simulation.time() / (time - same_moment));
+}
+
+std::span<const analysis::Expectation> Track::expectations() const {
+  return recorded_expectations_.empty() ? player_->expectations : recorded_expectations_;
+}
+
+const sim::Simulation& Track::simulation() const {
+  return player_->simulation;
+}
+
+replay::Recording Track::recording() const {
+  replay::Recording recording{.scene = scene_, .steps = timeline_.last().step};
+  if (caught_up_) {
+    recording.commands = simulation().commands();
+    if (failure_.empty()) recording.final_hash = simulation().hash();
+    return recording;
+  }
+  for (const sim::TimedCommand& timed : script_) {
+    if (timed.time <= end_time() + same_moment) recording.commands.push_back(timed);
+  }
+  return recording;
+}
+
+}  // namespace impactlab::session

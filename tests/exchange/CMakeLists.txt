@@ -1,0 +1,10 @@
+impactlab_tests(exchange impactlab::exchange impactlab::bullet)
+
+pkg_check_modules(bullet64 QUIET IMPORTED_TARGET bullet-float64)
+if(bullet64_FOUND)
+  add_executable(save_in_double ../fixtures/save_game_world.cpp)
+  target_compile_features(save_in_double PRIVATE cxx_std_20)
+  target_compile_options(save_in_double PRIVATE -O0)
+  target_link_libraries(save_in_double PRIVATE PkgConfig::bullet64)
+  add_dependencies(exchange_tests save_in_double)
+endif()

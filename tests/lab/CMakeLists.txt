@@ -1,1 +1,0 @@
-impactlab_tests(lab impactlab::lab nlohmann_json::nlohmann_json)

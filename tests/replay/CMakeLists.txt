@@ -1,0 +1,1 @@
+impactlab_tests(replay impactlab::replay)

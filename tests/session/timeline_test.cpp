@@ -1,0 +1,67 @@
+#include "impactlab/session/timeline.hpp"
+
+#include <gtest/gtest.h>
+
+namespace impactlab::session {
+namespace {
+
+constexpr double rate = 100;
+
+/// A body that moves at 1 m/s, among enough others to give the frame some weight.
+FramePointer frame_at(std::int64_t step) {
+  static const auto info = std::make_shared<const frame::BodyInfo>();
+  frame::Frame frame{.step = step, .time = static_cast<double>(step) / rate};
+  for (frame::BodyId id = 0; id < 10; ++id) frame.bodies.push_back({.id = id, .info = info});
+  frame.bodies[0].pose.position.x = static_cast<float>(frame.time);
+  return std::make_shared<const frame::Frame>(std::move(frame));
+}
+
+TEST(Timeline, BlendsBetweenStepsAndHoldsAtItsEnds) {
+  Timeline timeline(1U << 20U);
+  for (int step = 0; step <= 10; ++step) timeline.put(frame_at(step));
+  EXPECT_NEAR(timeline.at(0.034).bodies[0].pose.position.x, 0.034, 1e-7);
+  EXPECT_EQ(timeline.at(0.03).step, 3);
+  EXPECT_EQ(timeline.at(-1).step, 0);
+  EXPECT_EQ(timeline.at(9).step, 10);
+  EXPECT_FALSE(timeline.is_thin(0.034));
+}
+
+TEST(Timeline, CountsReplacedAndCutFramesOnce) {
+  Timeline timeline(1U << 20U);
+  timeline.put(frame_at(0));
+  const std::size_t one = timeline.bytes();
+  for (const int step : {1, 3, 2, 2, 4}) timeline.put(frame_at(step));
+  EXPECT_EQ(timeline.bytes(), 5 * one);
+  timeline.cut(0.02);
+  EXPECT_EQ(timeline.last().step, 2);
+  EXPECT_EQ(timeline.bytes(), 3 * one);
+}
+
+TEST(Timeline, ThinsOlderFramesEvenlyWithinItsBudget) {
+  constexpr std::size_t budget = 500'000;
+  constexpr int steps = 20'000;
+  Timeline timeline(budget);
+  for (int step = 0; step <= steps; ++step) {
+    timeline.focus_on(step / rate);
+    timeline.put(frame_at(step));
+    ASSERT_LE(timeline.bytes(), budget);
+  }
+  const auto frames = timeline.frames();
+  EXPECT_EQ(frames.front()->step, 0);
+  EXPECT_FALSE(timeline.is_thin((steps - 10.5) / rate));
+  EXPECT_TRUE(timeline.is_thin(1.005));
+  const auto even_gap = static_cast<std::int64_t>(steps / frames.size());
+  for (std::size_t i = 1; i < frames.size(); ++i) {
+    EXPECT_LE(frames[i]->step - frames[i - 1]->step, 6 * even_gap);
+  }
+}
+
+TEST(Timeline, KeepsAHandfulOfFramesWithNoBudget) {
+  Timeline timeline(0);
+  for (int step = 0; step <= 1000; ++step) timeline.put(frame_at(step));
+  EXPECT_LE(timeline.frames().size(), 6U);
+  EXPECT_FALSE(timeline.is_thin(999.5 / rate));
+}
+
+}  // namespace
+}  // namespace impactlab::session
