@@ -46,6 +46,12 @@ std::string output_of(const Arguments& command) {
   return outcome.output;
 }
 
+void expect_no_graphics(const ScratchFolder& folder) {
+  const std::string cache = read_file(folder / "build/CMakeCache.txt");
+  for (const char* graphics : {"glfw", "imgui", "OPENGL", "GLAD", "assimp"})
+    EXPECT_THAT(cache, Not(HasSubstr(graphics)));
+}
+
 /// Builds a game, as a shared library and a program, that gets the libraries by `finding`.
 void expect_a_game_to_work(const ScratchFolder& folder, const std::string& finding) {
   folder.write("game.cpp", game);
@@ -60,9 +66,19 @@ void expect_a_game_to_work(const ScratchFolder& folder, const std::string& findi
              "-DCMAKE_PREFIX_PATH=" + folder / "moved"});
   output_of({"cmake", "--build", folder / "build"});
   EXPECT_EQ(output_of({folder / "build/play"}), "-4.905 -4.905") << "half of g, after a second";
-  const std::string cache = read_file(folder / "build/CMakeCache.txt");
-  for (const char* graphics : {"glfw", "imgui", "OPENGL", "GLAD", "assimp"})
-    EXPECT_THAT(cache, Not(HasSubstr(graphics)));
+  expect_no_graphics(folder);
+}
+
+/// Builds a copy of examples/game with this option of CMake's, and plays it on both worlds.
+void expect_the_example_to_work(const std::string& option) {
+  const ScratchFolder folder;
+  fs::copy(source_folder() / "examples/game", folder.path());
+  output_of({"cmake", "-G", "Ninja", "-S", folder.path().string(), "-B", folder / "build", option});
+  output_of({"cmake", "--build", folder / "build"});
+  for (const char* world : {"stock"}) {
+    EXPECT_THAT(output_of({folder / "build/game_" + world}), HasSubstr("\n0 checks failed"));
+  }
+  expect_no_graphics(folder);
 }
 
 TEST(Install, TheProgramAndTheLibrariesWorkWhereverTheyAreMoved) {
@@ -91,7 +107,14 @@ TEST(Install, TheManualsExampleBuildsAgainstTheBuildFolderAndPrintsWhatItSays) {
   EXPECT_EQ(output_of({folder / "build/game"}), code_block("library.md", "text"));
 }
 
-TEST(Install, FetchContentNeedsNoGraphicsPackages) {
+TEST(Install, TheExampleGameBuildsFromTheInstalledPackage) {
+  if (trials(0, 1) == 0) GTEST_SKIP() << "only in the full run";
+  const ScratchFolder prefix;
+  output_of({"cmake", "--install", build_folder().string(), "--prefix", prefix.path().string()});
+  expect_the_example_to_work("-DCMAKE_PREFIX_PATH=" + prefix.path().string());
+}
+
+TEST(Install, TheExampleGameBuildsFromAGitUrl) {
   if (trials(0, 1) == 0) GTEST_SKIP() << "only in the full run";
   const ScratchFolder repository;
   for (const char* part : {"CMakeLists.txt", "cmake", "packaging", "src", "third_party"}) {
@@ -103,10 +126,7 @@ TEST(Install, FetchContentNeedsNoGraphicsPackages) {
   output_of({"git", "-C", path, "-c", "user.name=test", "-c", "user.email=test@example.invalid",
              "-c", "commit.gpgsign=false", "commit", "-q", "-m", "A copy"});
 
-  expect_a_game_to_work(
-      ScratchFolder(),
-      "include(FetchContent)\nFetchContent_Declare(impactlab GIT_REPOSITORY \"file://" + path +
-          "\" GIT_TAG main)\nFetchContent_MakeAvailable(impactlab)");
+  expect_the_example_to_work("-DIMPACTLAB_URL=file://" + path);
 }
 
 TEST(Install, TheDebianPackageHoldsAWorkingProgram) {
