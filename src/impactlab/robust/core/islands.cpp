@@ -29,9 +29,11 @@ void distribute(std::span<const Owned<Item>> found, std::span<const int> island_
 
 }  // namespace
 
-void keep_direct(State& state, const Island& island) {
-  constexpr double duration = 0.25;
-  for (const int slot : island.bodies) state.bodies[slot].direct_time = duration;
+void keep_direct(State& state, const Island& island, double duration) {
+  for (const int slot : island.bodies) {
+    double& left = state.bodies[slot].direct_time;
+    left = std::max(left, duration);
+  }
 }
 
 void Islands::build(State& state, std::span<const int> slots) {

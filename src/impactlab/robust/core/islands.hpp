@@ -16,7 +16,7 @@ struct Island {
 };
 
 /// Has the island solved directly for a while, as iteration could not unwind its forces at once.
-void keep_direct(State& state, const Island& island);
+void keep_direct(State& state, const Island& island, double duration = 0.25);
 
 /// Splits bodies into islands.
 class Islands {

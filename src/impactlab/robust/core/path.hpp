@@ -64,7 +64,8 @@ struct Path {
   /// The body's velocity at the start. It differs from the path's where the solver stopped the
   /// body during the step, or pushed it out of an overlap.
   Twist true_velocity;
-  /// Given for jointed bodies, whose velocities all blend into these alike and so fit their joints.
+  /// Given for a body that topples, and for jointed ones, whose velocities all blend into these
+  /// alike and so fit their joints.
   std::optional<Twist> end_velocity;
 
   Vec3 position_at(double time) const {

@@ -133,9 +133,13 @@ bool may_sleep(State& state, const Island& island, double slow_time) {
     return state.bodies[slot].rest.wide.time > state.settings.sleep_time / 2;
   };
   const auto is_stuck = [&](int index) { return is_embedded(state, state.pairs[index]); };
+  const auto can_sleep = [&](int slot) { return state.bodies[slot].may_sleep; };
   if (state.fixes.heavy_on_light && std::ranges::all_of(island.bodies, is_calm) &&
       std::ranges::any_of(island.pairs, is_stuck)) {
     keep_direct(state, island);
+    // It would sink again, so it stays direct for as long as it needs to fall asleep.
+    if (std::ranges::all_of(island.bodies, can_sleep))
+      keep_direct(state, island, wide_patience * state.settings.sleep_time);
   }
   return all_rest && !is_disturbed(state, island);
 }

@@ -10,7 +10,7 @@ namespace {
 constexpr double least_error = 1e-5;
 /// The rows are linear, which is true for no greater turn than this.
 constexpr double greatest_turn = 0.2;
-constexpr int most_projections = 6;
+constexpr int most_projections = 8;
 
 }  // namespace
 
@@ -26,8 +26,9 @@ void IslandRows::displace(int index, const Twist& shift) {
   bodies_->velocities[index] = pack(velocity);
 }
 
-/// Sets the contacts' errors for a slice of `time`, and returns the greatest of any row.
-double IslandRows::greatest_error(double time) {
+/// Sets the contacts' errors for a slice of `time`, and returns the greatest of any row. Overlaps
+/// that it `forgives` may stay, but not grow.
+double IslandRows::greatest_error(double time, bool forgives) {
   const double farthest = state_->settings.max_depenetration_speed * time;
   for (const DirectContact& entry : contacts_) {
     const Twist moved_a = unpack(bodies_->displacements[entry.contact->a]);
@@ -47,6 +48,7 @@ double IslandRows::greatest_error(double time) {
           (clearance > 0 ? clearance : std::max(clearance * depenetration_share, -farthest)) +
           (is_exact ? contact.manifold->separation(point, b_in_a) - point.separation
                     : power(row.on_a, moved_a) + power(row.on_b, moved_b));
+      if (forgives) row.error = std::max(row.error, 0.0);
     });
   }
   double greatest = 0;
@@ -110,8 +112,16 @@ void IslandRows::project(std::span<const PackedTwist> moved, double time) {
     }
   }
 
-  for (int round = 0; round < most_projections && greatest_error(time) > least_error; ++round) {
-    if (!project_once(time)) break;
+  // A taut net cannot move out of an overlap. Where the two disagree, the joints have the last
+  // word.
+  constexpr double progress = 0.85;
+  bool forgives = false;
+  double last_error = infinity;
+  for (int round = 0; round < most_projections; ++round) {
+    double error = greatest_error(time, forgives);
+    if (!forgives && error > progress * last_error) error = greatest_error(time, forgives = true);
+    last_error = error;
+    if (error <= least_error || !project_once(time)) break;
     read_velocities();
     add_joints({.time = bodies_->start + time, .duration = bodies_->substep});
     for (const int index : members_) {

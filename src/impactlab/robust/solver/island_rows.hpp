@@ -77,7 +77,7 @@ class IslandRows {
   void solve_stiffly(double duration);
   void rub_limbs(double duration);
   void solve_directly(const Kick& kick);
-  double greatest_error(double time);
+  double greatest_error(double time, bool forgives);
   void displace(int index, const Twist& shift);
   bool project_once(double time);
 

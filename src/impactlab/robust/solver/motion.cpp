@@ -13,6 +13,11 @@ double kinetic_energy(const Body& body, const Twist& velocity) {
   return (square(velocity.linear) + turning / body.mass) / 2;
 }
 
+/// A greater change of velocity than its own forces could cause is a blow.
+bool is_gradual(const Body& body, const Vec3& mean_acceleration) {
+  return square(mean_acceleration) <= 1.5 * square(body.acceleration);
+}
+
 // An impact within the step takes the final spin, and the final velocity less this acceleration.
 // That mixture must not hold more energy than the body had at either end.
 Vec3 steady_acceleration(const Body& body, double step, const Twist& moved, const Twist& end) {
@@ -23,9 +28,8 @@ Vec3 steady_acceleration(const Body& body, double step, const Twist& moved, cons
   const double at_start =
       kinetic_energy(body, body.velocity) - kinetic_energy(body, {Vec3(0), end.angular});
   const double allowed = std::max(at_start, at_end) + square(body.acceleration * step) / 16;
-  // A greater change is a blow, not an acceleration.
   const Vec3 mean = (end.linear - body.velocity.linear) / step;
-  if (square(mean) <= 1.5 * square(body.acceleration) && energy_with(mean) <= allowed) return mean;
+  if (is_gradual(body, mean) && energy_with(mean) <= allowed) return mean;
   const bool falls = energy_with(Vec3(0)) > std::max(allowed, energy_with(body.acceleration));
   return falls ? body.acceleration : Vec3(0);
 }
@@ -62,7 +66,11 @@ void fly(const State& state, Body& body, double from) {
 void move_solved(const State& state, Body& body, double from, double to, const Twist& moved,
                  const Twist& velocity) {
   const double time = to - from;
-  const Vec3 acceleration = steady_acceleration(body, time, moved, velocity);
+  const Twist start = body.velocity;
+  const Vec3 mean = (velocity.linear - start.linear) / time;
+  // A body that topples gains its spin from its fall, and must not have it before it has fallen.
+  const bool topples = is_gradual(body, mean) && square(velocity.angular) > square(start.angular);
+  const Vec3 acceleration = topples ? mean : steady_acceleration(body, time, moved, velocity);
   body.path = {
       .start = from,
       .end = to,
@@ -72,6 +80,9 @@ void move_solved(const State& state, Body& body, double from, double to, const T
       .tumble = {body.inertia, body.rotation, limited_spin(state, moved.angular / time), time},
       .true_velocity = {velocity.linear - acceleration * time, velocity.angular}};
   body.move_to(to);
+  if (!topples) return;
+  body.path.true_velocity = start;
+  body.path.end_velocity = body.velocity;
 }
 
 void move_jointed(Body& body, double from, double to, const BodyState& end) {
