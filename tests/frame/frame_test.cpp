@@ -41,5 +41,30 @@ TEST(Measure, SaysWhyAPathLeadsNowhere) {
   }
 }
 
+TEST(Bodies, AFramesOwnReplaceAndFollowThoseOfItsBackdrop) {
+  const auto body = [](BodyId id, float x) {
+    return Body{id, std::make_shared<BodyInfo>(BodyInfo{std::to_string(id)}), {{x, 0, 0}}};
+  };
+  const auto backdrop = std::make_shared<Backdrop>(std::vector{body(0, 0), body(2, 0), body(5, 0)});
+  const Frame earlier{.bodies = {backdrop, {}}};
+  const Frame later{.bodies = {backdrop, {body(2, 4), body(6, 8)}}};
+  const std::vector expected{std::pair(0U, 0.0F), {2, 4}, {5, 0}, {6, 8}};
+  ASSERT_EQ(later.bodies.size(), expected.size());
+  std::size_t index = 0;
+  for (const Body& each : later.bodies) {
+    EXPECT_EQ(std::pair(each.id, each.pose.position.x), expected.at(index));
+    EXPECT_EQ(&later.bodies[index++], &each);
+    EXPECT_EQ(later.find(each.id), &each);
+    EXPECT_EQ(later.find(each.info->name), &each);
+  }
+  EXPECT_EQ(index, expected.size());
+  EXPECT_EQ(earlier.find("6"), nullptr);
+  EXPECT_EQ(blend(earlier, later, 0.25).find("2")->pose.position.x, 1);
+
+  // The body has come to rest in a new backdrop.
+  const Frame last{.bodies = {std::make_shared<Backdrop>(std::vector{body(2, 8)}), {}}};
+  EXPECT_EQ(blend(later, last, 0.25).find("2")->pose.position.x, 5);
+}
+
 }  // namespace
 }  // namespace impactlab::frame

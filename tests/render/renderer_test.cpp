@@ -142,19 +142,19 @@ TEST_F(Rendering, WhatIsKeptBetweenFramesNeverShows) {
     return kept == canvas.read();
   };
 
-  frame.bodies[2].pose.position.x += 0.5F;
+  frame.bodies.edit()[2].pose.position.x += 0.5F;
   draw();
   EXPECT_FALSE(renderer.statistics().redrew_resting_shadows);
   EXPECT_EQ(renderer.statistics().uploaded_vertices, 0U);
   EXPECT_TRUE(matches_a_fresh_view());
-  frame.bodies[1].pose.position.z += 0.5F;  // asleep, but moved by hand
+  frame.bodies.edit()[1].pose.position.z += 0.5F;  // asleep, but moved by hand
   EXPECT_TRUE(matches_a_fresh_view());
-  frame.bodies[4].asleep = false;
-  frame.bodies[4].pose.position = {-3, 1, -9};  // into the outer shadow map
+  frame.bodies.edit()[4].asleep = false;
+  frame.bodies.edit()[4].pose.position = {-3, 1, -9};  // into the outer shadow map
   EXPECT_TRUE(matches_a_fresh_view());
-  frame.bodies[4].pose.position = {0, 2, 0};
+  frame.bodies.edit()[4].pose.position = {0, 2, 0};
   EXPECT_TRUE(matches_a_fresh_view());
-  frame.bodies.erase(frame.bodies.begin() + 3);
+  frame.bodies.edit().erase(frame.bodies.edit().begin() + 3);
   EXPECT_TRUE(matches_a_fresh_view());
   view.camera.target.x += 3;
   EXPECT_TRUE(matches_a_fresh_view());

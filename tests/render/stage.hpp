@@ -44,7 +44,7 @@ inline std::shared_ptr<frame::Model> ball_model(float radius) {
 inline frame::Body& add_body(frame::Frame& frame, const glm::vec3& position, frame::BodyInfo info) {
   const auto id = static_cast<frame::BodyId>(frame.bodies.size());
   const glm::vec3 half = info.model->high;
-  return frame.bodies.emplace_back(
+  return frame.bodies.edit().emplace_back(
       frame::Body{.id = id,
                   .info = std::make_shared<frame::BodyInfo>(std::move(info)),
                   .pose = {position},

@@ -191,7 +191,7 @@ TEST_F(ReplayTest, AnyMomentOfALongRunLiesOnItsPath) {
   EXPECT_LT(bytes.size(), 1200U * 60) << "a frame of one body has over 200 bytes before packing";
   const Replay replay(path);
   for (const double time : {19.99, 0.004, 4.0, 3.995, 12.3456, 0.0}) {
-    EXPECT_NEAR(replay.frame_at(time).bodies.at(0).pose.position.x, 2 * time, 2e-3);
+    EXPECT_NEAR(replay.frame_at(time).bodies[0].pose.position.x, 2 * time, 2e-3);
   }
   EXPECT_EQ(replay.frame_at(99).step, 1200);
 }
@@ -256,6 +256,27 @@ TEST(StoredRobustReplay, OfFormatOneStillPlays) {
   EXPECT_NEAR(last->find("ball")->pose.position.y, 2 - 9.81 * 0.25 * 0.25 / 2, 1e-6);
   EXPECT_EQ(last->joints.size(), 1U);
   EXPECT_EQ(last->metrics.over_budget, 0);
+}
+
+TEST_F(ReplayTest, StillBodiesAreStoredOnceInABlock) {
+  const Recording run{
+      .scene = scene::load("bench/level", {{"body.block.repeat.count", "[40, 1, 40]"},
+                                           {"body.crate.repeat.count", "[3, 1, 3]"}}),
+      .commands = {{100, 0, sim::Push{"crate/4", {0, 0.25, 1.25}, {0, 20, 0}}}},
+      .steps = 260};
+  saved(run);
+  const Replay replay(path);
+  const std::vector<frame::Frame> live = frames_of(run);
+  for (const std::size_t index : {260, 0, 5, 99, 101, 239, 240}) {
+    const auto stored = replay.frame(index);
+    EXPECT_TRUE(same(stored->bodies, live[index].bodies)) << index;
+    ASSERT_EQ(stored->resting_contacts == nullptr, index <= 5) << index;
+    EXPECT_TRUE(index <= 5 || same(*stored->resting_contacts, *live[index].resting_contacts));
+  }
+  std::size_t bytes = 0;
+  const replay_format::BlockReader file(path);
+  for (const replay_format::Block& block : file.blocks()) bytes += block.size;
+  EXPECT_LT(bytes, 260 * 1600 * 10);  // A body's record is about 100 bytes.
 }
 
 TEST_F(ReplayTest, KeepsHowOftenTheEngineRanOverBudget) {

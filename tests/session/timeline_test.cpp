@@ -11,8 +11,8 @@ constexpr double rate = 100;
 FramePointer frame_at(std::int64_t step) {
   static const auto info = std::make_shared<const frame::BodyInfo>();
   frame::Frame frame{.step = step, .time = static_cast<double>(step) / rate};
-  for (frame::BodyId id = 0; id < 10; ++id) frame.bodies.push_back({.id = id, .info = info});
-  frame.bodies[0].pose.position.x = static_cast<float>(frame.time);
+  for (frame::BodyId id = 0; id < 10; ++id) frame.bodies.edit().push_back({.id = id, .info = info});
+  frame.bodies.edit()[0].pose.position.x = static_cast<float>(frame.time);
   return std::make_shared<const frame::Frame>(std::move(frame));
 }
 
@@ -61,6 +61,21 @@ TEST(Timeline, KeepsAHandfulOfFramesWithNoBudget) {
   for (int step = 0; step <= 1000; ++step) timeline.put(frame_at(step));
   EXPECT_LE(timeline.frames().size(), 6U);
   EXPECT_FALSE(timeline.is_thin(999.5 / rate));
+}
+
+TEST(Timeline, WhatFramesShareCountsOnce) {
+  const auto backdrop = std::make_shared<frame::Backdrop>(std::vector<frame::Body>(10'000));
+  constexpr std::size_t shared = 10'000 * sizeof(frame::Body);
+  Timeline timeline(2 * shared);
+  timeline.put(std::make_shared<frame::Frame>());
+  const std::size_t one_frame = timeline.bytes();
+  for (int step = 1; step < 100; ++step) {
+    timeline.put(std::make_shared<frame::Frame>(
+        frame::Frame{.step = step, .time = step / 60.0, .bodies = {backdrop, {}}}));
+  }
+  EXPECT_EQ(timeline.bytes(), shared + 100 * one_frame);
+  timeline.cut(0);
+  EXPECT_EQ(timeline.bytes(), one_frame);
 }
 
 }  // namespace

@@ -37,8 +37,8 @@ void undo_destruction(Frame& frame, const Frame& earlier, double span) {
     return event.type == EventType::explode || event.type == EventType::shatter;
   };
   if (std::ranges::none_of(frame.events, destroys)) return;
-  std::vector<Body> bodies = earlier.bodies;
-  for (Body& body : bodies) {
+  Bodies bodies = earlier.bodies;
+  for (Body& body : bodies.edit()) {
     if (const Body* survivor = frame.find(body.id)) {
       body.pose = survivor->pose;
     } else if (body.info->type != BodyType::fixed) {
@@ -59,21 +59,12 @@ std::string_view name(EventType type) {
   return names.at(static_cast<std::size_t>(type));
 }
 
-const Body* Frame::find(BodyId id) const {
-  return find_id(bodies, id);
-}
-
-const Body* Frame::find(std::string_view name) const {
-  const auto found =
-      std::ranges::find_if(bodies, [&](const Body& body) { return body.info->name == name; });
-  return found != bodies.end() ? &*found : nullptr;
-}
-
 Frame blend(const Frame& earlier, const Frame& later, double fraction) {
   Frame frame = later;
   if (fraction >= 1) return frame;
   frame.time = glm::mix(earlier.time, later.time, fraction);
-  for (Body& body : frame.bodies) {
+  if (earlier.bodies.backdrop() != later.bodies.backdrop()) frame.bodies.edit();
+  for (Body& body : frame.bodies.own()) {
     const Body* before = earlier.find(body.id);
     if (before == nullptr || before->pose == body.pose) continue;
     body.pose = blended_pose(*before, body, static_cast<float>(fraction));

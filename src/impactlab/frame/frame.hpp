@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "impactlab/frame/body.hpp"
+#include "impactlab/frame/bodies.hpp"
 #include "impactlab/frame/joint.hpp"
 #include "impactlab/frame/projectile.hpp"
 
@@ -87,18 +87,19 @@ struct Frame {
   std::int64_t step = 0;  ///< The number of steps done.
   double time = 0;
   glm::vec3 gravity{0};
-  std::vector<Body> bodies;  ///< In order of id.
+  Bodies bodies;
   std::vector<Joint> joints;
   std::vector<Projectile> projectiles;  ///< In order of id.
-  std::vector<Contact> contacts;
+  std::vector<Contact> contacts;        ///< Those of the bodies that move, or have just stopped.
+  std::shared_ptr<const std::vector<Contact>> resting_contacts;  ///< The others; null if none.
   std::vector<Ray> rays;
   std::vector<Blast> blasts;
   std::vector<Event> events;  ///< Those since the last step began.
   Metrics metrics;
   Timing timing;
 
-  const Body* find(BodyId id) const;
-  const Body* find(std::string_view name) const;
+  const Body* find(BodyId id) const { return bodies.find(id); }
+  const Body* find(std::string_view name) const { return bodies.find(name); }
 };
 
 /// The moment `fraction` of the way from one frame to a later one. Poses and the time are blended;

@@ -76,6 +76,18 @@ class Annotator {
     }
   }
 
+  void bodies(const frame::Bodies& all) {
+    const frame::Overlays& shown = view_.overlays;
+    if (shown.shapes || shown.boxes || shown.swept_spheres || shown.centers) {
+      for (const frame::Body& each : all) body(each);
+      return;
+    }
+    for (const frame::Body& each : all.own()) {
+      if (each.id != view_.selected) body(each);
+    }
+    if (const frame::Body* selected = all.find(view_.selected)) body(*selected);
+  }
+
   void contact(const frame::Contact& contact) {
     const glm::vec4 color = contact.depth > deep_overlap ? glm::vec4(1, 0.2F, 0.15F, 1)
                             : contact.depth < -1e-4F     ? glm::vec4(0.35F, 0.6F, 1, 1)
@@ -154,7 +166,10 @@ void annotate(const View& view, float height, Sketch& sketch) {
   for (const frame::Projectile& projectile : frame.projectiles)
     annotator.projectile(projectile, std::nullopt);
   for (const frame::Ray& ray : frame.rays) annotator.ray(ray);
-  for (const frame::Body& body : frame.bodies) annotator.body(body);
+  annotator.bodies(frame.bodies);
+  if (view.overlays.contacts && frame.resting_contacts) {
+    for (const frame::Contact& contact : *frame.resting_contacts) annotator.contact(contact);
+  }
   if (view.overlays.contacts) {
     for (const frame::Contact& contact : frame.contacts) annotator.contact(contact);
   }

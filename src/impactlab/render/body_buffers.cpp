@@ -1,6 +1,7 @@
 #include "impactlab/render/body_buffers.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "impactlab/render/palette.hpp"
 
@@ -70,47 +71,82 @@ BodyBuffers::BodyRecord BodyBuffers::record_of(const frame::Body& body, const Vi
           {to_linear(color), highlight}};
 }
 
-void BodyBuffers::update(const View& view, float before, bool with_static,
-                         DrawStatistics& statistics) {
-  const bool bevels =
-      preset(view.quality).detail > 0 || view.frame->bodies.size() <= most_bevelled_when_low;
-  bool recast = false;
-  bool regrouped = false;
-  std::size_t count = 0;
-  for (const frame::Body& body : view.frame->bodies) {
-    const frame::BodyInfo& info = *body.info;
-    const bool fixed = info.type == frame::BodyType::fixed;
-    if (info.model == nullptr || (fixed && !with_static)) continue;
-    const std::size_t i = count++;
-    if (i == kinds_.size()) {
-      kinds_.emplace_back();
-      resting_.push_back(false);
-      records_.emplace_back();
-    }
-    const Dressing dressing = dressing_of(info, bevels);
-    if (kinds_[i].model != info.model || kinds_[i].material != info.look.material ||
-        kinds_[i].dressing != dressing) {
-      kinds_[i] = {info.model, info.look.material, dressing};
-      recast = true;
-    }
-    const bool resting = fixed || body.asleep;
-    regrouped |= resting != resting_[i];
-    resting_[i] = resting;
-    const BodyRecord record = record_of(body, view, before);
-    if (record.position_and_size != records_[i].position_and_size ||
-        record.orientation != records_[i].orientation) {
-      ++revisions_.at(static_cast<int>(resting ? Bodies::resting : Bodies::moving));
-    }
-    records_[i] = record;
+void BodyBuffers::take(std::size_t slot, const frame::Body& body, const View& view, float before) {
+  const frame::BodyInfo& info = *body.info;
+  const Dressing dressing = dressing_of(info, setting_.bevels);
+  Kind& kind = kinds_[slot];
+  if (kind.model != info.model || kind.material != info.look.material ||
+      kind.dressing != dressing) {
+    kind = {info.model, info.look.material, dressing};
+    needs_rebuild_ = true;
   }
-  recast |= count != kinds_.size();
+  const bool resting = info.type == frame::BodyType::fixed || body.asleep;
+  needs_regroup_ |= resting != resting_[slot];
+  resting_[slot] = resting;
+  const BodyRecord record = record_of(body, view, before);
+  if (record.position_and_size != records_[slot].position_and_size ||
+      record.orientation != records_[slot].orientation) {
+    ++revisions_.at(static_cast<int>(resting ? Bodies::resting : Bodies::moving));
+  }
+  records_[slot] = record;
+}
+
+void BodyBuffers::take_all(const View& view, float before) {
+  const auto is_drawn = [&](const frame::Body& body) {
+    return body.info->model != nullptr &&
+           (setting_.with_static || body.info->type != frame::BodyType::fixed);
+  };
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(view.frame->bodies, is_drawn));
+  needs_rebuild_ |= count != kinds_.size();
   kinds_.resize(count);
   resting_.resize(count);
   records_.resize(count);
-
-  if (recast) rebuild(statistics);
-  if (recast || regrouped) regroup();
+  ids_.clear();
+  for (const frame::Body& body : view.frame->bodies) {
+    if (!is_drawn(body)) continue;
+    take(ids_.size(), body, view, before);
+    ids_.push_back(body.id);
+  }
   gpu_records_.set<BodyRecord>(records_);
+}
+
+void BodyBuffers::take_lively(const View& view, float before,
+                              std::span<const frame::BodyId> earlier) {
+  std::vector<frame::BodyId> changed;
+  std::ranges::set_union(earlier, lively_, std::back_inserter(changed));
+  std::size_t first = ids_.size();
+  std::size_t end = 0;
+  for (const frame::BodyId id : changed) {
+    const auto slot = static_cast<std::size_t>(std::ranges::lower_bound(ids_, id) - ids_.begin());
+    const frame::Body* body = view.frame->find(id);
+    if (body == nullptr || slot == ids_.size() || ids_[slot] != id) continue;
+    take(slot, *body, view, before);
+    first = std::min(first, slot);
+    end = slot + 1;
+  }
+  if (first < end)
+    gpu_records_.replace<BodyRecord>(first, std::span(records_).subspan(first, end - first));
+}
+
+void BodyBuffers::update(const View& view, float before, bool with_static,
+                         DrawStatistics& statistics) {
+  const frame::Bodies& bodies = view.frame->bodies;
+  const Setting setting{bodies.backdrop(), bodies.size(), with_static,
+                        preset(view.quality).detail > 0 || bodies.size() <= most_bevelled_when_low,
+                        view.overlays.sleep};
+  const std::vector<frame::BodyId> earlier = std::exchange(lively_, {view.selected, view.hovered});
+  if (setting.backdrop) {
+    for (const frame::Body& body : bodies.own()) lively_.push_back(body.id);
+    std::ranges::sort(lively_);
+  }
+  if (std::exchange(setting_, setting) == setting && setting.backdrop) {
+    take_lively(view, before, earlier);
+  } else {
+    take_all(view, before);
+  }
+  if (needs_rebuild_) rebuild(statistics);
+  if (needs_rebuild_ || needs_regroup_) regroup();
+  needs_rebuild_ = needs_regroup_ = false;
 }
 
 void BodyBuffers::Geometry::set_vertices(std::span<const DrawnVertex> drawn) const {

@@ -21,7 +21,7 @@ enum class Bodies : std::uint8_t { resting, moving, all };
 /// Small models are copied into one pool, each vertex naming its body, so that all the bodies of a
 /// material take one draw call however many splinters there are. A large model, or a detailed one
 /// that many bodies share, is stored once and instanced. From one frame to the next only the poses
-/// are sent.
+/// are sent, and of frames that share a backdrop only those of their own bodies.
 class BodyBuffers {
  public:
   /// Takes the bodies of `view.frame`, each moved back along its velocity by `before` seconds.
@@ -76,10 +76,28 @@ class BodyBuffers {
     std::vector<std::uint32_t> indices;
   };
 
+  /// What every body's record and kind depend on.
+  struct Setting {
+    std::shared_ptr<const frame::Backdrop> backdrop;
+    std::size_t body_count = 0;
+    bool with_static = false;
+    bool bevels = false;
+    bool shows_sleep = false;
+    bool operator==(const Setting&) const = default;
+  };
+
+  void take(std::size_t slot, const frame::Body& body, const View& view, float before);
+  void take_all(const View& view, float before);
+  void take_lively(const View& view, float before, std::span<const frame::BodyId> earlier);
   static BodyRecord record_of(const frame::Body& body, const View& view, float before);
   void rebuild(DrawStatistics& statistics);
   void regroup();
 
+  Setting setting_;
+  std::vector<frame::BodyId> lively_;  ///< Those whose records may differ from the backdrop's.
+  bool needs_rebuild_ = false;
+  bool needs_regroup_ = false;
+  std::vector<frame::BodyId> ids_;
   std::vector<Kind> kinds_;
   std::vector<bool> resting_;
   std::vector<BodyRecord> records_;

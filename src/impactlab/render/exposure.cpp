@@ -24,7 +24,7 @@ float longest_streak(const View& view, glm::vec2 size) {
     return seen ? glm::distance(*from, *to) : 0;
   };
   float longest = streak(view.camera.target, glm::vec3(0));
-  for (const frame::Body& body : view.frame->bodies) {
+  for (const frame::Body& body : view.frame->bodies.own()) {
     if (!body.asleep) longest = std::max(longest, streak(body.center_of_mass(), body.velocity));
   }
   return longest;

@@ -85,6 +85,14 @@ class Records {
     glTexBuffer(GL_TEXTURE_BUFFER, GL_RGBA32F, buffer_);
   }
 
+  /// Replaces some of those that `set` gave, from number `first` on.
+  template <class Record>
+  void replace(std::size_t first, std::span<const Record> records) {
+    glBindBuffer(GL_TEXTURE_BUFFER, buffer_);
+    glBufferSubData(GL_TEXTURE_BUFFER, static_cast<GLintptr>(first * sizeof(Record)),
+                    static_cast<GLsizeiptr>(records.size_bytes()), records.data());
+  }
+
   void use() const { bind(Unit::records, texture_, GL_TEXTURE_BUFFER); }
 
  private:

@@ -16,7 +16,7 @@ constexpr float depth_scale = 16;  // the maps' depth over the inner one's width
 
 /// Whether a moving body may shade something beyond the inner map.
 bool moves_outside(const ShadowFit& fit, const frame::Frame& frame) {
-  return std::ranges::any_of(frame.bodies, [&](const frame::Body& body) {
+  return std::ranges::any_of(frame.bodies.own(), [&](const frame::Body& body) {
     const frame::BodyInfo& info = *body.info;
     if (body.asleep || info.type == frame::BodyType::fixed || info.model == nullptr) return false;
     const glm::vec4 at = glm::abs(fit.to_map * glm::vec4(body.pose.position, 1));

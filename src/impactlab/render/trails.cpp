@@ -37,7 +37,7 @@ void Trails::extend(Path& path, const Point& point) {
 void Trails::add(const frame::Frame& frame) {
   if (frame.time < time_) cut(frame.time);
   time_ = frame.time;
-  for (const frame::Body& body : frame.bodies) {
+  for (const frame::Body& body : frame.bodies.own()) {
     if (!body.info->look.trail) continue;
     Path& path = bodies_[body.id];
     const bool drab =

@@ -140,6 +140,11 @@ class Encoder : public Numbers<Encoder> {
     list(items, [this](const auto& item) { transfer(*this, item); });
   }
 
+  /// At the end of a block, where it is left out if it is empty.
+  void last_list(const auto& items) {
+    if (!items.empty()) list(items);
+  }
+
   template <class T>
   void shared(const std::shared_ptr<const T>& item) {
     u32(std::get<Numbering<T>>(*shelves_).number_of(item));
@@ -211,6 +216,10 @@ class Decoder : public Numbers<Decoder> {
   }
   void list(auto& items) {
     list(items, [this](auto& item) { transfer(*this, item); });
+  }
+
+  void last_list(auto& items) {
+    if (!bytes_.empty()) list(items);
   }
 
   template <class T>

@@ -29,11 +29,20 @@ class Recent {
   std::deque<std::pair<std::size_t, Value>> items_;
 };
 
+/// Where a list that frames share is in their block.
+struct SharedPlace {
+  std::size_t first_frame = 0;  ///< The one that it precedes.
+  std::size_t offset = 0;
+  std::size_t size = 0;
+};
+
 /// Where a frame's bytes and events are.
 struct Place {
   std::size_t block = 0;
   std::size_t offset = 0;
   std::size_t first_event = 0;
+  SharedPlace backdrop;
+  SharedPlace resting;
 };
 
 bool is_drawable(const frame::Model& model) {
@@ -100,15 +109,25 @@ class Replay::State {
   void read_index(std::size_t block) {
     Place place{.block = block + 1, .first_event = index.events.size()};
     read(file_.blocks()[block], BlockKind::index, index);
+    const std::vector<SharingEntry> sharing = std::exchange(index.sharing, {});
+    auto next = sharing.begin();
     while (places_.size() < index.frames.size()) {
       const FrameEntry& entry = index.frames[places_.size()];
+      const auto lay = [&](SharedPlace& list, std::size_t size) {
+        if (size > 0) list = {places_.size(), place.offset, size};
+        place.offset += size;
+      };
+      if (next != sharing.end() && next->step == entry.step) {
+        lay(place.backdrop, next->backdrop_size);
+        lay(place.resting, next++->resting_size);
+      }
       places_.push_back(place);
       place.offset += entry.size;
       place.first_event += entry.events;
     }
     const Block& frames = file_.blocks()[place.block];
     require(frames.kind == BlockKind::frames && frames.size == place.offset &&
-                place.first_event == index.events.size(),
+                next == sharing.end() && place.first_event == index.events.size(),
             "an index does not match its frames");
   }
 
@@ -130,6 +149,23 @@ class Replay::State {
     }
   }
 
+  /// Null for an empty list.
+  template <class Whole, class Item>
+  std::shared_ptr<const Whole> decode_shared(std::string_view block, const SharedPlace& place,
+                                             Recent<std::shared_ptr<const Whole>>& recent) {
+    if (place.size == 0) return nullptr;
+    return recent.get(place.first_frame, [&]() -> std::shared_ptr<const Whole> {
+      std::vector<Item> items;
+      Decoder in(block.substr(place.offset, place.size), &shelves_, file_.version());
+      in.list(items);
+      in.finish();
+      if constexpr (std::is_same_v<Item, frame::Body>)
+        require(ids_ascend(items), "a frame's bodies are out of order");
+      items.shrink_to_fit();
+      return items.empty() ? nullptr : std::make_shared<const Whole>(std::move(items));
+    });
+  }
+
   std::shared_ptr<const frame::Frame> decode(std::size_t number) {
     const FrameEntry& entry = index.frames.at(number);
     const Place& place = places_[number];
@@ -141,6 +177,11 @@ class Replay::State {
     in.finish();
     require(ids_ascend(result->bodies) && ids_ascend(result->projectiles),
             "a frame's bodies are out of order");
+    result->bodies = {
+        decode_shared<frame::Backdrop, frame::Body>(bytes, place.backdrop, backdrops_),
+        std::move(result->bodies.edit())};
+    result->resting_contacts =
+        decode_shared<std::vector<frame::Contact>, frame::Contact>(bytes, place.resting, resting_);
     result->step = entry.step;
     result->time = entry.time;
     const auto events = std::span(index.events).subspan(place.first_event, entry.events);
@@ -152,6 +193,8 @@ class Replay::State {
   Shelves<Shared> shelves_;
   std::vector<Place> places_;
   Recent<std::string> blocks_;
+  Recent<std::shared_ptr<const frame::Backdrop>> backdrops_;
+  Recent<std::shared_ptr<const std::vector<frame::Contact>>> resting_;
   Recent<std::shared_ptr<const frame::Frame>> frames_;
 };
 

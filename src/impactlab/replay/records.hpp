@@ -123,10 +123,18 @@ void transfer(auto& file, Is<frame::Timing> auto& timing) {
            timing.behaviours);
 }
 
-/// The step, the time and the events are in the index.
+inline void transfer_own(Encoder& file, const frame::Bodies& bodies) {
+  file.list(bodies.own());
+}
+
+inline void transfer_own(Decoder& file, frame::Bodies& bodies) {
+  file.list(bodies.edit());
+}
+
+/// The step, the time and the events are in the index. For what frames share, see SharingEntry.
 void transfer(auto& file, Is<frame::Frame> auto& frame) {
   file.f32(frame.gravity);
-  file.list(frame.bodies);
+  transfer_own(file, frame.bodies);
   file.list(frame.joints);
   file.list(frame.projectiles);
   file.list(frame.contacts);
@@ -225,11 +233,26 @@ void transfer(auto& file, Is<FrameEntry> auto& entry) {
   file.u32(entry.size, entry.events);
 }
 
+/// The sizes of two lists that precede a frame's record: its backdrop's bodies, and its resting
+/// contacts. With 0, or with no entry, a list is left out and is that of the frame before; at the
+/// start of a block it is empty.
+struct SharingEntry {
+  std::int64_t step = 0;
+  std::size_t backdrop_size = 0;
+  std::size_t resting_size = 0;
+};
+
+void transfer(auto& file, Is<SharingEntry> auto& entry) {
+  file.u64(entry.step);
+  file.u32(entry.backdrop_size, entry.resting_size);
+}
+
 /// What precedes each block of frames. Opening a replay reads these and leaves the frames packed.
 struct Index {
   std::vector<FrameEntry> frames;
   std::vector<std::uint64_t> hashes;
   std::vector<frame::Event> events;
+  std::vector<SharingEntry> sharing;
 };
 
 void transfer(auto& file, Is<Index> auto& index) {
@@ -239,6 +262,7 @@ void transfer(auto& file, Is<Index> auto& index) {
   file.list(index.frames);
   file.list(index.hashes, [&](auto& hash) { file.u64(hash); });
   file.list(index.events);
+  if (file.version() >= 2) file.last_list(index.sharing);
 }
 
 /// The last block.

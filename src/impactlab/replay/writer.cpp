@@ -14,6 +14,11 @@ constexpr double longest_gap = 1.0 / 60 + 1e-9;
 constexpr std::size_t block_bytes = 4U << 20U;
 constexpr std::size_t block_frames = 240;
 
+struct SharedList {
+  std::shared_ptr<const void> list;
+  std::size_t size = 0;  ///< Bytes in the file.
+};
+
 }  // namespace
 
 class ReplayWriter::State {
@@ -59,7 +64,23 @@ class ReplayWriter::State {
     latest_ = std::move(frame);
   }
 
+  /// Writes a list that frames share, unless the frame before had it. Returns its bytes.
+  template <class Item>
+  std::size_t share(std::shared_ptr<const std::vector<Item>> list, SharedList& last) {
+    if (list == last.list) return 0;
+    const std::size_t start = frames_.size();
+    frames_.list(list ? std::span(*list) : std::span<const Item>());
+    last = {std::move(list), frames_.size() - start};
+    return last.size;
+  }
+
   void keep_latest() {
+    const auto& backdrop = latest_.bodies.backdrop();
+    const SharingEntry sharing{
+        latest_.step,
+        share<frame::Body>({backdrop, backdrop ? &backdrop->bodies : nullptr}, backdrop_),
+        share(latest_.resting_contacts, resting_)};
+    if (sharing.backdrop_size + sharing.resting_size > 0) index_.sharing.push_back(sharing);
     const std::size_t start = frames_.size();
     transfer(frames_, latest_);
     index_.frames.push_back(
@@ -67,7 +88,10 @@ class ReplayWriter::State {
     index_.events.insert(index_.events.end(), latest_.events.begin(), latest_.events.end());
     events_kept_ += latest_.events.size();
     kept_at_ = latest_.time;
-    if (frames_.size() >= block_bytes || index_.frames.size() >= block_frames) flush();
+    // Each block repeats the shared lists, so they must not fill it.
+    if (frames_.size() >= block_bytes + 2 * (backdrop_.size + resting_.size) ||
+        index_.frames.size() >= block_frames)
+      flush();
   }
 
   void flush() {
@@ -78,11 +102,14 @@ class ReplayWriter::State {
     }
     write(BlockKind::index, std::exchange(index_, {}));
     file_.write(BlockKind::frames, frames_.take());
+    backdrop_ = resting_ = {};
   }
 
   BlockWriter file_;
   Shelves<Numbering> shelves_;
   Encoder frames_{&shelves_};
+  SharedList backdrop_;
+  SharedList resting_;
   Index index_;
   frame::Frame latest_;  ///< Whether it is needed shows only when the next one arrives.
   std::int64_t next_step_ = 0;

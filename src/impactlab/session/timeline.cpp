@@ -1,6 +1,7 @@
 #include "impactlab/session/timeline.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace impactlab::session {
 namespace {
@@ -19,19 +20,49 @@ std::size_t bytes_of(const std::vector<Item>& items) {
 /// Models and names are shared between frames and left out.
 std::size_t bytes_of(const frame::Frame& frame) {
   constexpr std::size_t bookkeeping = 128;
-  return sizeof frame + bookkeeping + bytes_of(frame.bodies) + bytes_of(frame.joints) +
+  return sizeof frame + bookkeeping + frame.bodies.own().size_bytes() + bytes_of(frame.joints) +
          bytes_of(frame.projectiles) + bytes_of(frame.contacts) + bytes_of(frame.rays) +
          bytes_of(frame.blasts) + bytes_of(frame.events);
 }
 
+/// Where each part is that a frame may share with others, and its bytes.
+std::array<std::pair<const void*, std::size_t>, 2> shared_parts(const frame::Frame& frame) {
+  const auto& backdrop = frame.bodies.backdrop();
+  const auto& contacts = frame.resting_contacts;
+  return {{{backdrop.get(), backdrop ? bytes_of(backdrop->bodies) : 0},
+           {contacts.get(), contacts ? bytes_of(*contacts) : 0}}};
+}
+
 }  // namespace
 
+void Timeline::count_in(const frame::Frame& frame) {
+  bytes_ += bytes_of(frame);
+  for (const auto& [part, bytes] : shared_parts(frame)) {
+    if (users_[part]++ == 0) bytes_ += bytes;
+  }
+}
+
+void Timeline::count_out(const frame::Frame& frame) {
+  bytes_ -= bytes_of(frame);
+  for (const auto& [part, bytes] : shared_parts(frame)) {
+    if (--users_[part] > 0) continue;
+    users_.erase(part);
+    bytes_ -= bytes;
+  }
+}
+
+std::size_t Timeline::share_of(const frame::Frame& frame) const {
+  std::size_t sum = bytes_of(frame);
+  for (const auto& [part, bytes] : shared_parts(frame)) sum += bytes / users_.at(part);
+  return sum;
+}
+
 void Timeline::put(FramePointer frame) {
-  bytes_ += bytes_of(*frame);
+  count_in(*frame);
   const auto place = std::ranges::partition_point(
       frames_, [&](const FramePointer& stored) { return stored->step < frame->step; });
   if (place != frames_.end() && (*place)->step == frame->step) {
-    bytes_ -= bytes_of(**place);
+    count_out(**place);
     *place = std::move(frame);
   } else {
     frames_.insert(place, std::move(frame));
@@ -41,7 +72,7 @@ void Timeline::put(FramePointer frame) {
 
 void Timeline::cut(double time) {
   while (frames_.size() > 1 && last().time > time + same_moment) {
-    bytes_ -= bytes_of(last());
+    count_out(last());
     frames_.pop_back();
   }
 }
@@ -76,8 +107,8 @@ void Timeline::thin() {
   const std::size_t focus = index_at(focus_);
   std::size_t reach = 0;
   for (std::size_t spent = 0; reach < frames_.size(); ++reach) {
-    if (reach <= focus) spent += bytes_of(*frames_[focus - reach]);
-    if (focus + reach < frames_.size()) spent += bytes_of(*frames_[focus + reach]);
+    if (reach <= focus) spent += share_of(*frames_[focus - reach]);
+    if (focus + reach < frames_.size()) spent += share_of(*frames_[focus + reach]);
     if (reach >= always_kept && spent > budget_ / focus_divisor) break;
   }
   const auto is_kept = [&](std::size_t index) {
@@ -93,7 +124,7 @@ void Timeline::thin() {
       if (is_kept(i) || frames_[i]->step / stride_ != kept_step / stride_) {
         kept_step = frames_[i]->step;
       } else {
-        bytes_ -= bytes_of(*frames_[i]);
+        count_out(*frames_[i]);
         frames_[i].reset();
       }
     }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "impactlab/frame/frame.hpp"
@@ -45,9 +46,14 @@ class Timeline {
   bool is_thin(double time) const;
 
  private:
+  void count_in(const frame::Frame& frame);
+  void count_out(const frame::Frame& frame);
+  /// With its part of what it shares.
+  std::size_t share_of(const frame::Frame& frame) const;
   void thin();
 
   std::vector<FramePointer> frames_;
+  std::unordered_map<const void*, std::size_t> users_;  ///< Of each part that frames share.
   std::size_t budget_;
   std::size_t bytes_ = 0;
   std::int64_t stride_ = 2;  ///< Thinning leaves one frame in this many steps.

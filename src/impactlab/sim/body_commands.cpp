@@ -42,6 +42,7 @@ class BodyCommands final : public Behaviour {
     btRigidBody& body = *entity->body;
     body.applyImpulse(to_bullet(push.impulse),
                       to_bullet(push.point) - body.getCenterOfMassPosition());
+    world_.activity.disturb(*entity);
     world_.wake_after_push(*entity);
   }
 
@@ -78,6 +79,7 @@ class BodyCommands final : public Behaviour {
   void change_state(Entity& entity, const scene::Instance& instance, const ChangedKey& key) {
     if (entity.info->type == frame::BodyType::kinematic) return;  // The kinematics move those.
     btRigidBody& body = *entity.body;
+    world_.activity.disturb(entity);
     if (key.moves_body()) {
       body.setCenterOfMassTransform(to_bullet(instance.position, instance.orientation) *
                                     entity.shape_in_body.inverse());
@@ -85,8 +87,7 @@ class BodyCommands final : public Behaviour {
       world_.bullet().updateSingleAabb(&body);
       body.activate();
     } else if (entity.is_dynamic()) {
-      if (key.field == "velocity")
-        body.setLinearVelocity(to_bullet(entity.source->launch_velocity()));
+      if (key.field == "velocity") body.setLinearVelocity(to_bullet(entity.source->launch_velocity()));
       if (key.field == "angular_velocity")
         body.setAngularVelocity(to_bullet(entity.source->angular_velocity));
       world_.wake_after_push(entity);

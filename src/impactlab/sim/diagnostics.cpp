@@ -1,22 +1,15 @@
 #include "impactlab/sim/diagnostics.hpp"
 
-#include <BulletCollision/NarrowPhaseCollision/btPersistentManifold.h>
 #include <fmt/core.h>
 
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 
 #include "impactlab/sim/convert.hpp"
 
 namespace impactlab::sim {
 namespace {
-
-/// A body is embedded once it has been this deep (m) for this long (s).
-constexpr float embedded_depth = 0.002F;
-constexpr double embedded_time = 0.1;
-
-/// A contact across a wider gap (m) is shown only if it pushes.
-constexpr float touching_gap = 0.001F;
 
 /// A centre has tunnelled if it leaves a body by a face that looks away from the one that it came
 /// in by, with at most this cosine between them. Any less is cutting a corner.
@@ -53,54 +46,55 @@ float turn_rate(const Entity& entity, float step_length) {
 }  // namespace
 
 void Diagnostics::observe(double step_length) {
-  for (const auto& entity : world_.entities()) {
-    if (!is_finite(*entity->body)) {
-      throw std::runtime_error(fmt::format(
-          "the simulation stopped at {:.4g} s: the state of body '{}' is no longer finite",
-          world_.clock.time(), entity->name()));
-    }
-    if (entity->id >= records_.size()) records_.resize(entity->id + 1);
-    records_[entity->id].overlap = 0;
-    records_[entity->id].in_splinter = false;
-  }
-  contacts_.clear();
-  if (world_.clock.time() + step_length + embedded_time >= unseen_until) read_contacts(step_length);
+  refuse_overflow();
+  records_.resize(world_.entities().size() + world_.activity.removals());
+  read_contacts(step_length);
 
+  Activity& activity = world_.activity;
   const bool obstacles_moved = world_.obstacles.update();
-  for (const auto& entity : world_.entities()) {
+  // Disturbing one that is stirring already leaves the list as it is.
+  for (Entity* entity : activity.stirring()) {
     Record& record = records_[entity->id];
-    const btTransform& now = entity->body->getWorldTransform();
-    const bool moved = !(now == entity->previous);
+    const bool moved = !(entity->body->getWorldTransform() == entity->previous);
     record.turn_rate = moved ? turn_rate(*entity, static_cast<float>(step_length)) : 0;
     if (!entity->is_dynamic()) continue;
-    record.deep_for = record.overlap > embedded_depth ? record.deep_for + step_length : 0;
-    if (!record.tunnelled && (moved || obstacles_moved)) track_tunnelling(*entity, record);
+    const bool deep = record.depth.overlap > embedded_depth;
+    if (moved || (deep && record.deep_for < embedded_time)) activity.disturb(*entity);
+    record.deep_for = deep ? record.deep_for + step_length : 0;
+    if (moved || obstacles_moved) track_tunnelling(*entity);
   }
+  if (!obstacles_moved) return;
+  for (Entity* entity : activity.dynamic()) {
+    if (!activity.is_stirring(*entity) &&
+        world_.obstacles.may_have_passed(entity->previous.getOrigin()))
+      track_tunnelling(*entity);
+  }
+}
+
+void Diagnostics::refuse_overflow() const {
+  const Entity* first = nullptr;
+  for (const Entity* entity : world_.activity.stirring()) {
+    if (!is_finite(*entity->body) && (first == nullptr || entity->id < first->id)) first = entity;
+  }
+  if (first == nullptr) return;
+  throw std::runtime_error(
+      fmt::format("the simulation stopped at {:.4g} s: the state of body '{}' is no longer finite",
+                  world_.clock.time(), first->name()));
 }
 
 void Diagnostics::read_contacts(double step_length) {
-  btDispatcher& dispatcher = *world_.bullet().getDispatcher();
-  for (int index = 0; index < dispatcher.getNumManifolds(); ++index) {
-    const btPersistentManifold& manifold = *dispatcher.getManifoldByIndexInternal(index);
-    for (int corner = 0; corner < manifold.getNumContacts(); ++corner) {
-      const btManifoldPoint& point = manifold.getContactPoint(corner);
-      const float depth = -point.getDistance();
-      if (depth < -touching_gap && point.getAppliedImpulse() <= 0) continue;
-      const Entity& a = entity_of(*manifold.getBody0());
-      const Entity& b = entity_of(*manifold.getBody1());
-      contacts_.push_back({to_glm(point.getPositionWorldOnB()), to_glm(point.m_normalWorldOnB),
-                           depth, point.getAppliedImpulse() / static_cast<float>(step_length), a.id,
-                           b.id});
-      for (const frame::BodyId id : {a.id, b.id}) {
-        records_[id].overlap = std::max(records_[id].overlap, depth);
-        if (depth > embedded_depth && a.info->splinter && b.info->splinter)
-          records_[id].in_splinter = true;
-      }
-    }
+  if (world_.clock.time() + step_length + embedded_time < unseen_until) return;
+  contacts_.read(world_, step_length);
+  for (const frame::BodyId id : contacts_.affected()) {
+    const ContactReader::Depth depth = contacts_.depth_of(id);
+    if (std::exchange(records_[id].depth, depth) == depth) continue;
+    if (Entity* entity = world_.find(id)) world_.activity.disturb(*entity);
   }
 }
 
-void Diagnostics::track_tunnelling(const Entity& entity, Record& record) const {
+void Diagnostics::track_tunnelling(Entity& entity) {
+  Record& record = records_[entity.id];
+  if (record.tunnelled) return;
   world_.obstacles.follow(entity.previous.getOrigin(), entity.body->getCenterOfMassPosition(),
                           [&record](const Entity& obstacle, const Crossing& crossing) {
                             if (crossing.entry) {
@@ -112,12 +106,13 @@ void Diagnostics::track_tunnelling(const Entity& entity, Record& record) const {
                               record.tunnelled = true;
                             record.inside = frame::no_body;
                           });
+  if (record.tunnelled) world_.activity.disturb(entity);
 }
 
-void Diagnostics::add_body(const Entity& entity, frame::Frame& frame) const {
+frame::Body Diagnostics::describe(const Entity& entity, std::vector<Share>& shares) const {
   const Record record = entity.id < records_.size() ? records_[entity.id] : Record{};
   const btRigidBody& rigid = *entity.body;
-  frame::Body& body = frame.bodies.emplace_back(frame::Body{
+  frame::Body body{
       .id = entity.id,
       .info = entity.info,
       .pose = to_pose(entity.pose()),
@@ -126,12 +121,12 @@ void Diagnostics::add_body(const Entity& entity, frame::Frame& frame) const {
       .low = to_glm(rigid.getBroadphaseProxy()->m_aabbMin),
       .high = to_glm(rigid.getBroadphaseProxy()->m_aabbMax),
       .turn_rate = record.turn_rate,
-      .overlap = record.overlap,
+      .overlap = record.depth.overlap,
       .asleep = !rigid.isActive(),
       .tunnelled = record.tunnelled,
       .embedded = record.deep_for >= embedded_time,
-  });
-  if (!entity.is_dynamic()) return;
+  };
+  if (!entity.is_dynamic()) return body;
 
   const btMatrix3x3& basis = rigid.getWorldTransform().getBasis();
   const double mass = entity.info->mass;
@@ -145,27 +140,62 @@ void Diagnostics::add_body(const Entity& entity, frame::Frame& frame) const {
   const double potential = -mass * glm::dot(world_.scene.world.gravity, center);
   body.kinetic_energy = static_cast<float>(kinetic);
   body.potential_energy = static_cast<float>(potential);
-
-  frame::Metrics& metrics = frame.metrics;
-  metrics.kinetic_energy += kinetic;
-  metrics.potential_energy += potential;
-  metrics.momentum += momentum;
-  metrics.angular_momentum += spin_momentum + glm::cross(center, momentum);
-  metrics.deepest_overlap = std::max<double>(metrics.deepest_overlap, body.overlap);
-  metrics.top_speed = std::max<double>(metrics.top_speed, glm::length(body.velocity));
-  metrics.dynamic_bodies += 1;
-  metrics.awake += body.asleep ? 0 : 1;
-  metrics.tunnelled += body.tunnelled ? 1 : 0;
-  metrics.embedded += body.embedded ? 1 : 0;
-  metrics.splinters += entity.info->splinter ? 1 : 0;
-  metrics.stuck_splinters += body.embedded && record.in_splinter ? 1 : 0;
+  shares.push_back({.momentum = momentum,
+                    .angular_momentum = spin_momentum + glm::cross(center, momentum),
+                    .kinetic_energy = kinetic,
+                    .potential_energy = potential,
+                    .id = entity.id,
+                    .overlap = body.overlap,
+                    .speed = glm::length(body.velocity),
+                    .awake = !body.asleep,
+                    .tunnelled = body.tunnelled,
+                    .embedded = body.embedded,
+                    .splinter = entity.info->splinter,
+                    .stuck = body.embedded && record.depth.in_splinter});
+  return body;
 }
 
-void Diagnostics::report(frame::Frame& frame) const {
-  frame.bodies.reserve(world_.entities().size());
-  for (const auto& entity : world_.entities()) add_body(*entity, frame);
-  frame.contacts = contacts_;
-  frame.metrics.contacts = static_cast<int>(contacts_.size());
+void Diagnostics::Share::add_to(frame::Metrics& metrics) const {
+  metrics.kinetic_energy += kinetic_energy;
+  metrics.potential_energy += potential_energy;
+  metrics.momentum += momentum;
+  metrics.angular_momentum += angular_momentum;
+  metrics.deepest_overlap = std::max<double>(metrics.deepest_overlap, overlap);
+  metrics.top_speed = std::max<double>(metrics.top_speed, speed);
+  metrics.dynamic_bodies += 1;
+  metrics.awake += awake ? 1 : 0;
+  metrics.tunnelled += tunnelled ? 1 : 0;
+  metrics.embedded += embedded ? 1 : 0;
+  metrics.splinters += splinter ? 1 : 0;
+  metrics.stuck_splinters += stuck ? 1 : 0;
+}
+
+void Diagnostics::renew_backdrop() {
+  backdrop_.reset();
+  backdrop_shares_.clear();
+  if (!drift_.has_snapshot()) return;
+  std::vector<frame::Body> all;
+  all.reserve(world_.entities().size());
+  for (const auto& entity : world_.entities()) all.push_back(describe(*entity, backdrop_shares_));
+  backdrop_ = std::make_shared<const frame::Backdrop>(std::move(all));
+}
+
+void Diagnostics::report(frame::Frame& frame) {
+  if (drift_.update(world_.activity, world_.entities())) renew_backdrop();
+  std::vector<frame::Body> own;
+  std::vector<Share> shares;
+  own.reserve(drift_.loose().size());
+  for (const Entity* entity : drift_.loose()) own.push_back(describe(*entity, shares));
+  frame.bodies = {backdrop_, std::move(own)};
+
+  // In order of id, so that the sums' rounding does not depend on when the backdrop was made.
+  frame::Metrics sums = frame.metrics;
+  auto next = shares.begin();
+  for (const Share& old : backdrop_shares_)
+    (next != shares.end() && next->id == old.id ? *next++ : old).add_to(sums);
+  for (; next != shares.end(); ++next) next->add_to(sums);
+  frame.metrics = sums;
+  contacts_.report(frame);
 }
 
 }  // namespace impactlab::sim

@@ -3,7 +3,9 @@
 #include <BulletCollision/BroadphaseCollision/btDbvtBroadphase.h>
 #include <BulletCollision/CollisionDispatch/btDefaultCollisionConfiguration.h>
 #include <BulletDynamics/ConstraintSolver/btSequentialImpulseConstraintSolver.h>
+#include <fmt/core.h>
 
+#include "impactlab/files/errors.hpp"
 #include "impactlab/robust/world.hpp"
 #include "impactlab/sim/cures.hpp"
 #include "impactlab/sim/stopwatch.hpp"
@@ -86,7 +88,22 @@ int Engine::over_budget() const {
       std::min<std::int64_t>(robust_->over_budget(), std::numeric_limits<int>::max()));
 }
 
+void Engine::refuse_crowding(std::string_view newest) const {
+  constexpr std::int64_t pairs_for_any_scene = 500'000;
+  constexpr std::int64_t pairs_for_each_body = 50;
+  if (!stock_) return;
+  const int bodies = stock_->getNumCollisionObjects();
+  const int pairs = stock_->getPairCache()->getNumOverlappingPairs();
+  if (pairs <= pairs_for_any_scene + pairs_for_each_body * bodies) return;
+  throw files::InputError(
+      fmt::format("too many bodies are in one place{}: the boxes of {} make {} overlapping pairs, "
+                  "and the limit without the cures is {} and {} for each body",
+                  newest.empty() ? "" : fmt::format(" with '{}'", newest), bodies, pairs,
+                  pairs_for_any_scene, pairs_for_each_body));
+}
+
 frame::Timing Engine::step(double length) {
+  refuse_crowding({});
   if (stock_) stock_->stages = {};
   // Without substeps: Bullet applies gravity and reads kinematic bodies once a call, not a substep.
   world().stepSimulation(static_cast<btScalar>(length), 0);

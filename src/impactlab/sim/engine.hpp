@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string_view>
 
 #include "impactlab/frame/frame.hpp"
 #include "impactlab/scene/profile.hpp"
@@ -27,6 +28,10 @@ class Engine {
 
   /// How often an island has run into a budget. Bullet's own world has none.
   int over_budget() const;
+
+  /// Bullet's own world keeps a kilobyte for each pair of boxes that overlap, without a bound.
+  /// Throws files::InputError once a crowd at one place has made too many; `newest` is among them.
+  void refuse_crowding(std::string_view newest) const;
 
   /// Takes exactly one step, and says how long its stages took.
   frame::Timing step(double length);

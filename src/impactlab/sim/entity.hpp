@@ -3,6 +3,8 @@
 #include <BulletDynamics/Dynamics/btRigidBody.h>
 #include <LinearMath/btDefaultMotionState.h>
 
+#include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,6 +18,8 @@ class Collider;
 
 /// One rigid body of a running scene.
 struct Entity {
+  static constexpr std::int64_t never_disturbed = std::numeric_limits<std::int64_t>::min();
+
   frame::BodyId id = frame::no_body;
   /// What it was made from, with the live changes. For a splinter, the body that shattered.
   const scene::Body* source = nullptr;
@@ -30,6 +34,7 @@ struct Entity {
   /// The Bullet body's transform when the last step began.
   btTransform previous = btTransform::getIdentity();
   double created_at = 0;
+  std::int64_t disturbed_at = never_disturbed;  ///< The step; see Activity.
 
   /// Requests, which take effect when the behaviours settle. Explosives and breakables honour them.
   bool wants_to_explode = false;

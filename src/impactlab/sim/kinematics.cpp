@@ -17,6 +17,11 @@ Method method_of(const Entity& entity) {
   return entity.source->motion ? entity.source->motion->method : Method::both;
 }
 
+bool moves_by_hand(const Command& command) {
+  return std::holds_alternative<Grab>(command) || std::holds_alternative<Drag>(command) ||
+         std::holds_alternative<Release>(command) || std::holds_alternative<MoveNow>(command);
+}
+
 class Kinematics final : public Behaviour {
  public:
   explicit Kinematics(World& world) : world_(world) {
@@ -32,6 +37,7 @@ class Kinematics final : public Behaviour {
         if (source.type == frame::BodyType::kinematic) start(source, refreshes_box(source));
       }
     }
+    if (!moves_by_hand(command)) return;
     for_each([&](Entity& entity, Drive& drive) {
       if (const auto* grab = std::get_if<Grab>(&command)) {
         drive.release();

@@ -71,17 +71,24 @@ void Obstacles::remove(const Entity& entity) {
 }
 
 bool Obstacles::update() {
-  bool moved = false;
-  for (auto& [id, leaf] : leaves_) {
-    const btTransform& now = leaf.entity->body->getWorldTransform();
+  swept_.clear();
+  for (const Entity* entity : activity_.stirring()) {
+    if (entity->is_dynamic()) continue;
+    Leaf& leaf = leaves_.at(entity->id);
+    const btTransform& now = entity->body->getWorldTransform();
     if (now == leaf.transform) continue;
-    btDbvtVolume swept;
-    Merge(bounds(*leaf.entity, leaf.entity->previous), bounds(*leaf.entity, now), swept);
-    tree_.update(leaf.node, swept);
+    Merge(bounds(*entity, entity->previous), bounds(*entity, now), swept_.emplace_back());
+    tree_.update(leaf.node, swept_.back());
     leaf.transform = now;
-    moved = true;
   }
-  return moved;
+  return !swept_.empty();
+}
+
+bool Obstacles::may_have_passed(const btVector3& point) const {
+  constexpr std::size_t quicker_than_the_tree = 64;
+  return swept_.size() > quicker_than_the_tree ||
+         std::ranges::any_of(swept_,
+                             [&](const btDbvtVolume& box) { return Intersect(box, point); });
 }
 
 void Obstacles::near_path(const btVector3& from, const btVector3& to,

@@ -4,10 +4,11 @@
 #include <glm/vec3.hpp>
 
 #include <functional>
-#include <map>
 #include <optional>
+#include <unordered_map>
+#include <vector>
 
-#include "impactlab/sim/entity.hpp"
+#include "impactlab/sim/activity.hpp"
 
 namespace impactlab::sim {
 
@@ -22,11 +23,15 @@ struct Crossing {
 /// these exact tests rather than Bullet's rays, so that they judge every profile alike.
 class Obstacles {
  public:
+  explicit Obstacles(const Activity& activity) : activity_(activity) {}
+
   void add(const Entity& entity);
   void remove(const Entity& entity);
 
   /// Catches up with bodies that have moved, and says whether any had.
   bool update();
+  /// False only if nothing that moved in the last `update` came near this point.
+  bool may_have_passed(const btVector3& point) const;
 
   /// Whether a path enters any obstacle but `ignored`.
   bool blocks(const btVector3& from, const btVector3& to, const Entity& ignored) const;
@@ -46,8 +51,10 @@ class Obstacles {
   void near_path(const btVector3& from, const btVector3& to,
                  const std::function<void(const Entity&)>& visit) const;
 
+  const Activity& activity_;
   btDbvt tree_;
-  std::map<frame::BodyId, Leaf> leaves_;
+  std::unordered_map<frame::BodyId, Leaf> leaves_;
+  std::vector<btDbvtVolume> swept_;  ///< By those that moved in the last update.
 };
 
 }  // namespace impactlab::sim

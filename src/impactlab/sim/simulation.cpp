@@ -1,13 +1,13 @@
 #include "impactlab/sim/simulation.hpp"
 
 #include <fmt/core.h>
-#include <xxhash.h>
 
 #include "impactlab/files/errors.hpp"
 #include "impactlab/scene/loader.hpp"
 #include "impactlab/scene/settings.hpp"
 #include "impactlab/sim/behaviour.hpp"
 #include "impactlab/sim/diagnostics.hpp"
+#include "impactlab/sim/state_hash.hpp"
 #include "impactlab/sim/stopwatch.hpp"
 #include "impactlab/sim/world.hpp"
 
@@ -15,10 +15,6 @@ namespace impactlab::sim {
 namespace {
 
 constexpr double longest_step = 100;
-
-void add_vector(StateBytes& state, const btVector3& vector) {
-  state.add(std::array{vector.x(), vector.y(), vector.z()});
-}
 
 /// Changes the scene in place, since entities point into it, and only once the change is known
 /// good.
@@ -36,6 +32,7 @@ void change_scene(scene::Scene& scene, const SetParameter& change) {
 Simulation::Simulation(scene::Scene scene, int threads)
     : world_(std::make_unique<World>(std::move(scene), threads)),
       diagnostics_(std::make_unique<Diagnostics>(*world_)),
+      hash_(std::make_unique<StateHash>()),
       schedule_(world_->scene.actions) {
   for (const auto make : {make_body_commands, make_kinematics, make_hand, make_demolition,
                           make_joints, make_stickiness, make_projectiles, make_rays}) {
@@ -43,12 +40,14 @@ Simulation::Simulation(scene::Scene scene, int threads)
   }
   settle();
   run_actions();
+  world_->activity.notice_woken();
 }
 
 Simulation::~Simulation() = default;
 
 void Simulation::apply(const Command& command) {
   execute(command);
+  world_->activity.notice_woken();
   commands_.push_back({steps(), time(), command});
 }
 
@@ -79,8 +78,7 @@ void Simulation::run_actions() {
 void Simulation::step() {
   const double length = step_length();
   first_recent_event_ = world_->events.size();
-  for (const auto& entity : world_->entities())
-    entity->previous = entity->body->getWorldTransform();
+  world_->activity.begin_step();
 
   float behaviours_ms = 0;
   float engine_ms = 0;
@@ -94,6 +92,7 @@ void Simulation::step() {
   }
   world_->clock.tick();
   // Not timed: a game would not do it.
+  world_->activity.notice_woken();
   diagnostics_->observe(length);
   {
     const Stopwatch watch(behaviours_ms);
@@ -101,6 +100,7 @@ void Simulation::step() {
     settle();
     run_actions();
   }
+  world_->activity.notice_woken();
   timing_.behaviours = behaviours_ms;
   timing_.total = engine_ms + behaviours_ms;
   total_ms_ += timing_.total;
@@ -151,17 +151,8 @@ frame::Frame Simulation::frame() const {
 
 std::uint64_t Simulation::hash() const {
   StateBytes state;
-  for (const auto& entity : world_->entities()) {
-    const btRigidBody& body = *entity->body;
-    state.add(entity->id);
-    for (int row = 0; row < 3; ++row) add_vector(state, body.getWorldTransform().getBasis()[row]);
-    add_vector(state, body.getCenterOfMassPosition());
-    add_vector(state, body.getLinearVelocity());
-    add_vector(state, body.getAngularVelocity());
-    state.add(body.isActive());
-  }
   for (const auto& behaviour : behaviours_) behaviour->add_state(state);
-  return XXH3_64bits(state.bytes().data(), state.bytes().size());
+  return hash_->of(*world_, state.bytes());
 }
 
 double Simulation::mean_step_ms() const {

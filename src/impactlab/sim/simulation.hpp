@@ -13,6 +13,7 @@ namespace impactlab::sim {
 
 class Behaviour;
 class Diagnostics;
+class StateHash;
 class World;
 
 /// One Bullet world, advanced a step at a time. It knows no clock, window or OpenGL. Several can
@@ -68,6 +69,7 @@ class Simulation {
   std::unique_ptr<World> world_;
   std::vector<std::unique_ptr<Behaviour>> behaviours_;
   std::unique_ptr<Diagnostics> diagnostics_;
+  std::unique_ptr<StateHash> hash_;
   std::vector<TimedCommand> commands_;
   ActionSchedule schedule_;
   std::size_t first_recent_event_ = 0;

@@ -67,7 +67,7 @@ glm::dmat3 SweptBodies::Obstacle::axes_at(double phase) const {
   return angle > 0 ? glm::mat3_cast(glm::angleAxis(phase * angle, turn / angle)) * axes : axes;
 }
 
-void SweptBodies::Obstacle::cast(const Leg& leg, std::optional<Strike>& best) const {
+std::optional<Strike> SweptBodies::Obstacle::cast(const Leg& leg) const {
   const dvec3 start = leg.from - (origin + leg.first_phase * move);
   const dvec3 path = leg.to - (origin + leg.last_phase * move) - start;
   const auto phase_at = [&](double share) {
@@ -87,7 +87,7 @@ void SweptBodies::Obstacle::cast(const Leg& leg, std::optional<Strike>& best) co
       const double nearest = -glm::dot(start, path) / (length * length);
       first = std::max(nearest - reach / length, 0.0);
       last = std::min(nearest + reach / length, 1.0);
-      if (first >= last) return;
+      if (first >= last) return std::nullopt;
     }
     const double stray = (last - first) * (last - first) * angle * (length / 4 + reach * angle / 8);
     chords =
@@ -102,22 +102,21 @@ void SweptBodies::Obstacle::cast(const Leg& leg, std::optional<Strike>& best) co
     const dvec3 to = local_at(share_at(1));
     if (const auto hit = robust::cast_ray(*entity->body->getCollisionShape(), from, to)) {
       const double phase = phase_at(share_at(hit->fraction));
-      if (best && best->phase <= phase) return;
       const glm::dmat3 turned = axes_at(phase);
       const dvec3 local = glm::mix(from, to, hit->fraction);
       const double length = glm::distance(from, to);
-      best = {entity,
-              phase,
-              origin + phase * move + turned * local,
-              turned * hit->normal,
-              local,
-              (to - from) / length,
-              (hit->exit - hit->fraction) * length,
-              hit->back_face};
-      return;
+      return Strike{entity,
+                    phase,
+                    origin + phase * move + turned * local,
+                    turned * hit->normal,
+                    local,
+                    (to - from) / length,
+                    (hit->exit - hit->fraction) * length,
+                    hit->back_face};
     }
     from = to;
   }
+  return std::nullopt;
 }
 
 SweptBodies::Obstacle SweptBodies::sweep(Entity& entity) {
@@ -141,17 +140,25 @@ SweptBodies::Obstacle SweptBodies::sweep(Entity& entity) {
 }
 
 void SweptBodies::gather(const World& world, std::size_t casts) {
-  obstacles_.clear();
-  nodes_.clear();
-  for (const std::unique_ptr<Entity>& entity : world.entities())
-    obstacles_.push_back(sweep(*entity));
-  if (obstacles_.empty()) return;
-  build(0, static_cast<std::uint32_t>(obstacles_.size()),
-        casts <= few_casts ? obstacles_.size() : 2);
+  if (drift_.update(world.activity, world.entities())) {
+    still_.obstacles.clear();
+    for (const std::unique_ptr<Entity>& entity : world.entities()) {
+      if (!drift_.is_loose(*entity)) still_.obstacles.push_back(sweep(*entity));
+    }
+    still_.build(2);
+  }
+  loose_.obstacles.clear();
+  for (Entity* entity : drift_.loose()) loose_.obstacles.push_back(sweep(*entity));
+  loose_.build(casts <= few_casts ? loose_.obstacles.size() : 2);
 }
 
-void SweptBodies::build(std::uint32_t first, std::uint32_t last, std::size_t leaf_size) {
-  const std::span members = std::span(obstacles_).subspan(first, last - first);
+void SweptBodies::Tree::build(std::size_t leaf_size) {
+  nodes.clear();
+  if (!obstacles.empty()) build(0, static_cast<std::uint32_t>(obstacles.size()), leaf_size);
+}
+
+void SweptBodies::Tree::build(std::uint32_t first, std::uint32_t last, std::size_t leaf_size) {
+  const std::span members = std::span(obstacles).subspan(first, last - first);
   Box box = members[0].box;
   Box centers{box.low + box.high, box.low + box.high};
   for (const Obstacle& member : members) {
@@ -159,8 +166,8 @@ void SweptBodies::build(std::uint32_t first, std::uint32_t last, std::size_t lea
     box = {glm::min(box.low, member.box.low), glm::max(box.high, member.box.high)};
     centers = {glm::min(centers.low, center), glm::max(centers.high, center)};
   }
-  const std::size_t index = nodes_.size();
-  nodes_.push_back({box, first, members.size() <= leaf_size ? last : first});
+  const std::size_t index = nodes.size();
+  nodes.push_back({box, first, members.size() <= leaf_size ? last : first});
   if (members.size() > leaf_size) {
     const dvec3 spread = centers.high - centers.low;
     const int axis = spread.x > std::max(spread.y, spread.z) ? 0 : spread.y > spread.z ? 1 : 2;
@@ -171,24 +178,40 @@ void SweptBodies::build(std::uint32_t first, std::uint32_t last, std::size_t lea
     build(first, first + half, leaf_size);
     build(first + half, last, leaf_size);
   }
-  nodes_[index].skip = static_cast<std::uint32_t>(nodes_.size());
+  nodes[index].skip = static_cast<std::uint32_t>(nodes.size());
 }
 
-std::optional<Strike> SweptBodies::first_strike(const Leg& leg) const {
+template <class Visit>
+void SweptBodies::Tree::search(const Leg& leg, Visit visit) const {
   const Probe probe(leg);
-  std::optional<Strike> best;
-  for (std::size_t index = 0; index < nodes_.size();) {
-    const Node& node = nodes_[index];
+  for (std::size_t index = 0; index < nodes.size();) {
+    const Node& node = nodes[index];
     if (!probe.meets(node.box.low, node.box.high)) {
       index = node.skip;
       continue;
     }
     for (std::uint32_t member = node.first; member < node.last; ++member) {
-      const Obstacle& obstacle = obstacles_[member];
-      if (probe.meets(obstacle.box.low, obstacle.box.high)) obstacle.cast(leg, best);
+      const Obstacle& obstacle = obstacles[member];
+      if (probe.meets(obstacle.box.low, obstacle.box.high)) visit(obstacle);
     }
     ++index;
   }
+}
+
+std::optional<Strike> SweptBodies::first_strike(const Leg& leg) const {
+  std::optional<Strike> best;
+  const auto cast = [&](const Obstacle& obstacle) {
+    const std::optional<Strike> strike = obstacle.cast(leg);
+    if (!strike || (best && best->phase < strike->phase)) return;
+    // With two trees a tie goes to the older body, whichever of them it is in.
+    const bool ties = best && best->phase == strike->phase;
+    if (!ties || (drift_.has_snapshot() && strike->entity->id < best->entity->id)) best = strike;
+  };
+  loose_.search(leg, cast);
+  if (!drift_.has_snapshot()) return best;
+  still_.search(leg, [&](const Obstacle& obstacle) {
+    if (!drift_.is_loose(*obstacle.entity)) cast(obstacle);
+  });
   return best;
 }
 

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "impactlab/robust/ray_cast.hpp"
+#include "impactlab/sim/activity.hpp"
 
 namespace impactlab::sim {
 
-struct Entity;
 class World;
 
 /// A straight move during part of a step. The phases count from 0 at its start to 1 at its end.
@@ -59,7 +59,7 @@ class SweptBodies {
     double reach;     ///< The greatest distance of its surface from its origin.
 
     glm::dmat3 axes_at(double phase) const;
-    void cast(const Leg& leg, std::optional<Strike>& best) const;
+    std::optional<Strike> cast(const Leg& leg) const;
   };
   /// In depth-first order, so that a search needs no stack.
   struct Node {
@@ -69,11 +69,22 @@ class SweptBodies {
     std::uint32_t skip;  ///< The node after its descendants.
   };
 
-  static Obstacle sweep(Entity& entity);
-  void build(std::uint32_t first, std::uint32_t last, std::size_t leaf_size);
+  struct Tree {
+    std::vector<Obstacle> obstacles;
+    std::vector<Node> nodes;
 
-  std::vector<Obstacle> obstacles_;
-  std::vector<Node> nodes_;
+    void build(std::size_t leaf_size);
+    void build(std::uint32_t first, std::uint32_t last, std::size_t leaf_size);
+    /// Visits each obstacle whose box the leg meets.
+    template <class Visit>
+    void search(const Leg& leg, Visit visit) const;
+  };
+
+  static Obstacle sweep(Entity& entity);
+
+  Drift drift_;
+  Tree still_;  ///< Kept from step to step.
+  Tree loose_;
 };
 
 }  // namespace impactlab::sim

@@ -14,12 +14,6 @@ std::size_t count_bodies(const scene::Scene& scene) {
   return count;
 }
 
-auto position_of(const std::vector<std::unique_ptr<Entity>>& entities, frame::BodyId id) {
-  return std::lower_bound(
-      entities.begin(), entities.end(), id,
-      [](const std::unique_ptr<Entity>& entity, frame::BodyId key) { return entity->id < key; });
-}
-
 }  // namespace
 
 World::World(scene::Scene initial, int threads)
@@ -49,8 +43,17 @@ Entity* World::find(std::string_view name) const {
 }
 
 Entity* World::find(frame::BodyId id) const {
-  const auto found = position_of(entities_, id);
-  return found != entities_.end() && (*found)->id == id ? found->get() : nullptr;
+  const std::size_t index = index_of(id);
+  return index < entities_.size() && entities_[index]->id == id ? entities_[index].get() : nullptr;
+}
+
+std::size_t World::index_of(frame::BodyId id) const {
+  // Ids count up, so an entity is no further before the place of its id than some have been
+  // removed.
+  const std::size_t last = std::min<std::size_t>(id, entities_.size());
+  const std::size_t first = std::min(last, id - std::min<std::size_t>(id, activity.removals()));
+  const auto candidates = std::span(entities_).subspan(first, last - first);
+  return first + (std::ranges::lower_bound(candidates, id, {}, &Entity::id) - candidates.begin());
 }
 
 std::string World::name_for_copy(const std::string& name) {
@@ -78,6 +81,8 @@ Entity& World::add(const Blueprint& blueprint, std::string name, const btTransfo
   entity.created_at = clock.time();
   by_name_[name] = &entity;
   attach(entity, std::move(name), blueprint, pose);
+  activity.add(entity);
+  engine.refuse_crowding(entity.name());
   return entity;
 }
 
@@ -101,7 +106,9 @@ void World::detach(Entity& entity) {
 void World::remove(Entity& entity) {
   detach(entity);
   by_name_.erase(entity.name());
-  entities_.erase(position_of(entities_, entity.id));
+  const auto index = static_cast<std::ptrdiff_t>(index_of(entity.id));
+  activity.remove(entity);
+  entities_.erase(entities_.begin() + index);
 }
 
 void World::rebuild(const scene::Body& source) {
@@ -120,7 +127,8 @@ void World::rebuild(const scene::Body& source) {
   }
 }
 
-void World::tune(Entity& entity) const {
+void World::tune(Entity& entity) {
+  activity.disturb(entity);
   const scene::Body& source = *entity.source;
   const Tuning tuning = tuning_of(source, *entity.info, scene.world);
   const bool slippery = entity.info->splinter && has(scene::Fix::slippery_splinters) &&

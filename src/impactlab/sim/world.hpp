@@ -11,6 +11,7 @@
 
 #include "impactlab/frame/frame.hpp"
 #include "impactlab/scene/scene.hpp"
+#include "impactlab/sim/activity.hpp"
 #include "impactlab/sim/blueprint.hpp"
 #include "impactlab/sim/clock.hpp"
 #include "impactlab/sim/engine.hpp"
@@ -35,7 +36,8 @@ class World {
   scene::Scene scene;
   Clock clock;
   Engine engine;
-  Obstacles obstacles;
+  Activity activity;
+  Obstacles obstacles{activity};
   std::vector<frame::Event> events;
   /// Called just before an entity's Bullet body is destroyed: when the entity is removed, or when a
   /// change such as a new mass gives it another.
@@ -50,6 +52,8 @@ class World {
   const std::set<frame::BodyId>& destructibles() const { return destructibles_; }
   Entity* find(std::string_view name) const;
   Entity* find(frame::BodyId id) const;
+  /// Where the entity of this id is among `entities`, or would be.
+  std::size_t index_of(frame::BodyId id) const;
 
   /// The next unused `NAME/N`.
   std::string name_for_copy(const std::string& name);
@@ -61,7 +65,7 @@ class World {
   /// Makes the Bullet bodies of one of the scene's bodies anew, keeping their poses and velocities.
   void rebuild(const scene::Body& source);
   /// Applies the scene's present values to a body, short of those that need a rebuild.
-  void tune(Entity& entity) const;
+  void tune(Entity& entity);
   /// Wakes a body whose velocity was just set, if the profile does so.
   void wake_after_push(Entity& entity) const;
 
