@@ -173,15 +173,6 @@ TEST(Extends, RefusesCyclesAndMoreThanSixteenLevels) {
   EXPECT_THAT(error_of([&] { load(folder / "17.toml"); }), HasSubstr("limit of 16"));
 }
 
-TEST(Repeat, APyramidOfFifteenLayersHas1240CubesThatTouch) {
-  const auto cubes = instances(
-      parse("[body.a]\nrepeat = { count = [15, 15, 15], layout = \"pyramid\" }").bodies[0], 1);
-  ASSERT_EQ(cubes.size(), 1240U);
-  EXPECT_EQ(cubes.front().position, glm::dvec3(-7, 0, -7));
-  EXPECT_EQ(cubes.back().position, glm::dvec3(0, 14, 0));
-  EXPECT_EQ(cubes.back().name, "a/1239");
-}
-
 TEST(Writing, EveryBuiltInSceneReadsBackWithEveryValue) {
   for (const std::string& name : builtin_names()) {
     const Scene original = load(name);

@@ -116,5 +116,39 @@ TEST(JointBreaking, StockStrengthGrowsWithTheRate) {
   }
 }
 
+TEST(Joints, EachCopyHangsFromItsOwnAndBreaksAlone) {
+  for (const std::string& profile : profiles) {
+    Trial lamps(R"(
+      body.lamp = { mass = 2, position = [0, 3, 0], repeat = { count = [3, 1, 1], spacing = [4, 0, 0], yaw = 180 } }
+      body.bulb = { mass = 1, position = [0, 1, 0], repeat = { with = "lamp" } }
+      joint.hook = { type = "point", a = "lamp", anchor = [0, 4, 0] }
+      joint.wire = { type = "point", a = "bulb", b = "lamp", anchor = [0, 2, 0], break_force = 100 }
+      action.tug = { at = 0.3, do = "impulse", body = "bulb/1", impulse = [0, -20, 0] }
+    )",
+                profile);
+    lamps.until(1);
+    ASSERT_EQ(lamps.events().size(), 1U) << profile;
+    EXPECT_EQ(lamps.events()[0].joint, "wire/1");
+    EXPECT_EQ(lamps.events()[0].b, "lamp/1");
+    EXPECT_EQ(lamps.joint(2).name, "hook/2");
+    EXPECT_NEAR(lamps.joint(2).force, 3 * 9.81, 0.3) << profile;
+    EXPECT_NEAR(lamps.joint(1).force, 2 * 9.81, 0.3) << profile;
+    EXPECT_NEAR(lamps.body("bulb/2").pose.position.x, 4, 1e-3);
+  }
+}
+
+TEST(Joints, ASpinningAssemblyStartsAsOnePiece) {
+  Trial bolas(weightless + R"(
+    body.a = { repeat = { count = [2, 1, 1], spacing = [9, 0, 0], tumble = true, spin = 3, burst = true } }
+    body.b = { position = [2, 0, 0], center_shift = [0, 0.2, 0], repeat = { with = "a" } }
+  )");
+  const frame::Body a = bolas.body("a/1");
+  const frame::Body b = bolas.body("b/1");
+  const glm::vec3 arm = b.center_of_mass() - a.center_of_mass();
+  EXPECT_EQ(a.angular_velocity, b.angular_velocity);
+  EXPECT_LT(glm::distance(b.velocity, a.velocity + glm::cross(a.angular_velocity, arm)), 1e-4);
+  EXPECT_GT(glm::distance(b.velocity, a.velocity), 0.5);
+}
+
 }  // namespace
 }  // namespace impactlab::sim

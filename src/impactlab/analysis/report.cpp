@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "impactlab/scene/instances.hpp"
+
 namespace impactlab::analysis {
 namespace {
 
@@ -40,7 +42,7 @@ Json& append(Json& object, const std::string& key, Json value) {
 Json joints_of(const scene::Scene& scene, const frame::Frame& frame) {
   Json joints = Json::object();
   auto next = frame.joints.begin();
-  for (const scene::Joint& joint : scene.joints) {
+  for (const scene::Joint& joint : scene::joint_instances(scene)) {
     // A joint that went with its body holds nothing any more.
     const bool present = next != frame.joints.end() && next->name == joint.name;
     append(

@@ -230,6 +230,9 @@ std::optional<Problem> find_problem(const Body& body) {
   if (body.breakable && body.breakable->grain && glm::length(*body.breakable->grain) < 1e-9) {
     return Problem{"breakable.grain", "a direction cannot be zero"};
   }
+  if (body.repeat) {
+    if (auto problem = find_problem(*body.repeat, body.type == BodyType::dynamic)) return problem;
+  }
   if (!body.motion) return std::nullopt;
   if (body.type != BodyType::kinematic)
     return Problem{"motion", "only a body with type = \"kinematic\" has a motion"};

@@ -9,6 +9,7 @@
 
 #include "impactlab/files/errors.hpp"
 #include "impactlab/geometry/random.hpp"
+#include "impactlab/scene/instances.hpp"
 #include "impactlab/scene/loader.hpp"
 #include "impactlab/scene/validation.hpp"
 
@@ -130,7 +131,7 @@ Scene with_duplicate(Scene scene, std::string_view name) {
   copy.placed = true;
   const auto [low, high] = bounds_of(copy);
   double reach = 0;
-  for (const Instance& each : instances(copy, scene.seed))
+  for (const Instance& each : instances(scene, copy))
     reach = std::max(reach, std::abs(each.position.x - copy.placement.position.x));
   const dvec3 offset(spacing * (high.x - low.x) + 2 * reach, 0, 0);
   copy.placement.position = tidy(copy.placement.position + offset);

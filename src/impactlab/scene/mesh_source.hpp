@@ -6,6 +6,7 @@
 #include <string>
 
 #include "impactlab/scene/mesh_file.hpp"
+#include "impactlab/scene/terrain.hpp"
 
 namespace impactlab::scene {
 
@@ -21,6 +22,10 @@ struct MeshSource {
   glm::dvec3 scale{1};
   std::optional<UpAxis> up;
   std::optional<Decomposition> decompose;
+  std::optional<Terrain> terrain;
+
+  /// Whether the vertices and triangles come from elsewhere than the scene's own keys for them.
+  bool makes_triangles() const { return !file.empty() || terrain; }
 
   bool operator==(const MeshSource&) const = default;
 };

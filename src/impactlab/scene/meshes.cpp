@@ -34,7 +34,7 @@ bool has_valid_indices(const Shape& shape) {
 
 /// Takes back what loading made of a shape's earlier keys.
 void strip(Shape& shape) {
-  if (!shape.resolved.file.empty()) {
+  if (shape.resolved.makes_triangles()) {
     shape.vertices = {};
     shape.triangles = {};
   }
@@ -50,16 +50,18 @@ void for_each_shape(Shape& shape, const Visit& visit) {
 
 class Resolver {
  public:
-  explicit Resolver(std::vector<fs::path>* files_read) : files_read_(files_read) {}
+  Resolver(std::uint32_t seed, std::vector<fs::path>* files_read)
+      : seed_(seed), files_read_(files_read) {}
 
   /// The problem's key is relative to the shape's table.
   std::optional<Problem> resolve(Shape& shape) {
+    if (shape.source.terrain) shape.source.terrain->seed = seed_;
     if (shape.kind != ShapeKind::mesh) {
       strip(shape);
     } else if (shape.source != shape.resolved) {
       if (auto problem = build(shape)) return problem;
     }
-    triangles_ += shape.source.file.empty() ? 0 : shape.triangles.size();
+    triangles_ += shape.source.makes_triangles() ? shape.triangles.size() : 0;
     if (triangles_ > max_triangles) {
       return Problem{"file",
                      fmt::format("the scene's mesh files have more triangles than the limit of {}",
@@ -80,6 +82,21 @@ class Resolver {
     return files_[path] = read_mesh(path);
   }
 
+  std::optional<Problem> make_terrain(Shape& shape) const {
+    if (!shape.source.file.empty()) return Problem{"terrain", "give either terrain or file"};
+    if (shape.source.decompose) return Problem{"decompose", "a terrain collides as its triangles"};
+    const std::size_t count = triangles_ + shape.source.terrain->triangle_count();
+    if (count > max_triangles) {
+      return Problem{
+          "terrain.cells",
+          fmt::format("this makes {} triangles, more than the limit of {}", count, max_triangles)};
+    }
+    geometry::TriangleMesh mesh = mesh_of(*shape.source.terrain);
+    shape.vertices = std::move(mesh.vertices);
+    shape.triangles = std::move(mesh.triangles);
+    return std::nullopt;
+  }
+
   std::optional<Problem> build(Shape& shape) {
     MeshSource& source = shape.source;
     const double volume_scale = source.scale.x * source.scale.y * source.scale.z;
@@ -98,6 +115,7 @@ class Resolver {
         return Problem{"file", error.what()};
       }
     }
+    if (auto problem = source.terrain ? make_terrain(shape) : std::nullopt) return problem;
     if (!has_valid_indices(shape)) return std::nullopt;  // the scene's own check names the vertex
 
     // Pieces are found before scaling, so that one entry of the cache serves every scale.
@@ -117,7 +135,7 @@ class Resolver {
       for (glm::ivec3& triangle : shape.triangles) std::swap(triangle.y, triangle.z);
     }
     // Vertices that the scene states have now taken these in.
-    if (source.file.empty()) source = {.decompose = source.decompose};
+    if (!source.makes_triangles()) source = {.decompose = source.decompose};
     shape.resolved = source;
     if (std::ranges::any_of(shape.vertices, [](const dvec3& point) {
           return glm::length(point) > farthest_vertex;
@@ -128,6 +146,7 @@ class Resolver {
     return std::nullopt;
   }
 
+  std::uint32_t seed_;
   std::vector<fs::path>* files_read_;
   std::map<std::string, MeshFile> files_;
   std::size_t triangles_ = 0;
@@ -161,7 +180,7 @@ std::optional<std::string> unit_hint(const Shape& shape, bool moves) {
 }  // namespace
 
 std::optional<Problem> resolve_meshes(Scene& scene, std::vector<fs::path>* files_read) {
-  Resolver resolver(files_read);
+  Resolver resolver(scene.seed, files_read);
   for (Body& body : scene.bodies) {
     if (auto problem = resolver.resolve(body.shape)) {
       return Problem{fmt::format("body.{}.{}", body.name, problem->key), problem->cause};
@@ -173,7 +192,8 @@ std::optional<Problem> resolve_meshes(Scene& scene, std::vector<fs::path>* files
 Scene with_meshes_inline(Scene scene) {
   for (Body& body : scene.bodies) {
     for_each_shape(body.shape, [](Shape& shape) {
-      if (shape.source == shape.resolved) shape.source = shape.resolved = {};
+      if (shape.source == shape.resolved && !shape.source.terrain)
+        shape.source = shape.resolved = {};
     });
   }
   return scene;

@@ -14,7 +14,8 @@ namespace impactlab::scene {
 /// failure.
 std::optional<Problem> resolve_meshes(Scene& scene, std::vector<std::filesystem::path>* files_read);
 
-/// The scene with each mesh as plain vertices, triangles and parts, so that it needs no other file.
+/// The scene with each mesh but terrains as plain vertices, triangles and parts, so that it needs
+/// no other file.
 Scene with_meshes_inline(Scene scene);
 
 /// The scene without what loading would make again, and with files named relative to `folder`.

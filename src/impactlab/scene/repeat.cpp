@@ -2,8 +2,6 @@
 
 #include <array>
 
-#include "impactlab/geometry/random.hpp"
-#include "impactlab/scene/body.hpp"
 #include "impactlab/scene/fields.hpp"
 
 namespace impactlab::scene {
@@ -11,63 +9,34 @@ namespace {
 
 constexpr std::array<std::string_view, 2> layout_names{"grid", "pyramid"};
 
-/// The number of copies along X and Z in one layer.
-glm::ivec2 layer_size(const Repeat& repeat, int layer) {
-  const int inset = repeat.layout == Repeat::Layout::pyramid ? layer : 0;
-  return {std::max(repeat.count.x - inset, 1), std::max(repeat.count.z - inset, 1)};
-}
-
-void add_corners(const Shape& shape, const glm::dquat& rotation, const glm::dvec3& offset,
-                 std::vector<glm::dvec3>& corners) {
-  constexpr int sides_touching_every_axis = 32;
-  if (const auto solid = polyhedron(shape, sides_touching_every_axis)) {
-    for (const glm::dvec3& vertex : solid->vertices) corners.push_back(rotation * vertex + offset);
-    return;
-  }
-  for (const glm::dvec3& vertex : shape.vertices) corners.push_back(rotation * vertex + offset);
-  for (const Part& part : shape.parts) {
-    add_corners(part.shape, rotation * part.placement.quaternion(),
-                rotation * part.placement.position + offset, corners);
-  }
-}
-
-/// The spacing at which copies touch, or clear each other whichever way they tumble.
-glm::dvec3 natural_spacing(const Body& body) {
-  std::vector<glm::dvec3> corners;
-  add_corners(body.shape, body.placement.quaternion(), glm::dvec3{0}, corners);
-  glm::dvec3 low = corners.front();
-  glm::dvec3 high = low;
-  double reach = 0;
-  for (const glm::dvec3& corner : corners) {
-    low = glm::min(low, corner);
-    high = glm::max(high, corner);
-    reach = std::max(reach, glm::length(corner));
-  }
-  return (body.repeat->tumble ? glm::dvec3(2 * reach) : high - low) + 2.0 * body.repeat->jitter;
-}
-
-/// Uniform over all rotations: a point on the 4-sphere, by Marsaglia's method.
-glm::dquat random_rotation(geometry::Random& random) {
-  const auto in_disc = [&] {
-    for (;;) {
-      const glm::dvec2 point{random.uniform(-1, 1), random.uniform(-1, 1)};
-      if (const double squared = glm::dot(point, point); squared > 0 && squared < 1) return point;
-    }
-  };
-  const glm::dvec2 first = in_disc();
-  const glm::dvec2 second = glm::normalize(in_disc()) * std::sqrt(1 - glm::dot(first, first));
-  return {first.x, first.y, second.x, second.y};
-}
-
 }  // namespace
+
+glm::ivec2 Repeat::layer_size(int layer) const {
+  const int inset = layout == Layout::pyramid ? layer : 0;
+  return {std::max(count.x - inset, 1), std::max(count.z - inset, 1)};
+}
 
 std::int64_t Repeat::total() const {
   std::int64_t sum = 0;
   for (int layer = 0; layer < count.y; ++layer) {
-    const glm::ivec2 size = layer_size(*this, layer);
+    const glm::ivec2 size = layer_size(layer);
     sum += std::int64_t{size.x} * size.y;
   }
   return sum;
+}
+
+void describe(Burst& burst, Fields& fields) {
+  fields.add(burst.from, {.key = "from",
+                          .unit = "m",
+                          .help = "The world point that they fly away from; by default `position`.",
+                          .range = any_place,
+                          .slider = {-10, 10}});
+  fields.add(burst.speed, {.key = "speed",
+                           .unit = "m/s",
+                           .help = "[low, high], between which each gets its own; or one for all.",
+                           .range = {0, 1e5},
+                           .slider = {0, 50},
+                           .uniform = true});
 }
 
 void describe(Repeat& repeat, Fields& fields) {
@@ -89,30 +58,39 @@ void describe(Repeat& repeat, Fields& fields) {
                              .range = {0, 1e4},
                              .slider = {0, 0.5}});
   fields.add(repeat.tumble, {.key = "tumble", .help = "Turns each copy at random."});
+  fields.add(repeat.yaw,
+             {.key = "yaw",
+              .unit = "°",
+              .help = "Turns each copy about Y at random, by up to this much either way.",
+              .range = {0, 180},
+              .used = !repeat.tumble});
+  fields.add(repeat.spin, {.key = "spin",
+                           .unit = "rad/s",
+                           .help = "Adds a random spin, of up to this much about each axis.",
+                           .range = {0, 1e5},
+                           .slider = {0, 50}});
+  fields.table(repeat.burst, "burst", "Adds to each copy a velocity away from a point.").used =
+      repeat.with.empty();
+  for (Field& field : fields.values) field.parameter.used &= repeat.with.empty();
+  fields.add(repeat.with, {.key = "with",
+                           .help = "In place of all the other keys: a repeated body. Each copy of "
+                                   "that takes one of this along, as if the two were one piece."});
 }
 
-std::vector<Instance> instances(const Body& body, std::uint32_t seed) {
-  if (!body.placed) return {};
-  const Instance original{body.name, body.placement.position, body.placement.quaternion()};
-  if (!body.repeat) return {original};
-
-  const Repeat& repeat = *body.repeat;
-  const glm::dvec3 spacing = repeat.spacing ? *repeat.spacing : natural_spacing(body);
-  geometry::Random random(seed, body.name);
-  std::vector<Instance> copies;
-  for (int layer = 0; layer < repeat.count.y; ++layer) {
-    const glm::ivec2 size = layer_size(repeat, layer);
-    for (int index = 0; index < size.x * size.y; ++index) {
-      const int row = index / size.x;
-      const glm::dvec3 cell(index % size.x - (size.x - 1) / 2.0, layer, row - (size.y - 1) / 2.0);
-      Instance copy = original;
-      copy.name += "/" + std::to_string(copies.size());
-      copy.position += cell * spacing + random.in_cube() * repeat.jitter;
-      if (repeat.tumble) copy.orientation = random_rotation(random);
-      copies.push_back(std::move(copy));
-    }
+std::optional<Problem> find_problem(const Repeat& repeat, bool is_dynamic) {
+  if (!repeat.with.empty() && repeat != Repeat{.with = repeat.with}) {
+    return Problem{
+        "repeat.with",
+        "'" + repeat.with + "' places the copies, so the other keys belong in its repeat"};
   }
-  return copies;
+  if (repeat.tumble && repeat.yaw > 0) return Problem{"repeat.yaw", "give either yaw or tumble"};
+  if (!is_dynamic && (repeat.burst || repeat.spin > 0)) {
+    return Problem{repeat.burst ? "repeat.burst" : "repeat.spin",
+                   "only the copies of a dynamic body can have velocities of their own"};
+  }
+  if (repeat.burst && repeat.burst->speed.x > repeat.burst->speed.y)
+    return Problem{"repeat.burst.speed", "the lower speed comes first"};
+  return std::nullopt;
 }
 
 }  // namespace impactlab::scene

@@ -1,18 +1,25 @@
 #pragma once
 
-#include <glm/gtc/quaternion.hpp>
+#include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
 namespace impactlab::scene {
 
-struct Body;
 struct Fields;
+struct Problem;
 
+struct Burst {
+  std::optional<glm::dvec3> from;
+  glm::dvec2 speed{5, 10};
+
+  bool operator==(const Burst&) const = default;
+};
+
+/// A body's `repeat` table. Its `describe` function documents each member.
 struct Repeat {
   enum class Layout : std::uint8_t { grid, pyramid };
 
@@ -21,21 +28,23 @@ struct Repeat {
   Layout layout = Layout::grid;
   glm::dvec3 jitter{0};
   bool tumble = false;
+  double yaw = 0;
+  double spin = 0;
+  std::optional<Burst> burst;
+  std::string with;
 
-  /// The number of copies.
+  /// The number of copies along X and Z in one layer.
+  glm::ivec2 layer_size(int layer) const;
+  /// The number of copies that `count` and `layout` make.
   std::int64_t total() const;
+
+  bool operator==(const Repeat&) const = default;
 };
 
+void describe(Burst& burst, Fields& fields);
 void describe(Repeat& repeat, Fields& fields);
 
-/// One body that a scene starts with.
-struct Instance {
-  std::string name;
-  glm::dvec3 position{0};
-  glm::dquat orientation{1, 0, 0, 0};
-};
-
-/// The body itself, its copies `NAME/0`, `NAME/1`... if it repeats, or none if it is not placed.
-std::vector<Instance> instances(const Body& body, std::uint32_t seed);
+/// The problem's key is relative to the body's table.
+std::optional<Problem> find_problem(const Repeat& repeat, bool is_dynamic);
 
 }  // namespace impactlab::scene

@@ -29,7 +29,7 @@ geometry::MassProperties mass_of_parts(const std::vector<Part>& parts) {
 
 std::optional<Problem> check_mesh(const Shape& mesh, bool needs_volume) {
   if (mesh.triangles.empty())
-    return Problem{"shape", "a mesh needs a file, or vertices and triangles"};
+    return Problem{"shape", "a mesh needs a file, a terrain, or vertices and triangles"};
   if (mesh.triangles.size() > max_triangles) {
     return Problem{"triangles", fmt::format("there are {}, more than the limit of {}",
                                             mesh.triangles.size(), max_triangles)};
@@ -59,7 +59,7 @@ std::optional<Problem> check_parts(const std::vector<Part>& parts, bool needs_vo
 void describe_mesh(Shape& shape, Fields& fields) {
   MeshSource& source = shape.source;
   const bool is_mesh = shape.kind == ShapeKind::mesh;
-  const bool is_inline = is_mesh && source.file.empty();
+  const bool is_inline = is_mesh && !source.makes_triangles();
   fields.add(source.file,
              {.key = "file",
               .help = "A mesh's OBJ, glTF, GLB, FBX, STL or PLY file, relative to the scene file.",
@@ -97,6 +97,10 @@ void describe_mesh(Shape& shape, Fields& fields) {
       .table(
           source.decompose, "decompose",
           "A moving mesh collides as convex pieces that keep its hollows, rather than as its hull.")
+      .used = is_mesh;
+  fields
+      .table(source.terrain, "terrain",
+             "In place of a `file`: rolling hills, which follow from the scene's `seed`.")
       .used = is_mesh;
 }
 
@@ -233,6 +237,10 @@ std::optional<Problem> find_problem(const Placement& placement) {
 }
 
 std::optional<Problem> find_problem(const Shape& shape, bool needs_volume) {
+  if (shape.source.terrain && shape.kind != ShapeKind::mesh)
+    return Problem{"terrain", "it needs shape = \"mesh\""};
+  if (shape.source.terrain && needs_volume)
+    return Problem{"terrain", "it has no volume, so it needs type = \"static\" and cannot break"};
   if (shape.kind == ShapeKind::hull && !geometry::convex_hull(shape.points)) {
     return Problem{"points",
                    "the hull is flat: it needs at least four points that are not in one plane"};

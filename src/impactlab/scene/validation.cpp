@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
+
 #include "impactlab/files/errors.hpp"
 #include "impactlab/files/text.hpp"
 #include "impactlab/frame/measure.hpp"
 #include "impactlab/frame/overlays.hpp"
+#include "impactlab/scene/instances.hpp"
 #include "impactlab/scene/key.hpp"
 #include "impactlab/scene/loader.hpp"
 #include "impactlab/scene/settings.hpp"
@@ -40,10 +43,25 @@ std::optional<Problem> find_among(const std::vector<Item>& items, std::string_vi
   return std::nullopt;
 }
 
+std::optional<Problem> check_leader(const Scene& scene, const Body& body) {
+  if (!body.repeat || body.repeat->with.empty()) return std::nullopt;
+  const std::string& name = body.repeat->with;
+  if (auto problem = find_missing_body(scene, "repeat.with", name)) return problem;
+  const Body& leader = *scene.find_body(name);
+  const auto because = [](std::string cause) { return Problem{"repeat.with", std::move(cause)}; };
+  if (&leader == &body) return because("a body cannot repeat with itself");
+  if (!leader.repeat) return because(fmt::format("'{}' does not repeat", leader.name));
+  if (!leader.repeat->with.empty())
+    return because(fmt::format("'{}' repeats with '{}'; name that", name, leader.repeat->with));
+  if (name != leader.name) return because(fmt::format("name '{}', not one copy", leader.name));
+  return std::nullopt;
+}
+
 std::optional<Problem> check_bodies(const Scene& scene) {
   std::int64_t count = 0;
   return find_among(scene.bodies, "body", [&](const Body& body) -> std::optional<Problem> {
-    const std::int64_t copies = !body.placed ? 0 : body.repeat ? body.repeat->total() : 1;
+    if (auto problem = check_leader(scene, body)) return problem;
+    const std::int64_t copies = body.placed ? copy_count(scene, body) : 0;
     count += copies * (body.breakable && copies <= max_bodies ? body.breakable->pieces : 1);
     if (count <= max_bodies) return find_problem(body);
     return Problem{body.repeat ? "repeat" : "",
@@ -52,23 +70,45 @@ std::optional<Problem> check_bodies(const Scene& scene) {
   });
 }
 
-std::optional<Problem> check_joint_end(const Scene& scene, const char* key,
-                                       const std::string& name) {
-  if (auto problem = find_missing_body(scene, key, name)) return problem;
-  const Body& body = *scene.find_body(name);
-  if (!body.placed || (!body.repeat && name == body.name)) return std::nullopt;
-  const std::vector<Instance> copies = instances(body, scene.seed);
-  if (std::ranges::find(copies, name, &Instance::name) != copies.end()) return std::nullopt;
-  return Problem{
-      key, fmt::format("the scene starts with no body '{}'; try '{}'", name, copies.front().name)};
+bool names_a_copy(const Scene& scene, const Body& body, const std::string& name) {
+  std::int64_t number = -1;
+  std::from_chars(name.data() + body.name.size() + 1, name.data() + name.size(), number);
+  return body.repeat && number >= 0 && number < copy_count(scene, body) &&
+         name == fmt::format("{}/{}", body.name, number);
 }
 
-std::optional<Problem> check_joint(const Scene& scene, const Joint& joint) {
+std::optional<Problem> check_joint_end(const Scene& scene, const BodyIndex& bodies, const char* key,
+                                       const std::string& name) {
+  const Body* body = bodies.find(name);
+  if (body == nullptr) return find_missing_body(scene, key, name);
+  if (!body->placed || name == body->name || names_a_copy(scene, *body, name)) return std::nullopt;
+  return Problem{key, fmt::format("the scene starts with no body '{}'; try '{}{}'", name,
+                                  body->name, body->repeat ? "/0" : "")};
+}
+
+/// `count` is the number of joints so far, with their copies.
+std::optional<Problem> check_joint(const Scene& scene, const BodyIndex& bodies, const Joint& joint,
+                                   std::int64_t& count) {
   if (auto problem = find_problem(joint)) return problem;
-  if (auto problem = check_joint_end(scene, "a", joint.a)) return problem;
-  if (auto problem = joint.b.empty() ? std::nullopt : check_joint_end(scene, "b", joint.b))
+  if (auto problem = check_joint_end(scene, bodies, "a", joint.a)) return problem;
+  if (auto problem = joint.b.empty() ? std::nullopt : check_joint_end(scene, bodies, "b", joint.b))
     return problem;
-  return std::nullopt;
+
+  const Body* a = bodies.find_repeated(joint.a);
+  const Body* b = bodies.find_repeated(joint.b);
+  const Body* carrier = a != nullptr ? a : b;
+  if (carrier != nullptr && carrier->placed && bodies.find(joint.a) == bodies.find(joint.b))
+    return Problem{"b", "one of the copies would be joined to itself"};
+  if (a != nullptr && b != nullptr && a->placed && b->placed &&
+      &leader_of(scene, *a) != &leader_of(scene, *b)) {
+    return Problem{"b", fmt::format("'{0}' and '{1}' repeat apart; give '{1}' the repeat {{ with = "
+                                    "{2} }}, or name one copy, such as '{1}/0'",
+                                    a->name, b->name, toml_string(leader_of(scene, *a).name))};
+  }
+  count += carrier != nullptr && carrier->placed ? copy_count(scene, *carrier) : 1;
+  if (count <= max_joints) return std::nullopt;
+  return Problem{"",
+                 fmt::format("this makes {} joints, more than the limit of {}", count, max_joints)};
 }
 
 /// `trial` is a copy of the scene, made when first needed, on which values are tried.
@@ -187,7 +227,12 @@ std::optional<Problem> find_problem(const Scene& scene) {
   const auto then = [&](const auto& items, std::string_view kind, auto check) {
     if (!problem) problem = find_among(items, kind, check);
   };
-  then(scene.joints, "joint", [&](const Joint& joint) { return check_joint(scene, joint); });
+  if (!scene.joints.empty()) {
+    const BodyIndex bodies(scene);
+    std::int64_t count = 0;
+    then(scene.joints, "joint",
+         [&](const Joint& joint) { return check_joint(scene, bodies, joint, count); });
+  }
   then(scene.projectiles, "projectile",
        [&](const Projectile& shot) { return find_problem(shot, scene); });
   then(scene.actions, "action",

@@ -6,6 +6,7 @@
 namespace impactlab::scene {
 
 inline constexpr std::int64_t max_bodies = 100'000;
+inline constexpr std::int64_t max_joints = 200'000;
 inline constexpr std::size_t max_triangles = 5'000'000;
 
 /// The first fault that involves more than one value, if there is one.

@@ -1,5 +1,6 @@
 // Commands that act on bodies directly: throws, pushes, removal and live changes.
 
+#include "impactlab/scene/instances.hpp"
 #include "impactlab/scene/validation.hpp"
 #include "impactlab/sim/behaviour.hpp"
 #include "impactlab/sim/changed_key.hpp"
@@ -59,7 +60,7 @@ class BodyCommands final : public Behaviour {
 
   void change_body(const scene::Body& source, const ChangedKey& key) {
     if (key.moves_body() || key.field == "velocity" || key.field == "angular_velocity") {
-      for (const scene::Instance& instance : scene::instances(source, world_.scene.seed)) {
+      for (const scene::Instance& instance : scene::instances(world_.scene, source)) {
         if (Entity* entity = world_.find(instance.name)) change_state(*entity, instance, key);
       }
     } else if (key.field == "mass" || key.field == "density" || key.field == "margin" ||
@@ -87,9 +88,9 @@ class BodyCommands final : public Behaviour {
       world_.bullet().updateSingleAabb(&body);
       body.activate();
     } else if (entity.is_dynamic()) {
-      if (key.field == "velocity") body.setLinearVelocity(to_bullet(entity.source->launch_velocity()));
+      if (key.field == "velocity") body.setLinearVelocity(to_bullet(instance.velocity));
       if (key.field == "angular_velocity")
-        body.setAngularVelocity(to_bullet(entity.source->angular_velocity));
+        body.setAngularVelocity(to_bullet(instance.angular_velocity));
       world_.wake_after_push(entity);
     }
   }

@@ -1,6 +1,9 @@
 // The scene's joints: making, driving and breaking them.
 
+#include <unordered_map>
+
 #include "impactlab/robust/world.hpp"
+#include "impactlab/scene/instances.hpp"
 #include "impactlab/sim/behaviour.hpp"
 #include "impactlab/sim/bond.hpp"
 #include "impactlab/sim/changed_key.hpp"
@@ -14,12 +17,14 @@ using scene::JointType;
 
 struct Joint {
   const scene::Joint* source;
+  std::string name;  ///< With the number of its copy.
   frame::BodyId a;
   frame::BodyId b;
   btTransform frame_a;  ///< In the shape's frame, which outlasts a change of the centre of mass.
   btTransform frame_b;
   std::unique_ptr<Bond> bond;
   bool broken = false;
+  bool gone = false;  ///< With one of its bodies.
 
   Rating rating() const { return {source->break_force, source->break_torque}; }
 };
@@ -63,24 +68,39 @@ float coordinate(JointType type, const btTransform& a, const btTransform& b) {
 class Joints final : public Behaviour {
  public:
   explicit Joints(World& world) : world_(world) {
-    for (const scene::Joint& source : world.scene.joints) {
-      const Entity* a = world.find(source.a);
-      const Entity* b = world.find(source.b);
-      if (a == nullptr || (b == nullptr && !source.b.empty())) continue;  // A body is not placed.
-      const btTransform frame = joint_frame(source, to_glm(a->pose().getOrigin()));
-      joints_.push_back({&source, a->id, b != nullptr ? b->id : frame::no_body,
+    for (const scene::JointInstance& placed : scene::joint_instances(world.scene)) {
+      const Entity* a = world.find(placed.a);
+      const Entity* b = world.find(placed.b);
+      if (a == nullptr || (b == nullptr && !placed.b.empty())) continue;  // A body is not placed.
+      const btTransform frame = joint_frame(placed, to_glm(a->pose().getOrigin()));
+      for (const Entity* end : {a, b}) {
+        if (end != nullptr) joints_of_[end->id].push_back(joints_.size());
+      }
+      unsettled_.push_back(joints_.size());
+      joints_.push_back({placed.source, placed.name, a->id, b != nullptr ? b->id : frame::no_body,
                          a->pose().inverseTimes(frame),
                          b != nullptr ? b->pose().inverseTimes(frame) : frame});
     }
     world.on_removal.emplace_back([this](const Entity& entity) {
-      for (Joint& joint : joints_) {
-        if (joint.a != entity.id && joint.b != entity.id) continue;
+      const auto found = joints_of_.find(entity.id);
+      if (found == joints_of_.end()) return;
+      for (const std::size_t index : found->second) {
+        Joint& joint = joints_[index];
         if (joint.bond) joint.bond->wake();
         joint.bond.reset();
-        unsettled_ = true;
+        unsettled_.push_back(index);
       }
     });
   }
+
+  /// Bullet searches its list from the front for each joint that leaves, and moves its last joint
+  /// into the gap. So after the first, the last is at the front.
+  ~Joints() override {
+    if (!joints_.empty()) joints_.front().bond.reset();
+    while (!joints_.empty()) joints_.pop_back();
+  }
+  Joints(const Joints&) = delete;
+  Joints& operator=(const Joints&) = delete;
 
   void execute(const Command& command) override {
     const ChangedKey key(command);
@@ -94,7 +114,8 @@ class Joints final : public Behaviour {
 
   void before_step(double length) override {
     for (const Joint& joint : joints_) {
-      if (joint.bond && !joint.broken) drive(joint, length);
+      if ((joint.source->motor || joint.source->spring) && joint.bond && !joint.broken)
+        drive(joint, length);
     }
   }
 
@@ -104,30 +125,31 @@ class Joints final : public Behaviour {
       joint.broken = true;
       world_.events.push_back({.time = world_.clock.time(),
                                .type = frame::EventType::snap,
-                               .a = joint.source->a,
-                               .b = joint.source->b,
-                               .joint = joint.source->name,
+                               .a = name_of(joint.a),
+                               .b = name_of(joint.b),
+                               .joint = joint.name,
                                .point = to_glm(world_frame(joint.a, joint.frame_a).getOrigin())});
     }
   }
 
   void settle() override {
-    if (!std::exchange(unsettled_, false)) return;
-    std::erase_if(joints_, [&](const Joint& joint) {
-      return world_.find(joint.a) == nullptr ||
-             (joint.b != frame::no_body && world_.find(joint.b) == nullptr);
-    });
-    for (Joint& joint : joints_) {
-      if (!joint.bond && !joint.broken) connect(joint);
+    std::ranges::sort(unsettled_);
+    for (const std::size_t index : std::exchange(unsettled_, {})) {
+      Joint& joint = joints_[index];
+      joint.gone = world_.find(joint.a) == nullptr ||
+                   (joint.b != frame::no_body && world_.find(joint.b) == nullptr);
+      if (!joint.gone && !joint.bond && !joint.broken) connect(joint);
     }
   }
 
   void report(frame::Frame& frame) const override {
+    frame.joints.reserve(joints_.size());
     for (const Joint& joint : joints_) {
+      if (joint.gone) continue;
       const btTransform a = world_frame(joint.a, joint.frame_a);
       const btTransform b = world_frame(joint.b, joint.frame_b);
       frame::Joint& shown =
-          frame.joints.emplace_back(frame::Joint{.name = joint.source->name,
+          frame.joints.emplace_back(frame::Joint{.name = joint.name,
                                                  .type = joint.source->type,
                                                  .a = joint.a,
                                                  .b = joint.b,
@@ -141,10 +163,16 @@ class Joints final : public Behaviour {
   }
 
   void add_state(StateBytes& state) const override {
-    for (const Joint& joint : joints_) state.add(joint.broken);
+    for (const Joint& joint : joints_) {
+      if (!joint.gone) state.add(joint.broken);
+    }
   }
 
  private:
+  std::string name_of(frame::BodyId id) const {
+    return id == frame::no_body ? "" : world_.find(id)->name();
+  }
+
   btTransform world_frame(frame::BodyId id, const btTransform& local) const {
     return id == frame::no_body ? local : world_.find(id)->pose() * local;
   }
@@ -181,7 +209,8 @@ class Joints final : public Behaviour {
   /// Stands for the world. Bullet's own `getFixedBody` is shared by the whole process.
   btRigidBody ground_{0, nullptr, nullptr};
   std::vector<Joint> joints_;
-  bool unsettled_ = true;
+  std::unordered_map<frame::BodyId, std::vector<std::size_t>> joints_of_;
+  std::vector<std::size_t> unsettled_;  ///< Those that have lost a Bullet body, or never had one.
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "impactlab/scene/instances.hpp"
 #include "impactlab/sim/behaviour.hpp"
 #include "impactlab/sim/changed_key.hpp"
 #include "impactlab/sim/convert.hpp"
@@ -76,7 +77,7 @@ class Kinematics final : public Behaviour {
   }
 
   void start(const scene::Body& source, bool refresh_box) {
-    for (const scene::Instance& instance : scene::instances(source, world_.scene.seed)) {
+    for (const scene::Instance& instance : scene::instances(world_.scene, source)) {
       Entity* entity = world_.find(instance.name);
       if (entity == nullptr) continue;
       const Drive drive(source, {instance.position, instance.orientation});

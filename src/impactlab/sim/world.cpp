@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "impactlab/scene/instances.hpp"
 #include "impactlab/sim/convert.hpp"
 #include "impactlab/sim/tuning.hpp"
 
@@ -10,7 +11,7 @@ namespace {
 
 std::size_t count_bodies(const scene::Scene& scene) {
   std::size_t count = 0;
-  for (const scene::Body& body : scene.bodies) count += body.repeat ? body.repeat->total() : 1;
+  for (const scene::Body& body : scene.bodies) count += scene::copy_count(scene, body);
   return count;
 }
 
@@ -23,15 +24,15 @@ World::World(scene::Scene initial, int threads)
       models_(count_bodies(scene)) {
   bullet().setGravity(to_bullet(scene.world.gravity));
   for (const scene::Body& source : scene.bodies) {
-    for (scene::Instance& instance : scene::instances(source, scene.seed)) {
+    for (scene::Instance& instance : scene::instances(scene, source)) {
       Entity& entity =
           add(source, std::move(instance.name), to_bullet(instance.position, instance.orientation));
       if (source.type == frame::BodyType::fixed) continue;
-      entity.body->setLinearVelocity(to_bullet(source.launch_velocity()));
-      entity.body->setAngularVelocity(to_bullet(source.angular_velocity));
+      entity.body->setLinearVelocity(to_bullet(instance.velocity));
+      entity.body->setAngularVelocity(to_bullet(instance.angular_velocity));
     }
     if (source.placed && source.repeat)
-      copies_[source.name] = static_cast<int>(source.repeat->total());
+      copies_[source.name] = static_cast<int>(scene::copy_count(scene, source));
   }
 }
 

@@ -107,8 +107,7 @@ void check_loads(Survey& survey) {
     const glm::dvec3 center = center_of(*entity);
     const auto above = survey.cast(center, center + up * highest_drop, *entity);
     if (!above || above->entity->body->getNumConstraintRefs() > 0) continue;
-    const glm::dvec3 drift =
-        survey.source(*above->entity).launch_velocity() - survey.source(*entity).launch_velocity();
+    const glm::dvec3 drift = survey.velocity(*above->entity) - survey.velocity(*entity);
     if (glm::length(glm::cross(drift, up)) < 0.1)
       judge_ratio(survey, *above->entity, *entity, "will land on", sinks);
   }
@@ -123,7 +122,7 @@ Finding describe_overlap(const Survey& survey, const Survey::Touch& touch, std::
   if (others > 0) finding.message += fmt::format(" {} more such pairs overlap.", others);
   if (touch.a->source == touch.b->source) {
     finding.fix = fmt::format("Widen body.{}.repeat.spacing by {:.3g} m, or lessen the jitter.",
-                              body.name, touch.depth);
+                              scene::leader_of(survey.scene(), body).name, touch.depth);
     return finding;
   }
   const glm::dvec3 place =
@@ -147,17 +146,16 @@ void check_mass_ratios(Survey& survey) {
   if (survey.has(Fix::heavy_on_light)) return;
   check_loads(survey);
   // A light body that only hangs from a heavy one carries no load: it takes a second joint.
+  std::set<const sim::Entity*> touched;
+  for (const Survey::Touch& touch : survey.touches()) touched.insert({touch.a, touch.b});
   std::multiset<std::string_view> joined;
-  for (const scene::Joint& joint : survey.scene().joints) joined.insert({joint.a, joint.b});
-  for (const scene::Joint& joint : survey.scene().joints) {
+  for (const scene::Joint& joint : survey.joints()) joined.insert({joint.a, joint.b});
+  for (const scene::Joint& joint : survey.joints()) {
     const sim::Entity* heavy = survey.world().find(joint.a);
     const sim::Entity* light = survey.world().find(joint.b);
     if (heavy == nullptr || light == nullptr) continue;
     if (heavy->info->mass < light->info->mass) std::swap(heavy, light);
-    const auto bears = [&](const Survey::Touch& touch) {
-      return touch.a == light || touch.b == light;
-    };
-    if (joined.count(light->name()) < 2 && std::ranges::none_of(survey.touches(), bears)) continue;
+    if (joined.count(light->name()) < 2 && !touched.contains(light)) continue;
     judge_ratio(survey, *heavy, *light, "is joined to", "the joint will stretch and jitter");
   }
 }

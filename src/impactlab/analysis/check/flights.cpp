@@ -57,7 +57,7 @@ void judge_tunnelling(Survey& survey, const sim::Entity& entity, const Survey::H
   if (!thickness) return;
 
   // Once its centre is past the middle of the obstacle, it is pushed out on the far side.
-  const bool tumbles = survey.source(entity).angular_velocity != glm::dvec3(0);
+  const bool tumbles = survey.spins(entity);
   const double lead = tumbles ? least_width(entity) / 2 : reach(entity, -hit.normal);
   const double safe = lead + *thickness / 2 + survey.as_built(entity).info->outset +
                       survey.as_built(*hit.entity).info->outset;
@@ -120,7 +120,7 @@ bool meet(Survey& survey, Flight& flight, const Survey::Hit& hit, double age) {
 
   if (!stays_put(obstacle)) {
     const double fall = hit.entity->is_dynamic() ? pull * age : 0;
-    const double closing = speed - fall + glm::dot(obstacle.launch_velocity(), hit.normal);
+    const double closing = speed - fall + glm::dot(survey.velocity(*hit.entity), hit.normal);
     if (age < shelf_life && closing > 0) judge_tunnelling(survey, entity, hit, closing);
     return false;
   }
@@ -133,7 +133,8 @@ bool meet(Survey& survey, Flight& flight, const Survey::Hit& hit, double age) {
     const double braking = body.friction * obstacle.friction * (approach + restitution * speed);
     const bool rolls = body.shape.kind == scene::ShapeKind::sphere;
     // A ball that has lost two sevenths of its speed rolls, and loses no more.
-    const double least = rolls ? std::min(sliding, glm::length(body.launch_velocity()) * 5 / 7) : 0;
+    const double least =
+        rolls ? std::min(sliding, glm::length(survey.velocity(entity)) * 5 / 7) : 0;
     slide *= std::max(sliding - braking, least) / sliding;
   }
   flight.position = hit.point + lead * hit.normal;
@@ -169,7 +170,7 @@ void follow(Survey& survey, Flight flight) {
 std::map<std::string_view, std::vector<const sim::Entity*>> free_bodies(const Survey& survey) {
   std::map<std::string_view, std::vector<const sim::Entity*>> copies;
   std::set<std::string_view> held;
-  for (const scene::Joint& joint : survey.scene().joints) held.insert({joint.a, joint.b});
+  for (const scene::Joint& joint : survey.joints()) held.insert({joint.a, joint.b});
   for (const auto& entity : survey.world().entities()) {
     if (entity->is_dynamic() && !held.contains(entity->name())) {
       copies[entity->info->source].push_back(entity.get());
@@ -185,7 +186,7 @@ void follow_action(Survey& survey, const scene::Action& action, const sim::Entit
                     action.velocity.value_or(body.launch_velocity()), action.at});
   } else if (action.verb == scene::Action::Verb::impulse && body.placed) {
     const glm::dvec3 kick = action.impulse / double{entity.info->mass};
-    follow(survey, {&entity, center_of(entity), body.launch_velocity() + kick, action.at});
+    follow(survey, {&entity, center_of(entity), survey.velocity(entity) + kick, action.at});
   }
 }
 
@@ -206,8 +207,8 @@ void check_flights(Survey& survey) {
     for (std::size_t index = 0; index < count; ++index) {
       const sim::Entity& entity =
           *copies[index * (copies.size() - 1) / std::max<std::size_t>(count - 1, 1)];
-      if (body.launch_velocity() == glm::dvec3(0) && supported.contains(&entity)) continue;
-      follow(survey, {&entity, center_of(entity), body.launch_velocity()});
+      if (survey.velocity(entity) == glm::dvec3(0) && supported.contains(&entity)) continue;
+      follow(survey, {&entity, center_of(entity), survey.velocity(entity)});
     }
   }
   for (const scene::Action& action : survey.scene().actions) {

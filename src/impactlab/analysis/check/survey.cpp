@@ -65,7 +65,11 @@ double farthest(const frame::Model& model, const glm::vec3& direction) {
 
 }  // namespace
 
-Survey::Survey(const scene::Scene& scene) : scene_(scene), built_(scene), drawn_(as_drawn(scene)) {
+Survey::Survey(const scene::Scene& scene)
+    : scene_(scene),
+      joints_(scene::joint_instances(scene)),
+      built_(scene),
+      drawn_(as_drawn(scene)) {
   add_unplaced(built_.world);
   add_unplaced(drawn_.world);
   std::set<const scene::Body*> seen;
@@ -77,6 +81,18 @@ Survey::Survey(const scene::Scene& scene) : scene_(scene), built_(scene), drawn_
 
 const sim::Entity& Survey::as_built(const sim::Entity& entity) const {
   return *built_.world.find(entity.id);
+}
+
+glm::dvec3 Survey::velocity(const sim::Entity& entity) const {
+  const scene::Body& body = source(entity);
+  return body.placed && body.repeat && entity.is_dynamic()
+             ? to_glm(entity.body->getLinearVelocity())
+             : body.launch_velocity();
+}
+
+bool Survey::spins(const sim::Entity& entity) const {
+  return source(entity).angular_velocity != glm::dvec3(0) ||
+         !entity.body->getAngularVelocity().isZero();
 }
 
 void Survey::find_touches() {

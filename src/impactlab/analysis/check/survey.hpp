@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "impactlab/analysis/check.hpp"
+#include "impactlab/scene/instances.hpp"
 #include "impactlab/sim/still_world.hpp"
 
 namespace impactlab::analysis {
@@ -40,6 +41,10 @@ class Survey {
   const std::vector<const sim::Entity*>& originals() const { return originals_; }
   const scene::Body& source(const sim::Entity& entity) const { return *as_built(entity).source; }
   bool is_placed(const sim::Entity& entity) const { return source(entity).placed; }
+  /// At the start, or as it is thrown.
+  glm::dvec3 velocity(const sim::Entity& entity) const;
+  bool spins(const sim::Entity& entity) const;
+  const std::vector<scene::JointInstance>& joints() const { return joints_; }
   const std::vector<Touch>& touches() const { return touches_; }
 
   std::optional<Hit> cast(const glm::dvec3& from, const glm::dvec3& to,
@@ -56,6 +61,7 @@ class Survey {
   void find_touches();
 
   const scene::Scene& scene_;
+  std::vector<scene::JointInstance> joints_;
   sim::StillWorld built_;
   sim::StillWorld drawn_;
   std::vector<const sim::Entity*> originals_;

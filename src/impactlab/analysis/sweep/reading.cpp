@@ -7,6 +7,7 @@
 
 #include "impactlab/files/errors.hpp"
 #include "impactlab/frame/measure.hpp"
+#include "impactlab/scene/instances.hpp"
 
 namespace impactlab::analysis {
 namespace {
@@ -138,7 +139,10 @@ std::vector<std::string> suggested_measures(const scene::Scene& scene) {
     if (body.type == scene::BodyType::fixed || !body.placed) continue;
     add("bodies." + body.name + (body.repeat ? "/0" : ""), frame::body_quantities());
   }
-  for (const auto& joint : scene.joints) add("joints." + joint.name, frame::joint_quantities());
+  for (const scene::JointInstance& joint : scene::joint_instances(scene)) {
+    if (joint.name == joint.source->name || joint.name.ends_with("/0"))
+      add("joints." + joint.name, frame::joint_quantities());
+  }
   for (const auto& shot : scene.projectiles) {
     add("projectiles." + shot.name, frame::projectile_quantities());
   }

@@ -2,6 +2,8 @@
 #include <BulletCollision/CollisionShapes/btCompoundShape.h>
 #include <BulletCollision/CollisionShapes/btConvexHullShape.h>
 
+#include <algorithm>
+
 #include "impactlab/exchange/export/setup.hpp"
 #include "impactlab/sim/collider.hpp"
 #include "impactlab/sim/convert.hpp"
@@ -96,7 +98,7 @@ void Setup::write_mesh(const btCollisionShape& shape, const scene::Shape& source
 }
 
 void Setup::write_body(const scene::Body& body) {
-  const std::vector<scene::Instance> copies = scene::instances(body, scene().seed);
+  const std::vector<scene::Instance> copies = scene::instances(scene(), body);
   const sim::Entity& first = *world().find(copies.at(0).name);
   const std::string& stem = body_stems.of(body.name);
   const sim::Collider& collider = *first.collider;
@@ -129,15 +131,26 @@ void Setup::write_body(const scene::Body& body) {
   for (const scene::Instance& copy : copies)
     rows.push_back(row(start(copy), to_bullet(copy.orientation)));
   code.table("btScalar", stem + "_poses", 7, rows);
+  const bool flung = std::ranges::any_of(copies, [&](const scene::Instance& copy) {
+    return copy.velocity != copies[0].velocity ||
+           copy.angular_velocity != copies[0].angular_velocity;
+  });
+  if (flung) {
+    std::ranges::transform(copies, rows.begin(), [](const scene::Instance& copy) {
+      return row(to_bullet(copy.velocity), to_bullet(copy.angular_velocity));
+    });
+    code.table("btScalar", stem + "_velocities", 6, rows);
+  }
   code.open(fmt::format("for (int index = 0; index < {}; ++index)", copies.size()));
   code.line("const btScalar* p = {}_poses[index];", stem);
+  if (flung) code.line("const btScalar* v = {}_velocities[index];", stem);
   write_rigid_body(first, shape, pose_from_row("p"),
-                   string_literal(body.name + "/") + " + std::to_string(index)");
+                   string_literal(body.name + "/") + " + std::to_string(index)", flung);
   code.close();
 }
 
 void Setup::write_rigid_body(const sim::Entity& entity, const std::string& shape,
-                             const std::string& pose, const std::string& name) {
+                             const std::string& pose, const std::string& name, bool flung) {
   const std::string& stem = body_stems.of(entity.source->name);
   const std::string variable = stem + "_body";
   const std::string mass = literal(entity.info->mass);
@@ -164,12 +177,12 @@ void Setup::write_rigid_body(const sim::Entity& entity, const std::string& shape
     if (!entity.shape_in_body.getOrigin().isZero())
       origin = ", " + literal(entity.shape_in_body.getOrigin());
   }
-  write_properties(*entity.body, variable);
+  write_properties(*entity.body, variable, flung);
   code.line("world->addRigidBody({});", variable);
   if (code.is_project()) code.line("stage.name({}, {}{});", name, variable, origin);
 }
 
-void Setup::write_properties(const btRigidBody& body, const std::string& variable) {
+void Setup::write_properties(const btRigidBody& body, const std::string& variable, bool flung) {
   const btRigidBody usual(0, nullptr, nullptr);
   const auto set = [&](std::string_view setter, auto... getters) {
     if ((((body.*getters)() == (usual.*getters)()) && ...)) return;
@@ -186,8 +199,13 @@ void Setup::write_properties(const btRigidBody& body, const std::string& variabl
   set("setCcdSweptSphereRadius", &btRigidBody::getCcdSweptSphereRadius);
   set("setSleepingThresholds", &btRigidBody::getLinearSleepingThreshold,
       &btRigidBody::getAngularSleepingThreshold);
-  set("setLinearVelocity", &btRigidBody::getLinearVelocity);
-  set("setAngularVelocity", &btRigidBody::getAngularVelocity);
+  if (flung) {
+    code.line("{}->setLinearVelocity(btVector3(v[0], v[1], v[2]));", variable);
+    code.line("{}->setAngularVelocity(btVector3(v[3], v[4], v[5]));", variable);
+  } else {
+    set("setLinearVelocity", &btRigidBody::getLinearVelocity);
+    set("setAngularVelocity", &btRigidBody::getAngularVelocity);
+  }
   if (body.getActivationState() == DISABLE_DEACTIVATION)
     code.line("{}->setActivationState(DISABLE_DEACTIVATION);", variable);
 }

@@ -73,6 +73,10 @@ std::string row(const btVector3& vector) {
   return fmt::format("{{{}}}", components(vector));
 }
 
+std::string row(const btVector3& first, const btVector3& second) {
+  return fmt::format("{{{}, {}}}", components(first), components(second));
+}
+
 std::string row(const btVector3& origin, const btQuaternion& rotation) {
   return fmt::format("{{{}, {}}}", components(origin), components(rotation));
 }

@@ -18,6 +18,8 @@ std::string literal(const btTransform& transform);
 std::string literal(const btQuaternion& rotation, const btVector3& origin);
 /// `{x, y, z}`, for a row of a table.
 std::string row(const btVector3& vector);
+/// The components of one vector and then of the other.
+std::string row(const btVector3& first, const btVector3& second);
 /// `{x, y, z, qx, qy, qz, qw}`.
 std::string row(const btVector3& origin, const btQuaternion& rotation);
 /// The transform that such a row holds.

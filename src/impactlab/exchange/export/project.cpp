@@ -114,7 +114,7 @@ class Program {
       add("drive_" + setup_.body_stems.of(body.name), false,
           [&] { write_drive(setup_, body, left_out); });
     }
-    for (const scene::Joint& joint : setup_.scene().joints) {
+    for (const scene::Joint& joint : setup_.joints()) {
       if (setup_.constraint_of(joint) == nullptr) {
         left_out.push_back(
             fmt::format("joint {}: one of its bodies is not placed", string_literal(joint.name)));

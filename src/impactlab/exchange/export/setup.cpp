@@ -9,10 +9,11 @@
 namespace impactlab::exchange {
 namespace cpp {
 
-Setup::Setup(const scene::Scene& scene, Code::Style style) : code(style), built_(scene) {
+Setup::Setup(const scene::Scene& scene, Code::Style style)
+    : code(style), built_(scene), joints_(scene::joint_instances(this->scene())) {
   // The world holds them in the scene's order.
   int next = 0;
-  for (const scene::Joint& joint : scene.joints) {
+  for (const scene::Joint& joint : joints_) {
     if (world().find(joint.a) == nullptr || (!joint.b.empty() && world().find(joint.b) == nullptr))
       continue;
     constraints_[joint.name] = world().bullet().getConstraint(next++);
@@ -48,6 +49,22 @@ void Setup::write_world() {
 
 }  // namespace cpp
 
+namespace {
+
+/// The scene's world with these bodies, and those that they repeat with.
+scene::Scene excerpt(const scene::Scene& scene, std::initializer_list<const scene::Body*> wanted) {
+  scene::Scene part{.seed = scene.seed, .world = scene.world};
+  for (const scene::Body& body : scene.bodies) {
+    const auto goes_with = [&](const scene::Body* other) {
+      return other != nullptr && &scene::leader_of(scene, *other) == &scene::leader_of(scene, body);
+    };
+    if (std::ranges::any_of(wanted, goes_with)) part.bodies.push_back(body);
+  }
+  return part;
+}
+
+}  // namespace
+
 std::string world_as_cpp(const scene::Scene& scene) {
   cpp::Setup setup({.world = scene.world}, cpp::Code::Style::snippet);
   setup.code.line("// Needs <btBulletDynamicsCommon.h>{}.",
@@ -62,14 +79,14 @@ std::string world_as_cpp(const scene::Scene& scene) {
 std::string body_as_cpp(const scene::Scene& scene, std::string_view name) {
   const scene::Body* body = scene.find_body(name);
   if (body == nullptr) throw files::InputError(fmt::format("the scene has no body '{}'", name));
-  scene::Scene alone{.seed = scene.seed, .world = scene.world, .bodies = {*body}};
-  alone.bodies[0].placed = true;
+  scene::Scene alone = excerpt(scene, {body});
+  for (scene::Body& each : alone.bodies) each.placed = each.name == body->name;
   cpp::Setup setup(alone, cpp::Code::Style::snippet);
   setup.code.line("// The body {}", cpp::string_literal(body->name));
   if (body->type == scene::BodyType::dynamic && scene.world.fixes.has(scene::Fix::exact_mass)) {
     setup.code.line("// Needs <impactlab/robust/body.hpp>. Draw it at its shape_pose().");
   }
-  setup.write_body(setup.scene().bodies[0]);
+  setup.write_body(*setup.scene().find_body(name));
   if (body->type == scene::BodyType::kinematic) {
     setup.code.line(
         "// Before each step, give its new pose to both the body and its motion state.");
@@ -82,15 +99,19 @@ std::string body_as_cpp(const scene::Scene& scene, std::string_view name) {
 }
 
 std::string joint_as_cpp(const scene::Scene& scene, std::string_view name) {
-  const auto joint = std::ranges::find(scene.joints, name, &scene::Joint::name);
-  if (joint == scene.joints.end())
+  const auto stated =
+      std::ranges::find(scene.joints, name.substr(0, name.find('/')), &scene::Joint::name);
+  if (stated == scene.joints.end())
     throw files::InputError(fmt::format("the scene has no joint '{}'", name));
-  scene::Scene pair{.seed = scene.seed, .world = scene.world, .joints = {*joint}};
-  for (const scene::Body& body : scene.bodies) {
-    if (&body == scene.find_body(joint->a) || &body == scene.find_body(joint->b))
-      pair.bodies.push_back(body);
-  }
+  scene::Scene pair = excerpt(scene, {scene.find_body(stated->a), scene.find_body(stated->b)});
+  pair.joints = {*stated};
   cpp::Setup setup(pair, cpp::Code::Style::snippet);
+  // The name of a repeated joint stands for its first copy.
+  const auto joint = name == stated->name
+                         ? setup.joints().begin()
+                         : std::ranges::find(setup.joints(), name, &scene::Joint::name);
+  if (joint == setup.joints().end())
+    throw files::InputError(fmt::format("the scene has no joint '{}'", name));
   if (setup.constraint_of(*joint) == nullptr) {
     throw files::InputError(fmt::format("a body of the joint '{}' is not placed", name));
   }

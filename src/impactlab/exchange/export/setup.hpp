@@ -1,6 +1,7 @@
 #pragma once
 
 #include "impactlab/exchange/export/code.hpp"
+#include "impactlab/scene/instances.hpp"
 #include "impactlab/sim/still_world.hpp"
 
 namespace impactlab::exchange::cpp {
@@ -14,6 +15,7 @@ class Setup {
   const sim::World& world() const { return built_.world; }
   const scene::Scene& scene() const { return world().scene; }
   bool is_robust() const { return scene().world.fixes.any_cure(); }
+  const std::vector<scene::JointInstance>& joints() const { return joints_; }
   /// Null if one of its bodies is not placed.
   btTypedConstraint* constraint_of(const scene::Joint& joint) const;
 
@@ -33,11 +35,13 @@ class Setup {
                           const std::string& stem, bool has_margin);
   void write_mesh(const btCollisionShape& shape, const scene::Shape& source,
                   const std::string& stem);
+  /// With `flung`, the velocities are not the entity's but the six numbers at `v`.
   void write_rigid_body(const sim::Entity& entity, const std::string& shape,
-                        const std::string& pose, const std::string& name);
-  void write_properties(const btRigidBody& body, const std::string& variable);
+                        const std::string& pose, const std::string& name, bool flung = false);
+  void write_properties(const btRigidBody& body, const std::string& variable, bool flung);
 
   sim::StillWorld built_;
+  std::vector<scene::JointInstance> joints_;
   std::map<std::string, btTypedConstraint*> constraints_;
 };
 

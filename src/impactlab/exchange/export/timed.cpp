@@ -91,7 +91,7 @@ void write_action(Setup& setup, const scene::Action& action, const std::string& 
 
 void write_drive(Setup& setup, const scene::Body& kinematic, std::vector<std::string>& left_out) {
   Code& code = setup.code;
-  for (const scene::Instance& copy : scene::instances(kinematic, setup.scene().seed)) {
+  for (const scene::Instance& copy : scene::instances(setup.scene(), kinematic)) {
     const std::string body = fmt::format("stage.body({})", string_literal(copy.name));
     code.open(fmt::format("stage.drive({0}, [body = {0}](long step)", body));
     const bool has_keyframes = kinematic.motion && !kinematic.motion->keyframes.empty();

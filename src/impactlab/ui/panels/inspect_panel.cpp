@@ -194,7 +194,7 @@ void draw_joint(Context& context, const frame::Joint& joint) {
     context.labels.push_back({joint.frame_a.position, joint.name, to_srgb(colors::changed)});
   }
   heading("Parameters");
-  draw_settings(context, "joint." + joint.name);
+  draw_settings(context, "joint." + joint.name.substr(0, joint.name.find('/')));
 }
 
 class InspectPanel final : public Panel {
