@@ -1,11 +1,11 @@
 #include "progress.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
+
+#include "impactlab/platform/disk.hpp"
 
 namespace impactlab::app {
 namespace {
@@ -13,18 +13,12 @@ namespace {
 constexpr std::size_t bar_width = 30;
 constexpr std::chrono::milliseconds redraw_interval{100};
 
-std::atomic<bool> interrupted = false;  // a signal handler can reach nothing else
-
-void note_interruption(int /*signal*/) {
-  interrupted = true;
-}
-
 }  // namespace
 
 ProgressBar::ProgressBar(std::size_t total, std::string unit)
     : total_(std::max<std::size_t>(total, 1)),
       unit_(std::move(unit)),
-      on_terminal_(isatty(STDERR_FILENO) != 0) {}
+      on_terminal_(platform::is_terminal(stderr)) {}
 
 ProgressBar::~ProgressBar() {
   if (on_terminal_) std::fputs("\r\x1b[K", stderr);
@@ -47,24 +41,6 @@ void ProgressBar::show(std::size_t done) {
     line += fmt::format(", {}:{:02} left", left / 60, left % 60);
   }
   std::fputs((on_terminal_ ? "\r" + line + "\x1b[K" : line + "\n").c_str(), stderr);
-}
-
-Interruption::Interruption() {
-  interrupted = false;
-  struct sigaction action = {};
-  action.sa_handler = note_interruption;
-  action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
-  sigaction(SIGINT, &action, &earlier_interrupt_);
-  sigaction(SIGTERM, &action, &earlier_terminate_);
-}
-
-Interruption::~Interruption() {
-  sigaction(SIGINT, &earlier_interrupt_, nullptr);
-  sigaction(SIGTERM, &earlier_terminate_, nullptr);
-}
-
-bool Interruption::requested() const {
-  return interrupted;
 }
 
 }  // namespace impactlab::app

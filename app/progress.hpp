@@ -1,7 +1,6 @@
 #pragma once
 
 #include <chrono>
-#include <csignal>
 #include <string>
 
 namespace impactlab::app {
@@ -27,22 +26,6 @@ class ProgressBar {
   Clock::time_point start_ = Clock::now();
   Clock::time_point last_shown_;
   std::size_t tenths_shown_ = 0;
-};
-
-/// While one lives, Ctrl-C and a termination signal are noted instead of ending the program. The
-/// same signal a second time ends it.
-class Interruption {
- public:
-  Interruption();
-  ~Interruption();
-  Interruption(const Interruption&) = delete;
-  Interruption& operator=(const Interruption&) = delete;
-
-  bool requested() const;
-
- private:
-  struct sigaction earlier_interrupt_ = {};
-  struct sigaction earlier_terminate_ = {};
 };
 
 }  // namespace impactlab::app

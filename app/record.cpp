@@ -5,6 +5,7 @@
 
 #include "commands.hpp"
 #include "impactlab/files/errors.hpp"
+#include "impactlab/platform/interruption.hpp"
 #include "impactlab/record/framing.hpp"
 #include "impactlab/record/recorder.hpp"
 #include "progress.hpp"
@@ -117,7 +118,7 @@ record::Footage load_footage(const RecordOptions& options) {
 
 int record_with_progress(record::Footage footage, const record::Output& output,
                          std::optional<double> speed) {
-  const Interruption interruption;
+  const platform::Interruption interruption;
   std::optional<ProgressBar> bar;
   const record::Result result = record::record_video(std::move(footage), output, speed,
                                                      [&](std::int64_t done, std::int64_t total) {

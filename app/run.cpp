@@ -5,8 +5,8 @@
 #include "commands.hpp"
 #include "impactlab/analysis/report.hpp"
 #include "impactlab/analysis/trace.hpp"
+#include "impactlab/platform/interruption.hpp"
 #include "impactlab/replay/replay.hpp"
-#include "progress.hpp"
 #include "scene_options.hpp"
 
 namespace impactlab::app {
@@ -30,7 +30,7 @@ int run(const RunArguments& arguments) {
 
   sim::Simulation simulation(scene, arguments.scene.threads.value_or(0));
   analysis::RunOptions options{.frame_rate = arguments.frame_rate};
-  std::optional<Interruption> interruption;
+  std::optional<platform::Interruption> interruption;
   if (trace || replay) {
     interruption.emplace();
     options.cancelled = [&] { return interruption->requested(); };

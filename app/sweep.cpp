@@ -4,6 +4,7 @@
 
 #include "commands.hpp"
 #include "impactlab/files/output_file.hpp"
+#include "impactlab/platform/interruption.hpp"
 #include "progress.hpp"
 #include "scene_options.hpp"
 
@@ -18,7 +19,7 @@ struct SweepOptions {
 };
 
 void wait_for(analysis::Sweep& sweep) {
-  const Interruption interruption;
+  const platform::Interruption interruption;
   ProgressBar bar(sweep.plan().runs(), "runs");
   for (bool ended = false; !ended;) {
     ended = sweep.has_ended(std::chrono::milliseconds(50));

@@ -50,6 +50,23 @@ TEST(Layers, AModuleIncludesOnlyWhatItLinksTo) {
   EXPECT_GT(files, 300);
 }
 
+TEST(Layers, OnlyThePlatformModuleCallsTheSystem) {
+  const std::regex system(
+      R"(#include <(sys/|unistd|fcntl|spawn|sched|csignal|signal)|getenv|std::async)");
+  // The libraries that a game takes stand alone.
+  const Names exempt{"platform", "robust", "fracture", "capture"};
+  std::vector<fs::path> folders{source_folder() / "app"};
+  for (const auto& module : fs::directory_iterator(modules())) {
+    if (!exempt.contains(module.path().filename())) folders.push_back(module);
+  }
+  for (const fs::path& folder : folders) {
+    for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+      if (!entry.is_regular_file()) continue;
+      EXPECT_FALSE(std::regex_search(read_file(entry), system)) << entry.path();
+    }
+  }
+}
+
 TEST(Layers, OnlyTheEnginesAdapterMeetsBullet) {
   const std::regex bullet(
       R"(#include [<"](Bullet|LinearMath|bt|impactlab/robust/(bullet/|types|world)))");

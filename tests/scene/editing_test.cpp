@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include "impactlab/files/errors.hpp"
-#include "impactlab/files/watcher.hpp"
 #include "impactlab/geometry/random.hpp"
 #include "impactlab/scene/loader.hpp"
 #include "impactlab/scene/saving.hpp"
@@ -94,7 +93,7 @@ TEST_F(Saving, WritesOnlyTheChangesAndReadsBackTheSame) {
                                ShapeKind::hull, 1, dvec3(0));
   edited = with_new_mesh(edited, folder_.write("prop.obj", "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n"),
                          dvec3(0));
-  save(edited, original_, base_, folder_ / "out/tuned.toml");
+  save(edited, original_, folder_ / "out/tuned.toml");
   EXPECT_EQ(write(load(folder_ / "out/tuned.toml")), write(edited));
   const std::string text = test::read_file(folder_ / "out/tuned.toml");
   EXPECT_EQ(text.find("door"), std::string::npos) << text;
@@ -106,8 +105,8 @@ TEST_F(Saving, WritesOnlyTheChangesAndReadsBackTheSame) {
 
 TEST_F(Saving, AgainBuildsNoChain) {
   const std::string path = folder_ / "tuned.toml";
-  save(tuned_, original_, base_, path);
-  save(with(load(path), {{"duration", "9"}}), path, load(path), path);
+  save(tuned_, original_, path);
+  save(with(load(path), {{"duration", "9"}}), path, path);
   std::vector<fs::path> chain;
   const Scene again = load(path, {}, &chain);
   EXPECT_EQ(chain.size(), 2);
@@ -116,41 +115,25 @@ TEST_F(Saving, AgainBuildsNoChain) {
 }
 
 TEST_F(Saving, NeverReplacesWhatAPersonWrote) {
-  EXPECT_THROW(save(tuned_, original_, base_, original_), files::InputError);
+  EXPECT_THROW(save(tuned_, original_, original_), files::InputError);
   EXPECT_EQ(test::read_file(original_), handwritten);
 
   const std::string path = folder_ / "tuned.toml";
-  save(tuned_, original_, base_, path);
+  save(tuned_, original_, path);
   const std::string child = folder_.write("child.toml", "extends = 'tuned.toml'");
-  EXPECT_THROW(save(load(child), child, load(child), path), files::InputError);
+  EXPECT_THROW(save(load(child), child, path), files::InputError);
   folder_.write("tuned.toml", test::read_file(path) + "# A note.\n");
-  EXPECT_THROW(save(tuned_, path, tuned_, path), files::InputError);
+  EXPECT_THROW(save(tuned_, path, path), files::InputError);
 }
 
 TEST_F(Saving, ExtendsABuiltInSceneByNameAndStandsAloneWithoutASource) {
   const Scene yard = load("_yard");
-  save(with(yard, {{"seed", "4"}}), "_yard", yard, folder_ / "a.toml");
+  save(with(yard, {{"seed", "4"}}), "_yard", folder_ / "a.toml");
   EXPECT_TRUE(test::read_file(folder_ / "a.toml")
                   .ends_with("\nformat = 1\nextends = \"_yard\"\nseed = 4\n"));
-  save(tuned_, "", tuned_, folder_ / "b.toml");
+  save(tuned_, "", folder_ / "b.toml");
   fs::remove(original_);
   EXPECT_EQ(write(load(folder_ / "b.toml")), write(tuned_));
-}
-
-TEST(Watcher, ReportsAChangeOnceWhenItHasSettled) {
-  const test::ScratchFolder folder;
-  files::Watcher watcher;
-  watcher.watch({folder.write("a", "1"), folder / "b"});
-  EXPECT_FALSE(watcher.poll());
-  folder.write("a", "12");
-  EXPECT_FALSE(watcher.poll());
-  folder.write("a", "123");
-  EXPECT_FALSE(watcher.poll());
-  EXPECT_TRUE(watcher.poll());
-  EXPECT_FALSE(watcher.poll());
-  folder.write("b", "");
-  watcher.poll();
-  EXPECT_TRUE(watcher.poll());
 }
 
 }  // namespace

@@ -2,15 +2,15 @@
 
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <thread>
 #include <vector>
 
+#include "impactlab/platform/job.hpp"
 #include "impactlab/scene/loader.hpp"
 
 namespace impactlab::analysis {
@@ -54,10 +54,9 @@ struct SweepRow {
 /// Carries out a plan on threads of its own, from construction until it is done or destroyed.
 class Sweep {
  public:
-  enum class Priority : std::uint8_t { normal, background };
-
   /// Checks the plan. `threads` is 0 for all cores.
-  explicit Sweep(SweepPlan plan, int threads = 0, Priority priority = Priority::normal);
+  explicit Sweep(SweepPlan plan, int threads = 0,
+                 platform::Priority priority = platform::Priority::normal);
   ~Sweep();
   Sweep(const Sweep&) = delete;
   Sweep& operator=(const Sweep&) = delete;
@@ -69,7 +68,7 @@ class Sweep {
   std::size_t rows_done() const { return rows_done_; }
 
   /// Runs under way stop at their next step and get no row.
-  void cancel() { cancelled_ = true; }
+  void cancel();
   /// Whether every thread has ended, waiting for that no longer than `patience`.
   bool has_ended(std::chrono::milliseconds patience = {}) const;
 
@@ -77,18 +76,16 @@ class Sweep {
   std::string csv() const;
 
  private:
-  void work(int threads, Priority priority);
-  std::optional<SweepRow> measure(std::size_t run, int threads) const;
+  void work(int threads, const platform::Progress& progress);
+  std::optional<SweepRow> measure(std::size_t run, int threads,
+                                  const platform::Progress& progress) const;
 
   SweepPlan plan_;
   std::atomic<std::size_t> next_run_ = 0;
   std::atomic<std::size_t> rows_done_ = 0;
-  std::atomic<bool> cancelled_ = false;
   mutable std::mutex mutex_;
-  mutable std::condition_variable ended_;
   std::vector<std::unique_ptr<const SweepRow>> rows_;
-  std::size_t working_ = 0;
-  std::vector<std::jthread> threads_;  ///< Last, so that they end before the rest goes.
+  std::deque<platform::Job<void>> workers_;  ///< Last, so that they end before the rest goes.
 };
 
 /// Measures that make sense for a scene, to choose from.

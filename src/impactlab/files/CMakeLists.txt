@@ -1,1 +1,1 @@
-impactlab_module(files PUBLIC fmt::fmt)
+impactlab_module(files PUBLIC fmt::fmt impactlab::platform)

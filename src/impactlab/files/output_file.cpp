@@ -1,13 +1,14 @@
 #include "impactlab/files/output_file.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
+
+#include "impactlab/platform/process.hpp"
 
 namespace impactlab::files {
 
@@ -21,7 +22,8 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
     // Renaming over a link would replace the link, not the file that it names.
     if (fs::is_symlink(path_, ignored)) path_ = fs::weakly_canonical(path_);
     static std::atomic<unsigned> serial = 0;
-    temporary_ = path_.parent_path() / fmt::format(".impactlab-{}-{}.tmp", getpid(), serial++);
+    temporary_ =
+        path_.parent_path() / fmt::format(".impactlab-{}-{}.tmp", platform::process_id(), serial++);
     file_ = std::fopen(temporary_.c_str(), "wbxe");
   }
   if (file_ == nullptr) fail();
@@ -39,7 +41,10 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::commit() {
   if (std::fflush(file_) != 0) fail();
-  if (!temporary_.empty() && fsync(fileno(file_)) != 0) fail();
+  if (!temporary_.empty()) {
+    errno = platform::sync(temporary_).value();
+    if (errno != 0) fail();
+  }
   if (std::fclose(std::exchange(file_, nullptr)) != 0) fail();
   if (!temporary_.empty() && std::rename(temporary_.c_str(), path_.c_str()) != 0) fail();
   temporary_.clear();
@@ -54,6 +59,21 @@ void write_file(const fs::path& path, std::string_view bytes) {
   OutputFile file(path);
   file.write(bytes);
   file.commit();
+}
+
+fs::path partial_name(const fs::path& path) {
+  return unused_name(path.parent_path() /
+                     (path.stem().string() + ".partial" + path.extension().string()));
+}
+
+fs::path unused_name(const fs::path& path) {
+  fs::path name = path;
+  std::error_code ignored;
+  for (int number = 2; fs::exists(name, ignored); ++number) {
+    name = path.parent_path() /
+           fmt::format("{}-{}{}", path.stem().string(), number, path.extension().string());
+  }
+  return name;
 }
 
 }  // namespace impactlab::files

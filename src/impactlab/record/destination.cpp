@@ -1,12 +1,10 @@
 #include "impactlab/record/destination.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <cerrno>
-#include <cstdlib>
 #include <stdexcept>
+
+#include "impactlab/platform/disk.hpp"
 
 namespace impactlab::record {
 namespace {
@@ -17,16 +15,12 @@ namespace fs = std::filesystem;
   throw std::runtime_error(fmt::format("cannot write {}: {}", path.string(), cause));
 }
 
-std::string cause_of(int error) {
-  return std::generic_category().message(error);
-}
-
 }  // namespace
 
 Workspace::Workspace(const fs::path& folder, const fs::path& purpose) {
-  std::string name = fs::absolute(folder / ".impactlab-XXXXXX").string();
-  if (mkdtemp(name.data()) == nullptr) cannot_write(purpose, cause_of(errno));
-  path_ = name;
+  std::error_code error;
+  path_ = platform::make_scratch_folder(folder, error);
+  if (error) cannot_write(purpose, error.message());
 }
 
 Workspace::~Workspace() {
@@ -42,27 +36,9 @@ fs::path writable_file(const fs::path& path) {
 }
 
 void publish(const fs::path& finished, const fs::path& path) {
-  // Some file systems report a full disk only now.
-  const int file = open(finished.c_str(), O_RDONLY | O_CLOEXEC);
-  const int error = file < 0 || fsync(file) != 0 ? errno : 0;
-  if (file >= 0) close(file);
-  if (error != 0) cannot_write(path, cause_of(error));
-  if (std::rename(finished.c_str(), path.c_str()) != 0) cannot_write(path, cause_of(errno));
-}
-
-fs::path partial_name(const fs::path& path) {
-  return unused_name(path.parent_path() /
-                     (path.stem().string() + ".partial" + path.extension().string()));
-}
-
-fs::path unused_name(const fs::path& path) {
-  fs::path name = path;
-  std::error_code ignored;
-  for (int number = 2; fs::exists(name, ignored); ++number) {
-    name = path.parent_path() /
-           fmt::format("{}-{}{}", path.stem().string(), number, path.extension().string());
-  }
-  return name;
+  std::error_code error = platform::sync(finished);
+  if (!error) fs::rename(finished, path, error);
+  if (error) cannot_write(path, error.message());
 }
 
 }  // namespace impactlab::record

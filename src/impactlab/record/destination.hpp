@@ -27,10 +27,4 @@ std::filesystem::path writable_file(const std::filesystem::path& path);
 /// Gives a finished file or folder its name, once it is safely on disk.
 void publish(const std::filesystem::path& finished, const std::filesystem::path& path);
 
-/// `clip.partial.mp4` for `clip.mp4`, or `clip.partial-2.mp4` and so on if that is taken.
-std::filesystem::path partial_name(const std::filesystem::path& path);
-
-/// `path`, or else the first of `stem-2.ext`, `stem-3.ext`... that is not taken.
-std::filesystem::path unused_name(const std::filesystem::path& path);
-
 }  // namespace impactlab::record

@@ -2,7 +2,6 @@
 
 #include <stb_truetype.h>
 
-#include <array>
 #include <bit>
 #include <cmath>
 #include <fstream>
@@ -31,25 +30,8 @@ bool is_digit(int letter) {
 
 }  // namespace
 
-std::filesystem::path font_file(Weight weight) {
-  constexpr std::array<std::array<const char*, 2>, 5> known{{
-      {"opentype/inter/Inter-Regular.otf", "opentype/inter/Inter-SemiBold.otf"},
-      {"truetype/inter/Inter-Regular.ttf", "truetype/inter/Inter-SemiBold.ttf"},
-      {"rsms-inter-fonts/Inter-Regular.ttf", "rsms-inter-fonts/Inter-SemiBold.ttf"},
-      {"truetype/dejavu/DejaVuSans.ttf", "truetype/dejavu/DejaVuSans-Bold.ttf"},
-      {"TTF/DejaVuSans.ttf", "TTF/DejaVuSans-Bold.ttf"},
-  }};
-  for (const auto& names : known) {
-    std::filesystem::path path =
-        std::filesystem::path("/usr/share/fonts") / names.at(static_cast<std::size_t>(weight));
-    std::error_code ignored;
-    if (std::filesystem::is_regular_file(path, ignored)) return path;
-  }
-  return {};
-}
-
 Font::Font(Weight weight) : info_(std::make_unique<stbtt_fontinfo>()) {
-  std::ifstream file(font_file(weight), std::ios::binary);
+  std::ifstream file(platform::font_file(weight), std::ios::binary);
   bytes_.assign(std::istreambuf_iterator<char>(file), {});
   if (bytes_.empty() || stbtt_InitFont(info_.get(), bytes_.data(), 0) == 0) {
     throw std::runtime_error("text in the picture needs a font (on Debian, install fonts-inter)");

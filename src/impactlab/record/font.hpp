@@ -3,20 +3,18 @@
 #include <glm/vec2.hpp>
 
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <memory>
 #include <string_view>
 #include <vector>
 
+#include "impactlab/platform/paths.hpp"
+
 struct stbtt_fontinfo;
 
 namespace impactlab::record {
 
-enum class Weight : std::uint8_t { regular, bold };
-
-/// Inter where it is installed, or else another sans-serif; empty if there is none.
-std::filesystem::path font_file(Weight weight);
+using platform::Weight;
 
 /// A typeface, rasterised on demand.
 class Font {

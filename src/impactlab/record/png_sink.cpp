@@ -66,7 +66,7 @@ class PngSequence : public Sink {
   fs::path finish(bool whole) override {
     fs::path folder = folder_;
     if (!whole) {
-      folder = unused_name(folder_ / (numbering_.before + "partial"));
+      folder = files::unused_name(folder_ / (numbering_.before + "partial"));
       fs::create_directory(folder);
     }
     for (std::size_t index = 0; index < count_; ++index) {

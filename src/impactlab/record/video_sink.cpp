@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "impactlab/files/output_file.hpp"
 #include "impactlab/record/destination.hpp"
 #include "impactlab/record/ffmpeg.hpp"
 #include "impactlab/record/output.hpp"
@@ -66,7 +67,7 @@ class VideoSink : public Sink {
              path_.string())
           .finish();
     }
-    std::filesystem::path name = whole ? path_ : partial_name(path_);
+    std::filesystem::path name = whole ? path_ : files::partial_name(path_);
     publish(workspace_.path() / "video", whole ? file_ : name);
     return name;
   }

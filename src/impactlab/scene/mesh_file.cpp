@@ -1,5 +1,6 @@
 #include "impactlab/scene/mesh_file.hpp"
 
+#include <assimp/DefaultIOSystem.h>
 #include <assimp/Importer.hpp>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
@@ -12,8 +13,8 @@
 #include <unordered_map>
 
 #include "impactlab/files/errors.hpp"
-#include "impactlab/files/isolated.hpp"
 #include "impactlab/files/text.hpp"
+#include "impactlab/platform/isolated.hpp"
 #include "impactlab/scene/validation.hpp"
 
 namespace impactlab::scene {
@@ -87,6 +88,21 @@ class Collector {
   std::unordered_map<glm::dvec3, int, Hash> indices_;
 };
 
+/// Notes the files that Assimp reads, such as a glTF's buffers and an OBJ's materials.
+class NotingFiles final : public Assimp::DefaultIOSystem {
+ public:
+  explicit NotingFiles(std::vector<fs::path>& opened) : opened_(opened) {}
+
+  Assimp::IOStream* Open(const char* name, const char* mode) override {
+    Assimp::IOStream* stream = DefaultIOSystem::Open(name, mode);
+    if (stream != nullptr && std::ranges::count(opened_, name) == 0) opened_.emplace_back(name);
+    return stream;
+  }
+
+ private:
+  std::vector<fs::path>& opened_;
+};
+
 bool has_byte_order_mark(const fs::path& path) {
   std::string start(3, ' ');
   std::ifstream(path, std::ios::binary).read(start.data(), 3);
@@ -95,7 +111,9 @@ bool has_byte_order_mark(const fs::path& path) {
 
 MeshFile import(const fs::path& path) {
   constexpr unsigned steps = aiProcess_Triangulate;
+  std::vector<fs::path> opened{path};
   Assimp::Importer importer;
+  importer.SetIOHandler(new NotingFiles(opened));  // which the importer deletes
   importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, false);
   importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_TEXTURES, false);
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
@@ -117,7 +135,9 @@ MeshFile import(const fs::path& path) {
   if (collector.mesh.triangles.empty()) throw std::runtime_error("it has no faces");
   std::int32_t up = 1;
   if (scene->mMetaData != nullptr) scene->mMetaData->Get("UpAxis", up);
-  return {std::move(collector.mesh), static_cast<UpAxis>(std::clamp(up, 0, 2))};
+  return {std::move(collector.mesh),
+          static_cast<UpAxis>(std::clamp(up, 0, 2)),
+          {opened.begin() + 1, opened.end()}};
 }
 
 struct Header {
@@ -132,6 +152,7 @@ std::string pack(const MeshFile& file) {
   std::string bytes(reinterpret_cast<const char*>(&header), sizeof header);
   bytes.append(reinterpret_cast<const char*>(vertices.data()), std::span(vertices).size_bytes());
   bytes.append(reinterpret_cast<const char*>(triangles.data()), std::span(triangles).size_bytes());
+  for (const fs::path& companion : file.companions) bytes += companion.string() + '\0';
   return bytes;
 }
 
@@ -147,8 +168,15 @@ MeshFile unpack(std::string_view bytes) {
       static_cast<UpAxis>(header.up)};
   take(file.mesh.vertices.data(), std::span(file.mesh.vertices).size_bytes());
   take(file.mesh.triangles.data(), std::span(file.mesh.triangles).size_bytes());
+  for (std::size_t end = 0; (end = bytes.find('\0')) != std::string_view::npos;
+       bytes.remove_prefix(end + 1))
+    file.companions.emplace_back(bytes.substr(0, end));
   return file;
 }
+
+const platform::IsolatedParser mesh_reader("mesh", [](const std::string& path) {
+  return pack(import(path));
+});
 
 }  // namespace
 
@@ -170,15 +198,13 @@ MeshFile read_mesh(const fs::path& path) {
   // Assimp can crash, hang or exhaust memory on a damaged file, and one that an editor is still
   // writing is just that. The data of a .gltf may lie in other files, so its size says little.
   const std::uintmax_t megabytes = (extension_of(path) == ".gltf" ? 100 : 0) + (size >> 20U);
-  const files::Budget budget{.cpu_seconds = 2 + megabytes / 2, .megabytes = 1024 + 40 * megabytes};
-  try {
-    const std::optional<std::string> bytes =
-        files::run_isolated([&] { return pack(import(path)); }, budget);
-    if (bytes) return unpack(*bytes);
-  } catch (const files::InputError& fault) {
-    throw files::InputError(where, fault.what());
-  }
-  throw files::InputError(where, "it is damaged or cut short: the mesh reader could not finish it");
+  const auto answer = mesh_reader.run(
+      path.string(), {.cpu_seconds = 2 + megabytes / 2, .megabytes = 1024 + 40 * megabytes});
+  if (!answer)
+    throw files::InputError(where,
+                            "it is damaged or cut short: the mesh reader could not finish it");
+  if (answer->threw) throw files::InputError(where, answer->bytes);
+  return unpack(answer->bytes);
 }
 
 }  // namespace impactlab::scene

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string_view>
+#include <vector>
 
 #include "impactlab/geometry/mesh.hpp"
 
@@ -19,7 +20,8 @@ struct MeshFile {
   /// All of its parts, each where its node puts it, in the file's own units and axes. Corners that
   /// coincide are one vertex.
   geometry::TriangleMesh mesh;
-  UpAxis up = UpAxis::y;  ///< As the file declares it; only FBX does.
+  UpAxis up = UpAxis::y;                          ///< As the file declares it; only FBX does.
+  std::vector<std::filesystem::path> companions;  ///< The other files that went into it.
 };
 
 /// Whether its extension is that of OBJ, glTF, GLB, FBX, STL or PLY.

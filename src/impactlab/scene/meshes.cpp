@@ -79,7 +79,10 @@ class Resolver {
   const MeshFile& read(const std::string& path) {
     if (const auto known = files_.find(path); known != files_.end()) return known->second;
     if (files_read_ != nullptr) files_read_->emplace_back(path);
-    return files_[path] = read_mesh(path);
+    const MeshFile& file = files_[path] = read_mesh(path);
+    if (files_read_ != nullptr)
+      files_read_->insert(files_read_->end(), file.companions.begin(), file.companions.end());
+    return file;
   }
 
   std::optional<Problem> make_terrain(Shape& shape) const {

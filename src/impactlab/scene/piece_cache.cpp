@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
-#include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <optional>
@@ -11,6 +10,7 @@
 
 #include "impactlab/files/output_file.hpp"
 #include "impactlab/geometry/decomposition.hpp"
+#include "impactlab/platform/paths.hpp"
 
 namespace impactlab::scene {
 namespace {
@@ -34,11 +34,8 @@ std::uint64_t digest(const std::vector<T>& items, std::uint64_t seed) {
 }
 
 fs::path cache_folder() {
-  const char* cache = std::getenv("XDG_CACHE_HOME");
-  if (cache != nullptr && *cache == '/') return fs::path(cache) / "impactlab" / "pieces";
-  const char* home = std::getenv("HOME");
-  return home != nullptr && *home == '/' ? fs::path(home) / ".cache" / "impactlab" / "pieces"
-                                         : fs::path();
+  const fs::path folder = platform::cache_folder();
+  return folder.empty() ? folder : folder / "pieces";
 }
 
 std::optional<Pieces> fetch(const fs::path& path, std::uint64_t key) {

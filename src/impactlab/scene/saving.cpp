@@ -59,16 +59,20 @@ std::string extending(const Scene& scene, const std::string& base_name, const Sc
   return write_changes(scene, base, name, folder);
 }
 
-/// Refuses to save over a file that the original is made from.
-void refuse_cycle(const std::string& original, const fs::path& path) {
-  std::error_code ignored;
-  if (!fs::exists(path, ignored)) return;
+/// Nothing if it cannot be read. Refuses to save over a file that it is made from.
+std::optional<Scene> load_original(const std::string& original, const fs::path& path) {
   std::vector<fs::path> chain;
-  load(original, {}, &chain);
-  if (std::ranges::none_of(
+  std::optional<Scene> base;
+  try {
+    if (!original.empty()) base = load(original, {}, &chain);
+  } catch (const files::InputError&) {
+    return std::nullopt;
+  }
+  std::error_code ignored;
+  if (std::ranges::any_of(
           chain, [&](const fs::path& link) { return fs::equivalent(link, path, ignored); }))
-    return;
-  throw files::InputError({path.string()}, "this scene extends it; choose another name");
+    throw files::InputError({path.string()}, "this scene extends it; choose another name");
+  return base;
 }
 
 }  // namespace
@@ -77,8 +81,7 @@ bool is_saved_file(const fs::path& path) {
   return saved_text(path).has_value();
 }
 
-void save(const Scene& scene, const std::string& source, const Scene& as_loaded,
-          const fs::path& path) {
+void save(const Scene& scene, const std::string& source, const fs::path& path) {
   std::error_code ignored;
   if (fs::exists(path, ignored) && !is_saved_file(path)) {
     throw files::InputError(
@@ -89,13 +92,9 @@ void save(const Scene& scene, const std::string& source, const Scene& as_loaded,
       builtin_text(source) ? std::nullopt : saved_text(source);
   const std::string original =
       earlier ? original_of(*earlier, fs::path(source).parent_path()) : source;
-  std::string text;
-  if (original.empty()) {
-    text = write(scene);
-  } else {
-    refuse_cycle(original, path);
-    text = extending(scene, original, earlier ? load(original) : as_loaded, path.parent_path());
-  }
+  const std::optional<Scene> base = load_original(original, path);
+  const std::string text = base ? extending(scene, original, *base, path.parent_path())
+                                : write_beside(scene, path.parent_path());
   files::write_file(path, stamp(text) + text);
 }
 

@@ -11,12 +11,11 @@ namespace impactlab::scene {
 /// nothing.
 bool is_saved_file(const std::filesystem::path& path);
 
-/// Writes a small file that extends the original and states what differs. `source` is the built-in
-/// name or the path that the scene came from, and `as_loaded` what that holds; with no `source` the
-/// file is self-contained. If `source` is itself a saved file, its own original is extended, so no
-/// chain builds up. Throws files::InputError rather than replace a file that is not a saved one.
-void save(const Scene& scene, const std::string& source, const Scene& as_loaded,
-          const std::filesystem::path& path);
+/// Writes a small file that extends the original, as that is now, and states what differs. `source`
+/// is the built-in name or the path that the scene came from. If it is itself a saved file, its own
+/// original is extended, so no chain builds up. With no original that can be read, the file stands
+/// alone. Throws files::InputError rather than replace a file that is not a saved one.
+void save(const Scene& scene, const std::string& source, const std::filesystem::path& path);
 
 /// Whether a file for one would differ from a file for the other.
 bool differs(const Scene& scene, const Scene& other);

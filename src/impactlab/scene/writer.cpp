@@ -124,6 +124,10 @@ std::string write(const Scene& scene) {
   return write_over(with_meshes_inline(scene), {}, "");
 }
 
+std::string write_beside(const Scene& scene, const std::filesystem::path& folder) {
+  return write_over(with_meshes_by_file(scene, folder), {}, "");
+}
+
 std::string write_changes(const Scene& scene, const Scene& base, const std::string& base_name,
                           const std::filesystem::path& folder) {
   return write_over(with_meshes_by_file(scene, folder), with_meshes_by_file(base, folder),

@@ -47,6 +47,8 @@ class Session {
 
   /// With the user's changes up to the playhead.
   const scene::Scene& scene() const { return *scene_; }
+  /// With all of them, wherever the playhead is: what there is to save.
+  scene::Scene edited_scene() const;
   const scene::Scene& file_scene() const { return file_; }
   /// After the scene was saved or its file was read again.
   void set_file_scene(scene::Scene file);

@@ -66,6 +66,17 @@ bool Session::is_compared(std::string_view key) const {
   });
 }
 
+scene::Scene Session::edited_scene() const {
+  scene::Scene edited = *scene_;
+  std::size_t seen = 0;
+  for (const sim::TimedCommand& timed : track().script()) {
+    const auto* change = std::get_if<sim::SetParameter>(&timed.command);
+    if (change != nullptr && ++seen > changes_in_scene_)
+      scene::assign(edited, {change->key, change->value});
+  }
+  return edited;
+}
+
 void Session::set_file_scene(scene::Scene file) {
   file_ = std::move(file);
   ++revision_;

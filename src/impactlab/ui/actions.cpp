@@ -3,15 +3,19 @@
 #include <algorithm>
 #include <array>
 
+#include "impactlab/ui/camera_control.hpp"
+#include "impactlab/ui/lab.hpp"
+#include "impactlab/ui/notices.hpp"
+#include "impactlab/ui/selection.hpp"
+
 namespace impactlab::ui {
 
-void toggle_pause(Context& context) {
-  context.later([&context] { context.session().paused = !context.session().paused; });
+void toggle_pause(Lab& lab) {
+  lab.later([](session::Session& session) { session.paused = !session.paused; });
 }
 
-void restart(Context& context) {
-  context.later([&context] {
-    session::Session& session = context.session();
+void restart(Lab& lab) {
+  lab.later([](session::Session& session) {
     if (session.is_replay()) {
       session.seek(0);
     } else {
@@ -20,9 +24,8 @@ void restart(Context& context) {
   });
 }
 
-void step(Context& context, bool forwards) {
-  context.later([&context, forwards] {
-    session::Session& session = context.session();
+void step(Lab& lab, bool forwards) {
+  lab.later([forwards](session::Session& session) {
     if (forwards) {
       session.step_forward();
     } else {
@@ -31,56 +34,47 @@ void step(Context& context, bool forwards) {
   });
 }
 
-void change_speed(Context& context, bool faster) {
+void change_speed(Lab& lab, bool faster) {
   static constexpr std::array speeds{least_speed, 0.02, 0.05, 0.1,           0.25,
                                      0.5,         1.0,  2.0,  greatest_speed};
-  context.later([&context, faster] {
-    const double now = context.scene().stepping.speed;
+  lab.later([faster](session::Session& session) {
+    const double now = session.scene().stepping.speed;
     const auto* next = faster ? std::upper_bound(speeds.begin(), speeds.end() - 1, now)
                               : std::lower_bound(speeds.begin() + 1, speeds.end(), now) - 1;
-    context.session().set_speed(*next);
+    session.set_speed(*next);
   });
 }
 
-void undo(Context& context) {
-  context.later([&context] {
-    const session::Edit* edit = context.session().history().next_undo();
+void undo(Lab& lab, Notices& notices) {
+  lab.later([&](session::Session& session) {
+    const session::Edit* edit = session.history().next_undo();
     const std::string words = edit != nullptr ? "Undone: " + edit->label : "Nothing to undo";
-    context.session().undo();
-    context.notify(words);
+    session.undo();
+    notices.notify(words);
   });
 }
 
-void redo(Context& context) {
-  context.later([&context] {
-    const session::Edit* edit = context.session().history().next_redo();
+void redo(Lab& lab, Notices& notices) {
+  lab.later([&](session::Session& session) {
+    const session::Edit* edit = session.history().next_redo();
     const std::string words = edit != nullptr ? "Redone: " + edit->label : "Nothing to redo";
-    context.session().redo();
-    context.notify(words);
+    session.redo();
+    notices.notify(words);
   });
 }
 
-void toggle_comparison(Context& context) {
-  context.later([&context] {
-    session::Session& session = context.session();
+void toggle_comparison(Lab& lab) {
+  lab.later([](session::Session& session) {
     session.compare(session.variants().empty() ? analysis::profile_variants()
                                                : std::vector<analysis::Variant>{});
   });
 }
 
-void toggle_follow(Context& context) {
-  const std::string& body = context.selection.body;
-  if (context.follow.empty() && body.empty()) context.notify("Click a body first, to follow it");
-  context.follow = context.follow == body ? "" : body;
-  context.centering = !context.follow.empty();
-}
-
-void toggle_plots(Context& context) {
-  context.preferences.set("plots", !shows_plots(context));
-}
-
-bool shows_plots(const Context& context) {
-  return context.preferences.flag("plots", true);
+void toggle_follow(const Selection& selection, Viewpoint& viewpoint, Notices& notices) {
+  const std::string body = selection.body();
+  if (viewpoint.follow.empty() && body.empty()) notices.notify("Click a body first, to follow it");
+  viewpoint.follow = viewpoint.follow == body ? "" : body;
+  viewpoint.centering = !viewpoint.follow.empty();
 }
 
 std::string title_of(const scene::Scene& scene) {

@@ -2,7 +2,10 @@
 
 #include <string>
 
-#include "impactlab/ui/context.hpp"
+#include "impactlab/ui/camera_control.hpp"
+#include "impactlab/ui/lab.hpp"
+#include "impactlab/ui/notices.hpp"
+#include "impactlab/ui/selection.hpp"
 
 namespace impactlab::ui {
 
@@ -11,20 +14,18 @@ namespace impactlab::ui {
 inline constexpr double least_speed = 0.01;
 inline constexpr double greatest_speed = 4;
 
-void toggle_pause(Context& context);
-void restart(Context& context);
-void step(Context& context, bool forwards);
+void toggle_pause(Lab& lab);
+void restart(Lab& lab);
+void step(Lab& lab, bool forwards);
 /// To the next round speed.
-void change_speed(Context& context, bool faster);
-void undo(Context& context);
-void redo(Context& context);
+void change_speed(Lab& lab, bool faster);
+void undo(Lab& lab, Notices& notices);
+void redo(Lab& lab, Notices& notices);
 /// Compares the three profiles, or ends any comparison.
-void toggle_comparison(Context& context);
+void toggle_comparison(Lab& lab);
 /// Follows the selected body, or stops following.
-void toggle_follow(Context& context);
-void toggle_plots(Context& context);
+void toggle_follow(const Selection& selection, Viewpoint& viewpoint, Notices& notices);
 
-bool shows_plots(const Context& context);
 std::string title_of(const scene::Scene& scene);
 
 }  // namespace impactlab::ui

@@ -3,8 +3,15 @@
 #include <memory>
 #include <span>
 
+#include "impactlab/ui/display.hpp"
 #include "impactlab/ui/gui.hpp"
+#include "impactlab/ui/lab.hpp"
+#include "impactlab/ui/markup.hpp"
+#include "impactlab/ui/navigation.hpp"
+#include "impactlab/ui/notices.hpp"
 #include "impactlab/ui/panel.hpp"
+#include "impactlab/ui/plots.hpp"
+#include "impactlab/ui/selection.hpp"
 
 namespace impactlab::ui {
 
@@ -32,17 +39,19 @@ struct Requests {
   bool toggle_panels = false;
 };
 
-void draw_top_bar(Context& context, const Rect& area, std::span<Tool* const> tools,
-                  Requests& requests);
-void draw_side_bar(Context& context, const Layout& layout,
+void draw_top_bar(Lab& lab, Navigation& navigation, Notices& notices, const Rect& area,
+                  std::span<const std::unique_ptr<Tool>> tools, Requests& requests);
+void draw_side_bar(Navigation& navigation, Notices& notices, const Layout& layout,
                    std::span<const std::unique_ptr<Panel>> panels);
-void draw_plot_strip(Context& context, const Rect& area);
-void draw_transport_bar(Context& context, const Rect& area);
+void draw_plot_strip(Lab& lab, const Selection& selection, Plots& plots, Notices& notices,
+                     const Rect& area);
+void draw_transport_bar(Lab& lab, Plots& plots, const Rect& area);
 /// What floats over the view: the tool's options, progress and notices.
-void draw_cards(Context& context, const Rect& view, Tool* tool);
+void draw_cards(const Lab& lab, const Display& display, const Markup& markup, Notices& notices,
+                const Rect& view, Tool* tool);
 
 /// Runs what a panel draws. An exception becomes a notice, and what it left open in ImGui is
 /// closed.
-void guarded(Context& context, const std::function<void()>& draw);
+void guarded(Notices& notices, const std::function<void()>& draw);
 
 }  // namespace impactlab::ui

@@ -6,7 +6,8 @@
 #include <utility>
 
 #include "impactlab/record/framing.hpp"
-#include "impactlab/ui/context.hpp"
+#include "impactlab/ui/display.hpp"
+#include "impactlab/ui/lab.hpp"
 
 namespace impactlab::ui {
 namespace {
@@ -95,33 +96,34 @@ render::Camera framing(render::Camera camera, const frame::Frame& frame) {
   return camera;
 }
 
-void CameraRig::update(Context& context) {
-  const session::Session& session = context.session();
-  if (std::exchange(opening_, context.openings()) != context.openings()) {
+void CameraRig::update() {
+  const session::Session& session = lab_.session();
+  if (std::exchange(opening_, lab_.openings()) != lab_.openings()) {
     last_place_.reset();
     on_path_.reset();
-    if (!session.camera_path().empty()) on_path_ = context.camera;
+    if (!session.camera_path().empty()) on_path_ = viewpoint_.camera;
   }
-  if (on_path_ && session.is_replay() && context.camera == *on_path_ && !context.centering) {
-    on_path_ = context.camera = along(session.camera_path(), session.time());
+  if (on_path_ && session.is_replay() && viewpoint_.camera == *on_path_ && !viewpoint_.centering) {
+    on_path_ = viewpoint_.camera = along(session.camera_path(), session.time());
     return;
   }
   on_path_.reset();
 
-  if (std::exchange(followed_, context.follow) != context.follow) last_place_.reset();
+  if (std::exchange(followed_, viewpoint_.follow) != viewpoint_.follow) last_place_.reset();
   const std::optional<glm::vec3> found =
-      context.follow.empty() ? std::nullopt : record::locate(context.frame(0), context.follow);
+      viewpoint_.follow.empty() ? std::nullopt : record::locate(lab_.frame(0), viewpoint_.follow);
   if (!found) {
-    context.centering = false;
+    viewpoint_.centering = false;
     return;
   }
   const glm::vec3 place = *found;
-  shift(context.camera, place - last_place_.value_or(place));
+  shift(viewpoint_.camera, place - last_place_.value_or(place));
   last_place_ = place;
-  if (context.centering) {
-    const glm::vec3 way = place - context.camera.target;
-    shift(context.camera, way * static_cast<float>(1 - std::exp(-context.frame_time / glide_time)));
-    context.centering = glm::length(way) > context.camera.distance() * 1e-3F;
+  if (viewpoint_.centering) {
+    const glm::vec3 way = place - viewpoint_.camera.target;
+    shift(viewpoint_.camera,
+          way * static_cast<float>(1 - std::exp(-display_.frame_time / glide_time)));
+    viewpoint_.centering = glm::length(way) > viewpoint_.camera.distance() * 1e-3F;
   }
 }
 

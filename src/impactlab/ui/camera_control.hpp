@@ -7,10 +7,18 @@
 
 #include "impactlab/render/camera.hpp"
 #include "impactlab/replay/replay.hpp"
+#include "impactlab/ui/display.hpp"
+#include "impactlab/ui/lab.hpp"
 
 namespace impactlab::ui {
 
-class Context;
+/// Where the views look from.
+struct Viewpoint {
+  render::Camera camera;
+  render::Camera home;     ///< The scene's own.
+  std::string follow;      ///< The body that the camera keeps its place beside.
+  bool centering = false;  ///< The camera glides until that body is in the middle.
+};
 
 /// Angles are in radians, to the right and downwards as the mouse moves.
 void orbit(render::Camera& camera, glm::vec2 angles);
@@ -29,9 +37,15 @@ render::Camera framing(render::Camera camera, const frame::Frame& frame);
 /// it over.
 class CameraRig {
  public:
-  void update(Context& context);
+  CameraRig(const Lab& lab, Viewpoint& viewpoint, const Display& display)
+      : lab_(lab), viewpoint_(viewpoint), display_(display) {}
+
+  void update();
 
  private:
+  const Lab& lab_;
+  Viewpoint& viewpoint_;
+  const Display& display_;
   std::uint64_t opening_ = 0;
   std::string followed_;
   std::optional<glm::vec3> last_place_;

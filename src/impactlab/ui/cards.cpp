@@ -3,6 +3,10 @@
 #include <algorithm>
 
 #include "impactlab/ui/bars.hpp"
+#include "impactlab/ui/display.hpp"
+#include "impactlab/ui/lab.hpp"
+#include "impactlab/ui/markup.hpp"
+#include "impactlab/ui/notices.hpp"
 #include "impactlab/ui/widgets.hpp"
 
 namespace impactlab::ui {
@@ -11,23 +15,23 @@ namespace {
 constexpr double notice_time = 5;  // s
 constexpr double error_time = 20;  // s
 
-void draw_status(const Context& context, const Rect& view) {
-  const session::Session& session = context.session();
+void draw_status(const Lab& lab, const Markup& markup, const Rect& view) {
+  const session::Session& session = lab.session();
   const std::optional<session::Session::Work>& work = session.work();
-  if (!work && context.status.empty()) return;
+  if (!work && markup.status.empty()) return;
   const Pane card("status", {view.center().x, view.low.y + em(0.6F)}, {0.5F, 0},
                   ImGuiWindowFlags_NoInputs);
-  if (!context.status.empty()) text(context.status, colors::changed);
+  if (!markup.status.empty()) text(markup.status, colors::changed);
   if (!work) return;
   text(work->kind == session::Session::Work::Kind::rebuilding ? "Rebuilding the world up to here"
                                                               : "Simulating this span again");
   progress_bar(work->done, fmt::format("{:.0f}%", 100 * work->done));
 }
 
-void draw_notices(Context& context, const Rect& view) {
+void draw_notices(const Display& display, Notices& notices, const Rect& view) {
   glm::vec2 anchor{view.high.x - em(0.6F), view.low.y + em(0.6F)};
-  for (std::size_t i = 0; i < context.notices.size(); ++i) {
-    Notice& notice = context.notices[i];
+  for (std::size_t i = 0; i < notices.shown.size(); ++i) {
+    Notice& notice = notices.shown[i];
     const Pane card(fmt::format("notice {}", i).c_str(), anchor, {1, 0});
     ImGui::PushTextWrapPos(std::min(em(28), view.width() - em(3)));
     text(notice.text, notice.is_error ? colors::bad : colors::text);
@@ -35,25 +39,26 @@ void draw_notices(Context& context, const Rect& view) {
     anchor.y += ImGui::GetWindowHeight() + em(0.3F);
     // It stays while it is being read, and a click sends it away.
     if (!ImGui::IsWindowHovered()) {
-      notice.age += context.frame_time;
+      notice.age += display.frame_time;
     } else if (ImGui::IsMouseReleased(ImGuiMouseButton_Left)) {
       notice.age = error_time;
     }
   }
-  std::erase_if(context.notices, [](const Notice& notice) {
+  std::erase_if(notices.shown, [](const Notice& notice) {
     return notice.age >= (notice.is_error ? error_time : notice_time);
   });
 }
 
 }  // namespace
 
-void draw_cards(Context& context, const Rect& view, Tool* tool) {
+void draw_cards(const Lab& lab, const Display& display, const Markup& markup, Notices& notices,
+                const Rect& view, Tool* tool) {
   if (tool != nullptr) {
     const Pane card("tool options", {view.low.x + em(0.6F), view.high.y - em(0.6F)}, {0, 1});
-    guarded(context, [&] { tool->draw_options(context); });
+    guarded(notices, [&] { tool->draw_options(); });
   }
-  draw_status(context, view);
-  draw_notices(context, view);
+  draw_status(lab, markup, view);
+  draw_notices(display, notices, view);
 }
 
 }  // namespace impactlab::ui

@@ -1,9 +1,9 @@
 #include "impactlab/ui/file_dialog.hpp"
 
 #include <algorithm>
-#include <cctype>
-#include <cstdlib>
 
+#include "impactlab/files/text.hpp"
+#include "impactlab/platform/paths.hpp"
 #include "impactlab/ui/gui.hpp"
 #include "impactlab/ui/widgets.hpp"
 
@@ -14,17 +14,8 @@ namespace fs = std::filesystem;
 
 constexpr const char* popup = "file dialog";
 
-std::string lowercase(std::string words) {
-  for (char& letter : words) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  return words;
-}
-
 fs::path with_home(const std::string& name) {
-  const char* home = std::getenv("HOME");
-  return home != nullptr && name.starts_with("~/") ? fs::path(home) / name.substr(2)
-                                                   : fs::path(name);
+  return name.starts_with("~/") ? platform::home_folder() / name.substr(2) : fs::path(name);
 }
 
 }  // namespace
@@ -39,7 +30,7 @@ void FileDialog::show(Purpose purpose, std::string title, const fs::path& sugges
   name_ = is_folder ? "" : suggestion.filename().string();
   const fs::path folder = is_folder ? suggestion : suggestion.parent_path();
   enter(!folder.empty() ? folder : folder_.empty() ? "." : folder_);
-  opening_ = true;
+  opening_ = open_ = true;
 }
 
 void FileDialog::enter(const fs::path& folder) {
@@ -54,12 +45,12 @@ void FileDialog::enter(const fs::path& folder) {
     const std::string name = entry->path().filename().string();
     const bool wanted =
         extensions_.empty() ||
-        std::ranges::count(extensions_, lowercase(entry->path().extension().string())) > 0;
+        std::ranges::count(extensions_, files::lowercase(entry->path().extension().string())) > 0;
     if (!name.starts_with('.') && (is_folder || wanted)) entries_.push_back({name, is_folder});
   }
   problem_ = error ? error.message() : "";
   std::ranges::sort(entries_, {}, [](const Entry& entry) {
-    return std::pair(!entry.is_folder, lowercase(entry.name));
+    return std::pair(!entry.is_folder, files::lowercase(entry.name));
   });
   if (folder_.has_relative_path()) entries_.insert(entries_.begin(), {"..", true});
   focus_name_ = true;
@@ -157,6 +148,7 @@ std::optional<fs::path> FileDialog::draw() {
     if (path) ImGui::CloseCurrentPopup();
     ImGui::EndPopup();
   }
+  open_ = ImGui::IsPopupOpen(popup);
   ImGui::PopID();
   return path;
 }

@@ -20,6 +20,8 @@ class FileDialog {
 
   /// Call it in every frame, as from Panel::update. Returns the path once, when it is chosen.
   std::optional<std::filesystem::path> draw();
+  /// From `show` until a path is chosen or the user gives up.
+  bool is_open() const { return open_; }
 
  private:
   struct Entry {
@@ -40,6 +42,7 @@ class FileDialog {
   std::string problem_;
   std::filesystem::path to_replace_;  ///< The file that the user has been warned about.
   bool opening_ = false;
+  bool open_ = false;
   bool focus_name_ = false;
 };
 

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
-#include "impactlab/ui/parameter_widget.hpp"
+#include "impactlab/ui/form.hpp"
+#include "impactlab/ui/lab.hpp"
+#include "impactlab/ui/plots.hpp"
 
 namespace impactlab::ui {
 namespace {
@@ -31,13 +33,13 @@ std::string joined(const std::string& first, const std::string& second) {
   return first.empty() || second.empty() ? first + second : first + ", " + second;
 }
 
-PlotResponse draw_pace(Context& context, const PlotChoice& choice, glm::vec2 size, bool closable) {
-  const std::vector<glm::dvec2> ideal = context.pace.ideal();
-  return draw_plot(context,
+PlotResponse draw_pace(Plots& plots, const PlotChoice& choice, glm::vec2 size, bool closable) {
+  const std::vector<glm::dvec2> ideal = plots.pace.ideal();
+  return draw_plot(plots,
                    {.title = choice.title,
                     .x = {"wall time", "s"},
                     .y = {"simulated time", "s"},
-                    .curves = {{"simulated", context.pace.simulated()},
+                    .curves = {{"simulated", plots.pace.simulated()},
                                {"on time", ideal, colors::text, false, true}},
                     .closable = closable},
                    size);
@@ -49,11 +51,11 @@ Color variant_color(const session::Session& session, std::size_t index) {
   return session.variants().empty() ? colors::accent : series_color(index);
 }
 
-PlotResponse draw_measures(Context& context, const PlotChoice& choice, glm::vec2 size,
+PlotResponse draw_measures(Lab& lab, Plots& plots, const PlotChoice& choice, glm::vec2 size,
                            bool closable) {
-  if (choice.paths.empty()) return draw_pace(context, choice, size, closable);
-  const session::Session& session = context.session();
-  const double span = std::clamp(context.scene().duration, 0.01, longest_span);
+  if (choice.paths.empty()) return draw_pace(plots, choice, size, closable);
+  const session::Session& session = lab.session();
+  const double span = std::clamp(lab.scene().duration, 0.01, longest_span);
   const double end = std::max(span, std::min(session.end_time(), session.time() + span / 2));
   Plot plot{.title = choice.title,
             .x = {"time", "s", false, end - span, end},
@@ -72,21 +74,18 @@ PlotResponse draw_measures(Context& context, const PlotChoice& choice, glm::vec2
         color = to_color(glm::mix(to_srgb(variant_color(session, v)), glm::vec3(1), paleness));
       }
       plot.curves.push_back({joined(session.runs().variant(v).label, name),
-                             context.series.of(session.track(v), path), color});
+                             plots.series.of(session.track(v), path), color});
     }
     if (const session::Track* previous = session.previous()) {
-      plot.curves.push_back({joined(name, "earlier run"), context.series.of(*previous, path),
+      plot.curves.push_back({joined(name, "earlier run"), plots.series.of(*previous, path),
                              name.empty() ? colors::text : series_color(p), false, true,
                              !name.empty()});
     }
   }
-  const PlotResponse response = draw_plot(context, plot, size);
+  const PlotResponse response = draw_plot(plots, plot, size);
   if (response.clicked) {
     const double time = plot.curves[response.hovered->curve].points[response.hovered->index].x;
-    context.later([&context, time] {
-      context.session().paused = true;
-      context.session().seek(time);
-    });
+    lab.go_to(time);
   }
   return response;
 }

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "impactlab/ui/context.hpp"
+#include "impactlab/ui/lab.hpp"
 #include "impactlab/ui/plot.hpp"
+#include "impactlab/ui/plots.hpp"
 
 namespace impactlab::ui {
 
@@ -10,7 +11,7 @@ Color variant_color(const session::Session& session, std::size_t index);
 
 /// Plots measures of every variant, and of the previous run, around the playhead. A click moves
 /// the playhead there. A choice without paths is simulated against wall time.
-PlotResponse draw_measures(Context& context, const PlotChoice& choice, glm::vec2 size,
+PlotResponse draw_measures(Lab& lab, Plots& plots, const PlotChoice& choice, glm::vec2 size,
                            bool closable = false);
 
 PlotChoice pace_plot();

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "impactlab/ui/context.hpp"
 #include "impactlab/ui/icons.hpp"
+#include "impactlab/ui/picking.hpp"
 
 namespace impactlab::ui {
 
@@ -21,7 +21,7 @@ struct Badge {
 struct Shortcut {
   std::string keys;  ///< Such as `F12`, `Delete` or `Ctrl+Shift+S`, with Ctrl, Alt, Shift in order.
   std::string help;
-  std::function<void(Context&)> action;
+  std::function<void()> action;
   bool repeats = false;
 };
 
@@ -49,38 +49,35 @@ class Tool {
   /// Called in each frame in which the mouse is over the view, or was pressed there and is held or
   /// just released. Returns whether it takes the mouse; otherwise a drag orbits the camera and a
   /// click selects.
-  virtual bool use(Context& context, const Pointer& pointer) = 0;
+  virtual bool use(const Pointer& pointer) = 0;
   /// Its few controls, in a line at the foot of the view.
-  virtual void draw_options(Context& /*context*/) {}
+  virtual void draw_options() {}
 };
 
-/// A page of the side bar, with whatever goes with it. An exception from any of these functions
-/// becomes a notice.
+/// A page of the side bar, with whatever goes with it. Like a tool, it is constructed with the
+/// parts of the window that it needs. An exception from any of these functions becomes a notice.
 class Panel {
  public:
   virtual ~Panel() = default;
 
   virtual Badge badge() const = 0;
   /// Its ImGui widgets, while it is the open page. The page is about 22 em wide and scrolls.
-  virtual void draw(Context& context) = 0;
+  virtual void draw() = 0;
 
   /// Once in every frame, open or not, within the ImGui frame and before the views are drawn.
-  virtual void update(Context& /*context*/) {}
+  virtual void update() {}
   /// The window's framebuffer now holds the 3D views alone, and then the panels as well.
-  virtual void after_views(Context& /*context*/) {}
-  virtual void after_panels(Context& /*context*/) {}
+  virtual void after_views() {}
+  virtual void after_panels() {}
 
   /// A file was dropped on the window or chosen with Open. Returns whether it took it; a file that
   /// no panel takes is opened as a scene.
-  virtual bool open_file(Context& /*context*/, const std::filesystem::path& /*path*/) {
-    return false;
-  }
-  /// The user wants to close the window. To ask first, return false and call `Context::quit` later.
-  virtual bool may_quit(Context& /*context*/) { return true; }
+  virtual bool open_file(const std::filesystem::path& /*path*/) { return false; }
+  /// The user wants to close the window. A panel that refuses says why.
+  virtual bool may_quit() { return true; }
 
-  /// These two are asked once.
+  /// Asked once.
   virtual std::vector<Shortcut> shortcuts() { return {}; }
-  virtual Tool* tool() { return nullptr; }
 };
 
 }  // namespace impactlab::ui

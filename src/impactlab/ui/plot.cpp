@@ -8,8 +8,8 @@
 #include <cmath>
 #include <limits>
 
-#include "impactlab/ui/context.hpp"
 #include "impactlab/ui/gui.hpp"
+#include "impactlab/ui/plots.hpp"
 #include "impactlab/ui/widgets.hpp"
 
 namespace impactlab::ui {
@@ -281,7 +281,7 @@ bool corner_button(Icon icon, const std::string& name, std::string_view help, gl
 
 }  // namespace
 
-PlotResponse draw_plot(Context& context, const Plot& plot, glm::vec2 size) {
+PlotResponse draw_plot(Plots& plots, const Plot& plot, glm::vec2 size) {
   const IdScope scope(plot.title);
   if (size.x <= 0) size.x = ImGui::GetContentRegionAvail().x;
   const glm::vec2 corner = vec(ImGui::GetCursorScreenPos());
@@ -295,7 +295,7 @@ PlotResponse draw_plot(Context& context, const Plot& plot, glm::vec2 size) {
     right -= head;
   }
   if (corner_button(Icon::save, "export " + plot.title, "Export as CSV", {right, corner.y})) {
-    context.offer = {file_name_for(plot.title), to_csv(plot)};
+    plots.offer = {file_name_for(plot.title), to_csv(plot)};
   }
   const std::string& name = plot.title.empty() ? plot.y.label : plot.title;
   const std::string unit = plot.y.unit.empty() ? "" : "  " + plot.y.unit;

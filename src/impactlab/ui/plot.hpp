@@ -7,11 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "impactlab/ui/plots.hpp"
 #include "impactlab/ui/theme.hpp"
 
 namespace impactlab::ui {
-
-class Context;
 
 struct Axis {
   std::string label;
@@ -52,7 +51,7 @@ struct PlotResponse {
 
 /// Draws a plot with axes, a legend, values under the mouse and a button that exports it as CSV.
 /// A width of 0 fills the line.
-PlotResponse draw_plot(Context& context, const Plot& plot, glm::vec2 size);
+PlotResponse draw_plot(Plots& plots, const Plot& plot, glm::vec2 size);
 
 /// A row for each x, and a column for each curve.
 std::string to_csv(const Plot& plot);

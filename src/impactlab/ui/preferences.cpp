@@ -3,11 +3,11 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <cstdlib>
 #include <fstream>
 
 #include "impactlab/files/errors.hpp"
 #include "impactlab/files/output_file.hpp"
+#include "impactlab/platform/paths.hpp"
 #include "impactlab/session/session.hpp"
 
 namespace impactlab::ui {
@@ -24,17 +24,8 @@ const Type* find(const std::map<std::string, Preferences::Value>& values, const 
 }  // namespace
 
 std::filesystem::path Preferences::default_path() {
-  const char* config = std::getenv("XDG_CONFIG_HOME");
-  const char* home = std::getenv("HOME");
-  std::filesystem::path folder;
-  if (config != nullptr && config[0] == '/') {
-    folder = config;
-  } else if (home != nullptr && home[0] != '\0') {
-    folder = std::filesystem::path(home) / ".config";
-  } else {
-    return {};
-  }
-  return folder / "impactlab" / "viewer.json";
+  const std::filesystem::path folder = platform::config_folder();
+  return folder.empty() ? folder : folder / "viewer.json";
 }
 
 void Preferences::read(const std::filesystem::path& path) {

@@ -6,7 +6,8 @@
 
 #include "impactlab/scene/catalog.hpp"
 #include "impactlab/ui/actions.hpp"
-#include "impactlab/ui/parameter_widget.hpp"
+#include "impactlab/ui/document.hpp"
+#include "impactlab/ui/form.hpp"
 #include "impactlab/ui/widgets.hpp"
 
 namespace impactlab::ui {
@@ -64,8 +65,7 @@ bool SceneBrowser::draw_entry(const Entry& entry, bool current, float width) {
   return pressed;
 }
 
-std::optional<std::string> SceneBrowser::draw_entries(const Context& context,
-                                                      bool take_first) const {
+std::optional<std::string> SceneBrowser::draw_entries(bool take_first) const {
   const float gap = ImGui::GetStyle().ItemSpacing.x;
   const float room = ImGui::GetContentRegionAvail().x;
   const int columns = std::max(1, static_cast<int>(room / em(19)));
@@ -85,13 +85,13 @@ std::optional<std::string> SceneBrowser::draw_entries(const Context& context,
       column = 0;
     }
     if (column++ % columns != 0) ImGui::SameLine();
-    if (draw_entry(entry, entry.name == context.source.name, width)) chosen = entry.name;
+    if (draw_entry(entry, entry.name == document_.source().name, width)) chosen = entry.name;
   }
   if (best == nullptr) paragraph("No scene matches.");
   return take_first && best != nullptr ? best->name : chosen;
 }
 
-std::optional<std::string> SceneBrowser::draw(const Context& context, Requests& requests) {
+std::optional<std::string> SceneBrowser::draw(Requests& requests) {
   if (requests.scenes) {
     if (entries_.empty()) {
       for (const std::string& name : scene::builtin_names()) {
@@ -113,7 +113,7 @@ std::optional<std::string> SceneBrowser::draw(const Context& context, Requests& 
   ImGui::SameLine();
   requests.open_file |= button(open_label, "A scene, a replay or a mesh (Ctrl+O)");
   ImGui::BeginChild("entries");
-  std::optional<std::string> chosen = draw_entries(context, entered && !filter_.empty());
+  std::optional<std::string> chosen = draw_entries(entered && !filter_.empty());
   ImGui::EndChild();
   if (chosen || requests.open_file) ImGui::CloseCurrentPopup();
   ImGui::EndPopup();

@@ -5,14 +5,17 @@
 #include <vector>
 
 #include "impactlab/ui/bars.hpp"
+#include "impactlab/ui/document.hpp"
 
 namespace impactlab::ui {
 
 /// The dialog of built-in scenes, with their descriptions.
 class SceneBrowser {
  public:
+  explicit SceneBrowser(const Document& document) : document_(document) {}
+
   /// Call it in every frame; `Requests::scenes` opens it. Returns the scene that was chosen.
-  std::optional<std::string> draw(const Context& context, Requests& requests);
+  std::optional<std::string> draw(Requests& requests);
 
  private:
   struct Entry {
@@ -22,8 +25,9 @@ class SceneBrowser {
   };
 
   static bool draw_entry(const Entry& entry, bool current, float width);
-  std::optional<std::string> draw_entries(const Context& context, bool take_first) const;
+  std::optional<std::string> draw_entries(bool take_first) const;
 
+  const Document& document_;
   std::vector<Entry> entries_;
   std::string filter_;
 };

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "impactlab/ui/actions.hpp"
+#include "impactlab/ui/notices.hpp"
 #include "impactlab/ui/widgets.hpp"
 
 namespace impactlab::ui {
@@ -34,47 +35,56 @@ void draw_line_of_list(const Line& line) {
   paragraph(line.help);
 }
 
-auto seek_to(double time) {
-  return [time](Context& context) {
-    context.later([&context, time] { context.session().seek(time); });
-  };
-}
-
 }  // namespace
 
-std::vector<Shortcut> general_shortcuts(std::span<Tool* const> tools, Requests& requests) {
-  const auto ask = [&requests](bool Requests::* what) {
-    return [&requests, what](Context&) { requests.*what = true; };
+std::vector<Shortcut> playing_shortcuts(Lab& lab, Notices& notices) {
+  const auto change = [&lab](auto with_session) {
+    return [&lab, with_session] { lab.later(with_session); };
   };
-  const auto back = [](Context& context) { step(context, false); };
-  const auto on = [](Context& context) { step(context, true); };
-  std::vector<Shortcut> all{
-      {"Space", "Play or pause", toggle_pause},
+  const auto seek_to = [&](double time) {
+    return change([time](session::Session& session) { session.seek(time); });
+  };
+  const auto back = [&] { step(lab, false); };
+  const auto on = [&] { step(lab, true); };
+  return {
+      {"Space", "Play or pause", [&] { toggle_pause(lab); }},
       {",", "One step back", back, true},
       {"Left", "One step back", back, true},
       {".", "One step on", on, true},
       {"Right", "One step on", on, true},
       {"Home", "To the start", seek_to(0)},
       {"End", "To the latest moment", seek_to(std::numeric_limits<double>::max())},
-      {"R", "Restart", restart},
-      {"-", "Slower", [](Context& context) { change_speed(context, false); }},
-      {"=", "Faster", [](Context& context) { change_speed(context, true); }},
-      {"0", "Real time",
-       [](Context& context) { context.later([&context] { context.session().set_speed(1); }); }},
-      {"C", "Compare the profiles, or stop comparing", toggle_comparison},
+      {"R", "Restart", [&] { restart(lab); }},
+      {"-", "Slower", [&] { change_speed(lab, false); }},
+      {"=", "Faster", [&] { change_speed(lab, true); }},
+      {"0", "Real time", change([](session::Session& session) { session.set_speed(1); })},
+      {"C", "Compare the profiles, or stop comparing", [&] { toggle_comparison(lab); }},
       {"G", "Clear the ghost of the earlier run",
-       [](Context& context) {
-         context.later([&context] { context.session().forget_previous(); });
-       }},
-      {"F", "Follow the selected body", toggle_follow},
-      {"H", "The scene's own camera", [](Context& context) { context.camera = context.home; }},
-      {"Esc", "Select nothing", [](Context& context) { context.selection = {}; }},
-      {"Ctrl+Z", "Undo", undo, true},
-      {"Ctrl+Y", "Redo", redo, true},
-      {"Ctrl+Shift+Z", "Redo", redo, true},
+       change([](session::Session& session) { session.forget_previous(); })},
+      {"Ctrl+Z", "Undo", [&] { undo(lab, notices); }, true},
+      {"Ctrl+Y", "Redo", [&] { redo(lab, notices); }, true},
+      {"Ctrl+Shift+Z", "Redo", [&] { redo(lab, notices); }, true},
+  };
+}
+
+std::vector<Shortcut> looking_shortcuts(Selection& selection, Viewpoint& viewpoint, Plots& plots,
+                                        Notices& notices) {
+  return {
+      {"F", "Follow the selected body", [&] { toggle_follow(selection, viewpoint, notices); }},
+      {"H", "The scene's own camera", [&] { viewpoint.camera = viewpoint.home; }},
+      {"Esc", "Select nothing", [&] { selection.clear(); }},
+      {"P", "Show or hide the plots", [&] { plots.toggle(); }},
+  };
+}
+
+std::vector<Shortcut> window_shortcuts(std::span<const std::unique_ptr<Tool>> tools,
+                                       Navigation& navigation, Requests& requests) {
+  const auto ask = [&requests](bool Requests::* what) {
+    return [&requests, what] { requests.*what = true; };
+  };
+  std::vector<Shortcut> all{
       {"L", "List the scenes", ask(&Requests::scenes)},
       {"Ctrl+O", "Open a file", ask(&Requests::open_file)},
-      {"P", "Show or hide the plots", toggle_plots},
       {"Tab", "Show or hide all panels", ask(&Requests::toggle_panels)},
       {"F11", "Full screen", ask(&Requests::full_screen)},
       {"F1", "This list", ask(&Requests::shortcuts)},
@@ -83,17 +93,17 @@ std::vector<Shortcut> general_shortcuts(std::span<Tool* const> tools, Requests& 
   for (std::size_t i = 0; i < tools.size(); ++i) {
     const std::string_view title = tools[i]->badge().title;
     all.push_back({std::to_string(i + 1), fmt::format("{} tool", title),
-                   [title](Context& context) { context.tool = title; }});
+                   [&navigation, title] { navigation.tool = title; }});
   }
   return all;
 }
 
-void run_shortcuts(Context& context, std::span<const Shortcut> shortcuts,
+void run_shortcuts(Notices& notices, std::span<const Shortcut> shortcuts,
                    std::span<const KeyPress> presses) {
   for (const KeyPress& press : presses) {
     for (const Shortcut& shortcut : shortcuts) {
       if (shortcut.keys != press.keys || (press.repeated && !shortcut.repeats)) continue;
-      context.attempt([&] { shortcut.action(context); });
+      notices.attempt([&] { shortcut.action(); });
     }
   }
 }

@@ -4,22 +4,25 @@
 #include <cmath>
 
 #include "impactlab/ui/bars.hpp"
+#include "impactlab/ui/navigation.hpp"
+#include "impactlab/ui/notices.hpp"
 #include "impactlab/ui/widgets.hpp"
 
 namespace impactlab::ui {
 namespace {
 
-void draw_rail(Context& context, const Rect& area, std::span<const std::unique_ptr<Panel>> panels) {
+void draw_rail(Navigation& navigation, const Rect& area,
+               std::span<const std::unique_ptr<Panel>> panels) {
   const Pane pane("rail", area, colors::bar, {0, 0});
   const float height =
       std::floor(std::min(em(3.4F), area.height() / static_cast<float>(panels.size())));
   glm::vec2 corner = area.low;
   for (const std::unique_ptr<Panel>& panel : panels) {
     const Badge badge = panel->badge();
-    const bool open = context.page == badge.title;
+    const bool open = navigation.page == badge.title;
     ImGui::SetCursorScreenPos(im(corner));
     if (hot_area("page " + std::string(badge.title), {area.width(), height})) {
-      context.page = open ? "" : badge.title;
+      navigation.page = open ? "" : badge.title;
     }
     const Rect box = item_rect();
     if (open) {
@@ -39,11 +42,11 @@ void draw_rail(Context& context, const Rect& area, std::span<const std::unique_p
 
 }  // namespace
 
-void guarded(Context& context, const std::function<void()>& draw) {
+void guarded(Notices& notices, const std::function<void()>& draw) {
 #if IMGUI_VERSION_NUM < 19130
   const ImGuiWindow* window = ImGui::GetCurrentWindowRead();
   const int fonts = ImGui::GetCurrentContext()->FontStack.Size;
-  if (context.attempt(draw)) return;
+  if (notices.attempt(draw)) return;
   for (;; ImGui::End()) {
     while (ImGui::GetCurrentContext()->FontStack.Size > fonts) ImGui::PopFont();
     ImGui::ErrorCheckEndWindowRecover(nullptr);
@@ -53,21 +56,21 @@ void guarded(Context& context, const std::function<void()>& draw) {
   ImGui::GetCurrentContext()->WithinEndChild = false;
 #else
   ImGui::GetIO().ConfigErrorRecoveryEnableAssert = false;  // It closes them by itself.
-  context.attempt(draw);
+  notices.attempt(draw);
 #endif
 }
 
-void draw_side_bar(Context& context, const Layout& layout,
+void draw_side_bar(Navigation& navigation, Notices& notices, const Layout& layout,
                    std::span<const std::unique_ptr<Panel>> panels) {
-  const auto open = std::ranges::find(panels, context.page,
+  const auto open = std::ranges::find(panels, navigation.page,
                                       [](const auto& panel) { return panel->badge().title; });
-  draw_rail(context, layout.rail, panels);
+  draw_rail(navigation, layout.rail, panels);
   if (open == panels.end() || layout.page.width() <= 0) return;
   // Each page is a window of its own, so that it keeps its place.
   const std::string name = "page " + std::string((*open)->badge().title);
   const Pane pane(name.c_str(), layout.page, 0, {em(0.85F), em(0.7F)}, 0);
   probe("page", layout.page);
-  guarded(context, [&] { (*open)->draw(context); });
+  guarded(notices, [&] { (*open)->draw(); });
 }
 
 }  // namespace impactlab::ui

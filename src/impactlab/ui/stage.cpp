@@ -5,7 +5,13 @@
 #include <utility>
 
 #include "impactlab/ui/camera_control.hpp"
+#include "impactlab/ui/display.hpp"
+#include "impactlab/ui/lab.hpp"
+#include "impactlab/ui/markup.hpp"
 #include "impactlab/ui/measure_plot.hpp"
+#include "impactlab/ui/navigation.hpp"
+#include "impactlab/ui/notices.hpp"
+#include "impactlab/ui/selection.hpp"
 #include "impactlab/ui/widgets.hpp"
 
 namespace impactlab::ui {
@@ -17,8 +23,8 @@ constexpr float flight_speed = 0.8F;  // distances to the target, each second
 constexpr float hurry = 3;
 constexpr float drag_threshold = 4;  // pixels
 
-render::Camera camera_for(const Context& context, const Rect& view) {
-  return context.camera.fitted(view.width() / view.height());
+render::Camera camera_for(const Viewpoint& viewpoint, const Rect& view) {
+  return viewpoint.camera.fitted(view.width() / view.height());
 }
 
 render::Viewport viewport_of(const Rect& view, glm::ivec2 framebuffer) {
@@ -28,9 +34,9 @@ render::Viewport viewport_of(const Rect& view, glm::ivec2 framebuffer) {
   return {0, low.x, framebuffer.y - high.y, high.x - low.x, high.y - low.y};
 }
 
-const frame::Joint* joint_near(const Context& context, const Pointer& pointer) {
-  if (!context.overlays.joints) return nullptr;
-  for (const frame::Joint& joint : context.frame().joints) {
+const frame::Joint* joint_near(const Lab& lab, const Display& display, const Pointer& pointer) {
+  if (!display.overlays.joints) return nullptr;
+  for (const frame::Joint& joint : lab.frame().joints) {
     if (joint.is_link() || joint.broken) continue;
     const auto pixel = pointer.camera.project(joint.frame_a.position, pointer.view_size);
     if (pixel && glm::distance(*pixel, pointer.pixel) < em(0.6F)) return &joint;
@@ -38,18 +44,19 @@ const frame::Joint* joint_near(const Context& context, const Pointer& pointer) {
   return nullptr;
 }
 
-void select(Context& context, const Pointer& pointer) {
-  context.selection = {};
-  const frame::Body* body = pointer.hit ? context.frame().find(pointer.hit->body) : nullptr;
-  if (const frame::Joint* joint = joint_near(context, pointer)) {
-    context.selection.joint = joint->name;
+void select(const Lab& lab, Selection& selection, const Display& display, Navigation& navigation,
+            const Pointer& pointer) {
+  selection.clear();
+  const frame::Body* body = pointer.hit ? lab.frame().find(pointer.hit->body) : nullptr;
+  if (const frame::Joint* joint = joint_near(lab, display, pointer)) {
+    selection.set({scene::Item::joint, joint->name});
   } else if (body != nullptr) {
-    context.selection.body = body->info->name;
+    selection.set({scene::Item::body, body->info->name});
   }
   // A stray click on the ground should not turn the page.
-  const bool of_interest = !context.selection.joint.empty() ||
-                           (body != nullptr && body->info->type != frame::BodyType::fixed);
-  if (of_interest && context.page != "Edit") context.page = "Inspect";
+  const bool of_interest =
+      !selection.joint().empty() || (body != nullptr && body->info->type != frame::BodyType::fixed);
+  if (of_interest && navigation.page != "Edit") navigation.page = "Inspect";
 }
 
 void draw_chip(glm::vec2 corner, std::string_view words, Color dot, float room) {
@@ -106,21 +113,21 @@ std::vector<Rect> split(const Rect& area, std::size_t count, float gap) {
   return views;
 }
 
-Pointer Stage::pointer_at(const Context& context, glm::vec2 mouse) const {
+Pointer Stage::pointer_at(glm::vec2 mouse) const {
   const Rect& view = views_[pointed_];
-  Pointer pointer{camera_for(context, view), mouse - view.low, view.size()};
+  Pointer pointer{camera_for(viewpoint_, view), mouse - view.low, view.size()};
   pointer.ray = pointer.camera.ray(pointer.pixel, pointer.view_size);
   const float slack = glm::radians(pointer.camera.fov) * em(0.45F) / view.height();
-  pointer.hit = pick_near(context.frame(), pointer.ray, slack);
+  pointer.hit = pick_near(lab_.frame(), pointer.ray, slack);
   pointer.shift = ImGui::GetIO().KeyShift;
   pointer.control = ImGui::GetIO().KeyCtrl;
   return pointer;
 }
 
-void Stage::interact(Context& context, const Rect& area, Tool* tool, const glm::vec3& flight) {
+void Stage::interact(const Rect& area, Tool* tool, const glm::vec3& flight) {
   area_ = area;
-  views_ = split(area, context.overlaid ? 1 : context.session().runs().size(), em(0.14F));
-  context.view_area = viewport_of(area, context.framebuffer_size);
+  views_ = split(area, display_.overlaid ? 1 : lab_.session().runs().size(), em(0.14F));
+  display_.view_area = viewport_of(area, display_.framebuffer_size);
   pointed_ = std::min(pointed_, views_.size() - 1);
 
   const Pane pane("stage", area, 0, {0, 0});
@@ -131,8 +138,8 @@ void Stage::interact(Context& context, const Rect& area, Tool* tool, const glm::
   const ImGuiIO& io = ImGui::GetIO();
   const bool flying = flight != glm::vec3(0) && !io.WantTextInput && !io.KeyCtrl;
   if (flying) {
-    const auto seconds = static_cast<float>(std::min(context.frame_time, 0.1));
-    fly(context.camera, flight * flight_speed * seconds * (io.KeyShift ? hurry : 1));
+    const auto seconds = static_cast<float>(std::min(display_.frame_time, 0.1));
+    fly(viewpoint_.camera, flight * flight_speed * seconds * (io.KeyShift ? hurry : 1));
   }
 
   const bool was_held = held_;
@@ -142,63 +149,64 @@ void Stage::interact(Context& context, const Rect& area, Tool* tool, const glm::
   for (std::size_t i = 0; i < views_.size() && !was_held; ++i) {
     if (views_[i].contains(mouse)) pointed_ = i;
   }
-  context.focus = pointed_;
+  lab_.focus = pointed_;
   if (!was_held) dragged_ = false;
   dragged_ = dragged_ || (held_ && ImGui::IsMouseDragging(ImGuiMouseButton_Left, drag_threshold));
 
-  Pointer pointer = pointer_at(context, mouse);
+  Pointer pointer = pointer_at(mouse);
   pointer.pressed = held_ && !was_held;
   pointer.down = held_;
   pointer.released = was_held && !held_;
   pointer.dragged = dragged_;
   bool taken = false;
-  if (tool != nullptr) context.attempt([&] { taken = tool->use(context, pointer); });
-  if (!taken && pointer.released && !pointer.dragged) select(context, pointer);
-  steer(context, pointer, !taken, flying);
+  if (tool != nullptr) notices_.attempt([&] { taken = tool->use(pointer); });
+  if (!taken && pointer.released && !pointer.dragged)
+    select(lab_, selection_, display_, navigation_, pointer);
+  steer(pointer, !taken, flying);
 }
 
-void Stage::steer(Context& context, const Pointer& pointer, bool left_is_free, bool flying) const {
+void Stage::steer(const Pointer& pointer, bool left_is_free, bool flying) const {
   const ImGuiIO& io = ImGui::GetIO();
   const bool left = left_is_free && pointer.down && pointer.dragged;
   const bool other = ImGui::IsItemActive() && !pointer.down && !ImGui::IsItemActivated();
   const glm::vec2 move = vec(io.MouseDelta);
   if ((left || other) && flying) {
-    look_around(context.camera, move / em() * turn_per_em / 2.0F);
+    look_around(viewpoint_.camera, move / em() * turn_per_em / 2.0F);
   } else if (other || (left && pointer.shift)) {
-    pan(context.camera, move * context.camera.fov / pointer.camera.fov, pointer.view_size.y);
-    context.centering = false;
+    pan(viewpoint_.camera, move * viewpoint_.camera.fov / pointer.camera.fov, pointer.view_size.y);
+    viewpoint_.centering = false;
   } else if (left) {
-    orbit(context.camera, move / em() * turn_per_em);
+    orbit(viewpoint_.camera, move / em() * turn_per_em);
   }
   if (io.MouseWheel == 0) return;
   // Towards what is under the mouse, unless that is far behind the action or a body is followed.
-  const bool aimed = pointer.hit && context.follow.empty() && io.MouseWheel > 0 &&
-                     pointer.hit->distance < 3 * context.camera.distance();
-  zoom(context.camera, aimed ? pointer.hit->point : context.camera.target,
+  const bool aimed = pointer.hit && viewpoint_.follow.empty() && io.MouseWheel > 0 &&
+                     pointer.hit->distance < 3 * viewpoint_.camera.distance();
+  zoom(viewpoint_.camera, aimed ? pointer.hit->point : viewpoint_.camera.target,
        std::pow(zoom_per_notch, io.MouseWheel));
 }
 
-void Stage::draw_labels(Context& context) const {
+void Stage::draw_labels() const {
   const Pane pane("stage", area_, 0, {0, 0});
-  const session::Session& session = context.session();
+  const session::Session& session = lab_.session();
   for (std::size_t i = 0; i < views_.size(); ++i) {
     const Rect& view = views_[i];
     ImGui::PushClipRect(im(view.low), im(view.high), true);
-    std::vector<Label> labels = context.labels;
-    for (const frame::Projectile& projectile : context.frame(i).projectiles) {
+    std::vector<Label> labels = markup_.labels;
+    for (const frame::Projectile& projectile : lab_.frame(i).projectiles) {
       const frame::ProjectileInfo& info = *projectile.info;
       if (info.label.empty()) continue;
       std::erase_if(labels, [&](const Label& older) { return older.text == info.label; });
       labels.push_back({projectile.position, info.label, info.color});
     }
-    draw_world_labels(labels, camera_for(context, view), view);
+    draw_world_labels(labels, camera_for(viewpoint_, view), view);
     ImGui::PopClipRect();
   }
 
   const glm::vec2 inset(em(0.6F));
   for (std::size_t i = 0; i < session.variants().size(); ++i) {
     const Rect& view = views_[std::min(i, views_.size() - 1)];
-    const float drop = context.overlaid ? static_cast<float>(i) * em(1.85F) : 0;
+    const float drop = display_.overlaid ? static_cast<float>(i) * em(1.85F) : 0;
     const bool failed = !session.track(i).failure().empty();
     draw_chip(view.low + inset + glm::vec2(0, drop),
               session.variants()[i].label + (failed ? " (stopped)" : ""), variant_color(session, i),
@@ -220,33 +228,33 @@ const render::Trails* Stage::trails_of(const session::Track& track) {
   return &fed.trails;
 }
 
-void Stage::render(Context& context) {
-  const session::Session& session = context.session();
-  const std::pair epoch{context.openings(), session.generation()};
+void Stage::render() {
+  const session::Session& session = lab_.session();
+  const std::pair epoch{lab_.openings(), session.generation()};
   if (std::exchange(trails_epoch_, epoch) != epoch) trails_.clear();
-  const frame::Body* hovered = context.frame().find(context.hovered);
+  const frame::Body* hovered = lab_.frame().find(markup_.hovered);
   const auto id_in = [](const frame::Frame& frame, std::string_view name) {
     const frame::Body* body = name.empty() ? nullptr : frame.find(name);
     return body != nullptr ? body->id : frame::no_body;
   };
 
   for (std::size_t i = 0; i < views_.size(); ++i) {
-    const frame::Frame& frame = context.frame(i);
-    const render::Viewport viewport = viewport_of(views_[i], context.framebuffer_size);
+    const frame::Frame& frame = lab_.frame(i);
+    const render::Viewport viewport = viewport_of(views_[i], display_.framebuffer_size);
     if (viewport.width < 1 || viewport.height < 1) continue;
     render::View view{
         .frame = &frame,
-        .camera = camera_for(context, views_[i]),
-        .quality = context.quality,
-        .overlays = context.overlays,
+        .camera = camera_for(viewpoint_, views_[i]),
+        .quality = display_.quality,
+        .overlays = display_.overlays,
         .trails = trails_of(session.track(i)),
-        .sketch = &context.sketch,
-        .selected = id_in(frame, context.selection.body),
+        .sketch = &markup_.sketch,
+        .selected = id_in(frame, selection_.body()),
         .hovered = id_in(frame, hovered != nullptr ? hovered->info->name : ""),
         .pen_scale = em() / 15 * static_cast<float>(viewport.width) / views_[i].width(),
         .slot = static_cast<int>(i)};
     for (std::size_t other = views_.size(); other < session.runs().size(); ++other) {
-      view.ghosts.push_back({&context.frame(other), trails_of(session.track(other)),
+      view.ghosts.push_back({&lab_.frame(other), trails_of(session.track(other)),
                              to_srgb(variant_color(session, other))});
     }
     frame::Frame earlier;
@@ -258,9 +266,9 @@ void Stage::render(Context& context) {
   }
 }
 
-std::optional<glm::vec2> Stage::locate(const Context& context, const glm::vec3& point) const {
+std::optional<glm::vec2> Stage::locate(const glm::vec3& point) const {
   const Rect& view = views_.front();
-  const std::optional<glm::vec2> pixel = camera_for(context, view).project(point, view.size());
+  const std::optional<glm::vec2> pixel = camera_for(viewpoint_, view).project(point, view.size());
   if (!pixel || !view.contains(view.low + *pixel)) return std::nullopt;
   return view.low + *pixel;
 }

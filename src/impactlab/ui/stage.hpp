@@ -4,8 +4,15 @@
 #include <vector>
 
 #include "impactlab/render/renderer.hpp"
+#include "impactlab/ui/camera_control.hpp"
+#include "impactlab/ui/display.hpp"
 #include "impactlab/ui/gui.hpp"
+#include "impactlab/ui/lab.hpp"
+#include "impactlab/ui/markup.hpp"
+#include "impactlab/ui/navigation.hpp"
+#include "impactlab/ui/notices.hpp"
 #include "impactlab/ui/panel.hpp"
+#include "impactlab/ui/selection.hpp"
 
 namespace impactlab::ui {
 
@@ -15,13 +22,23 @@ std::vector<Rect> split(const Rect& area, std::size_t count, float gap);
 /// The 3D views: what the mouse does in them, their labels, and drawing them.
 class Stage {
  public:
+  Stage(Lab& lab, Selection& selection, Viewpoint& viewpoint, Display& display, Markup& markup,
+        Navigation& navigation, Notices& notices)
+      : lab_(lab),
+        selection_(selection),
+        viewpoint_(viewpoint),
+        display_(display),
+        markup_(markup),
+        navigation_(navigation),
+        notices_(notices) {}
+
   /// Within the ImGui frame. `flight` is as Input::flight.
-  void interact(Context& context, const Rect& area, Tool* tool, const glm::vec3& flight);
-  void draw_labels(Context& context) const;
-  void render(Context& context);
+  void interact(const Rect& area, Tool* tool, const glm::vec3& flight);
+  void draw_labels() const;
+  void render();
 
   /// Where a point of the world shows in the first view, in window coordinates.
-  std::optional<glm::vec2> locate(const Context& context, const glm::vec3& point) const;
+  std::optional<glm::vec2> locate(const glm::vec3& point) const;
 
  private:
   struct FedTrails {
@@ -29,10 +46,17 @@ class Stage {
     std::int64_t last_step = -1;
   };
 
-  Pointer pointer_at(const Context& context, glm::vec2 mouse) const;
-  void steer(Context& context, const Pointer& pointer, bool left_is_free, bool flying) const;
+  Pointer pointer_at(glm::vec2 mouse) const;
+  void steer(const Pointer& pointer, bool left_is_free, bool flying) const;
   const render::Trails* trails_of(const session::Track& track);
 
+  Lab& lab_;
+  Selection& selection_;
+  Viewpoint& viewpoint_;
+  Display& display_;
+  Markup& markup_;
+  Navigation& navigation_;
+  Notices& notices_;
   render::Renderer renderer_;
   Rect area_;
   std::vector<Rect> views_;

@@ -15,13 +15,13 @@ Json numbers(const glm::vec3& vector) {
   return {vector.x, vector.y, vector.z};
 }
 
-Json describe_bodies(const Context& context, const Stage& stage) {
+Json describe_bodies(const Lab& lab, const Stage& stage) {
   Json bodies = Json::object();
-  for (const frame::Body& body : context.frame(0).bodies) {
+  for (const frame::Body& body : lab.frame(0).bodies) {
     if (body.info->splinter || bodies.size() == most_bodies) continue;
     Json& entry = bodies[body.info->name];
     entry["position"] = numbers(body.pose.position);
-    if (const std::optional<glm::vec2> pixel = stage.locate(context, body.center_of_mass())) {
+    if (const std::optional<glm::vec2> pixel = stage.locate(body.center_of_mass())) {
       entry["pixel"] = {pixel->x, pixel->y};
     }
   }
@@ -39,27 +39,28 @@ Json describe_run(const session::Track& track, const std::string& label) {
 
 }  // namespace
 
-std::string describe_state(const Context& context, const Stage& stage, std::int64_t frames_drawn,
-                           bool settled) {
-  const session::Session& session = context.session();
+std::string StateReport::text(std::int64_t frames_drawn, bool settled) const {
+  const session::Session& session = lab.session();
   Json state{
       {"format", state_format},
       {"frame", frames_drawn},
       {"settled", settled},
-      {"frame_ms", context.frame_time * 1000},
-      {"scene", context.scene().name},
+      {"frame_ms", display.frame_time * 1000},
+      {"scene", lab.scene().name},
       {"replay", session.is_replay()},
       {"paused", session.paused},
-      {"busy", session.work().has_value()},
+      {"busy", session.work() || document.is_loading()},
       {"time", session.time()},
       {"end_time", session.end_time()},
-      {"page", context.page},
-      {"tool", context.tool},
+      {"page", navigation.page},
+      {"tool", navigation.tool},
       {"typing", ImGui::GetIO().WantTextInput},
-      {"selection", context.selection.body + context.selection.joint},
+      {"selection", selection.items().empty() ? "" : selection.items().back().name},
+      {"selected", Json::array()},
+      {"unsaved", document.has_changes()},
       {"camera",
-       {{"eye", numbers(context.camera.eye)}, {"target", numbers(context.camera.target)}}},
-      {"bodies", describe_bodies(context, stage)},
+       {{"eye", numbers(viewpoint.camera.eye)}, {"target", numbers(viewpoint.camera.target)}}},
+      {"bodies", describe_bodies(lab, stage)},
       {"changes", Json::object()},
       {"notices", Json::array()},
   };
@@ -67,11 +68,11 @@ std::string describe_state(const Context& context, const Stage& stage, std::int6
     state["runs"].push_back(describe_run(session.track(i), session.runs().variant(i).label));
   }
   if (session.previous() != nullptr) state["earlier_run"] = describe_run(*session.previous(), "");
-  for (const scene::Override& change :
-       session::differences(session.file_scene(), context.scene())) {
+  for (const scene::Override& change : session::differences(session.file_scene(), lab.scene())) {
     state["changes"][change.key] = change.value;
   }
-  for (const Notice& notice : context.notices) state["notices"].push_back(notice.text);
+  for (const scene::Item& item : selection.items()) state["selected"].push_back(item.key());
+  for (const Notice& notice : notices.shown) state["notices"].push_back(notice.text);
   for (const auto& [name, box] : gui_state().controls) {
     state["controls"][name] = {box.low.x, box.low.y, box.width(), box.height()};
   }

@@ -3,12 +3,24 @@
 #include <cstdint>
 #include <string>
 
+#include "impactlab/ui/document.hpp"
 #include "impactlab/ui/stage.hpp"
 
 namespace impactlab::ui {
 
-/// What the window shows, as the JSON of `--state-file`. `settled` says that no input is waiting.
-std::string describe_state(const Context& context, const Stage& stage, std::int64_t frames_drawn,
-                           bool settled);
+/// Describes what the window shows, as the JSON of `--state-file`.
+struct StateReport {
+  const Lab& lab;
+  const Document& document;
+  const Selection& selection;
+  const Viewpoint& viewpoint;
+  const Display& display;
+  const Navigation& navigation;
+  const Notices& notices;
+  const Stage& stage;
+
+  /// `settled` says that no input is waiting.
+  std::string text(std::int64_t frames_drawn, bool settled) const;
+};
 
 }  // namespace impactlab::ui

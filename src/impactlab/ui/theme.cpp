@@ -6,7 +6,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include "impactlab/record/font.hpp"
+#include "impactlab/platform/paths.hpp"
 
 namespace impactlab::ui {
 namespace {
@@ -20,9 +20,9 @@ constexpr auto glyph_ranges = std::to_array<ImWchar>(
 
 constexpr auto digits = std::to_array<ImWchar>({'0', '9', 0});
 
-void add_font(record::Weight weight, float pixels) {
+void add_font(platform::Weight weight, float pixels) {
   ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
-  const std::filesystem::path file = record::font_file(weight);
+  const std::filesystem::path file = platform::font_file(weight);
   ImFontConfig config;
   if (file.empty()) {
     config.SizePixels = std::round(pixels * 13 / 16);  // ImGui's own font is wide for its height
@@ -33,7 +33,7 @@ void add_font(record::Weight weight, float pixels) {
   config.OversampleH = 2;
   config.RasterizerMultiply = 1.1F;
 #if IMGUI_VERSION_NUM < 19200
-  if (weight == record::Weight::regular) {
+  if (weight == platform::Weight::regular) {
     // Digits of one width keep a changing number still.
     config.GlyphMinAdvanceX = config.GlyphMaxAdvanceX = pixels * 0.51F;
     atlas.AddFontFromFileTTF(file.c_str(), pixels, &config, digits.data());
@@ -124,10 +124,10 @@ void apply_theme(float scale, float density) {
   static_cast<void>(density);  // Fonts are drawn at the framebuffer's density by themselves.
 #endif
   // In the order of Font.
-  add_font(record::Weight::regular, 16 * scale);
-  add_font(record::Weight::bold, 16 * scale);
-  add_font(record::Weight::regular, 13 * scale);
-  add_font(record::Weight::bold, 20 * scale);
+  add_font(platform::Weight::regular, 16 * scale);
+  add_font(platform::Weight::bold, 16 * scale);
+  add_font(platform::Weight::regular, 13 * scale);
+  add_font(platform::Weight::bold, 20 * scale);
 }
 
 }  // namespace impactlab::ui

@@ -4,6 +4,9 @@
 
 #include "impactlab/ui/actions.hpp"
 #include "impactlab/ui/bars.hpp"
+#include "impactlab/ui/lab.hpp"
+#include "impactlab/ui/navigation.hpp"
+#include "impactlab/ui/notices.hpp"
 #include "impactlab/ui/widgets.hpp"
 
 namespace impactlab::ui {
@@ -28,46 +31,45 @@ bool labelled_button(Icon icon, std::string_view label, std::string_view name,
   return pressed;
 }
 
-void draw_scene_button(const Context& context, float width, Requests& requests) {
+void draw_scene_button(const Lab& lab, float width, Requests& requests) {
   requests.scenes |= hot_area("Scenes", {width, ImGui::GetFrameHeight()});
   const Rect box = item_rect();
   fill(box, ImGui::IsItemHovered() ? colors::raised : colors::field, em(0.3F));
   draw_icon(Icon::down, {box.high.x - em(0.9F), box.center().y}, em(), colors::muted);
   tooltip("Choose a scene, or open a file (L)");
   const UseFont font(Font::strong);
-  const std::string title =
-      title_of(context.scene()) + (context.session().is_replay() ? " (replay)" : "");
+  const std::string title = title_of(lab.scene()) + (lab.session().is_replay() ? " (replay)" : "");
   draw_text({box.low + glm::vec2(em(0.7F), 0), box.high}, 0, fitted(title, width - em(2.5F)),
             colors::text);
 }
 
-void draw_tools(Context& context, std::span<Tool* const> tools, float room) {
-  for (const Tool* tool : tools) room -= labelled_width(tool->badge().title) + em(0.15F);
+void draw_tools(Navigation& navigation, std::span<const std::unique_ptr<Tool>> tools, float room) {
+  for (const auto& tool : tools) room -= labelled_width(tool->badge().title) + em(0.15F);
   for (std::size_t i = 0; i < tools.size(); ++i) {
     const Badge badge = tools[i]->badge();
     const std::string name = fmt::format("tool {}", badge.title);
     const std::string help = fmt::format("{}: {} ({})", badge.title, badge.help, i + 1);
-    const bool lit = context.tool == badge.title;
+    const bool lit = navigation.tool == badge.title;
     ImGui::SameLine(0, em(i == 0 ? 1 : 0.15F));
     if (room >= 0 ? labelled_button(badge.icon, badge.title, name, help, lit)
                   : icon_button(badge.icon, name, help, lit)) {
-      context.tool = badge.title;
+      navigation.tool = badge.title;
     }
   }
 }
 
-void draw_profile(Context& context, float width) {
-  const bool compared = context.session().is_compared("world.profile");
-  int profile = compared ? -1 : static_cast<int>(context.scene().world.fixes.profile);
+void draw_profile(Lab& lab, float width) {
+  const bool compared = lab.session().is_compared("world.profile");
+  int profile = compared ? -1 : static_cast<int>(lab.scene().world.fixes.profile);
   if (segments("profile", profile, scene::profile_names, width)) {
-    if (compared) toggle_comparison(context);
-    context.set("world.profile", std::string(scene::profile_names.at(profile)));
+    if (compared) toggle_comparison(lab);
+    lab.set("world.profile", std::string(scene::profile_names.at(profile)));
   }
   tooltip("stock: Bullet as it comes\nrecipe: with the usual advice\nrobust: with the cures");
 }
 
-void draw_history(Context& context) {
-  const session::History& history = context.session().history();
+void draw_history(Lab& lab, Notices& notices) {
+  const session::History& history = lab.session().history();
   const auto draw = [&](Icon icon, const char* verb, const session::Edit* edit, const char* keys) {
     ImGui::BeginDisabled(edit == nullptr);
     const bool pressed = icon_button(
@@ -76,14 +78,14 @@ void draw_history(Context& context) {
     ImGui::SameLine(0, 0);
     return pressed;
   };
-  if (draw(Icon::undo, "Undo", history.next_undo(), "Ctrl+Z")) undo(context);
-  if (draw(Icon::redo, "Redo", history.next_redo(), "Ctrl+Y")) redo(context);
+  if (draw(Icon::undo, "Undo", history.next_undo(), "Ctrl+Z")) undo(lab, notices);
+  if (draw(Icon::redo, "Redo", history.next_redo(), "Ctrl+Y")) redo(lab, notices);
 }
 
 }  // namespace
 
-void draw_top_bar(Context& context, const Rect& area, std::span<Tool* const> tools,
-                  Requests& requests) {
+void draw_top_bar(Lab& lab, Navigation& navigation, Notices& notices, const Rect& area,
+                  std::span<const std::unique_ptr<Tool>> tools, Requests& requests) {
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {em(0.5F), em(0.4F)});
   {
     const float margin = em(0.6F);
@@ -95,19 +97,19 @@ void draw_top_bar(Context& context, const Rect& area, std::span<Tool* const> too
         area.width() - profile_width - labelled_width("Compare") - icons_width - 3 * margin;
     const float scene_width = std::min(em(25.2F), area.width() / 4);
 
-    draw_scene_button(context, scene_width, requests);
-    draw_tools(context, tools, right - scene_width - em(2.5F));
+    draw_scene_button(lab, scene_width, requests);
+    draw_tools(navigation, tools, right - scene_width - em(2.5F));
     ImGui::SameLine(right);
-    draw_profile(context, profile_width);
+    draw_profile(lab, profile_width);
     ImGui::SameLine(0, margin);
-    const bool comparing = !context.session().variants().empty();
+    const bool comparing = !lab.session().variants().empty();
     if (labelled_button(Icon::compare, "Compare", "Compare profiles",
                         comparing ? "End the comparison (C)" : "All three side by side (C)",
                         comparing)) {
-      toggle_comparison(context);
+      toggle_comparison(lab);
     }
     ImGui::SameLine(0, margin);
-    draw_history(context);
+    draw_history(lab, notices);
     requests.shortcuts |= icon_button(Icon::help, "Shortcuts", "Keys and mouse (F1)");
   }
   ImGui::PopStyleVar();

@@ -6,8 +6,10 @@
 
 #include "impactlab/ui/actions.hpp"
 #include "impactlab/ui/bars.hpp"
+#include "impactlab/ui/lab.hpp"
 #include "impactlab/ui/number_field.hpp"
 #include "impactlab/ui/plot.hpp"
+#include "impactlab/ui/plots.hpp"
 
 namespace impactlab::ui {
 namespace {
@@ -41,19 +43,20 @@ std::string describe(const sim::Command& command) {
 /// The bar of time, with the events above it and the user's commands on it.
 class Scrubber {
  public:
-  Scrubber(Context& context, const Rect& box)
-      : context_(context),
-        session_(context.session()),
+  Scrubber(const session::Session& session, std::size_t variant, const Rect& box)
+      : session_(session),
+        variant_(variant),
         left_(box.low.x + em(0.5F)),
         width_(std::max(box.width() - em(), 1.0F)),
         y_(std::round(box.low.y + box.height() * 0.44F)),
         span_(session_.is_replay() ? session_.end_time()
-                                   : std::max(session_.end_time(), context.scene().duration)),
+                                   : std::max(session_.end_time(), session.scene().duration)),
         mouse_(ImGui::GetIO().MousePos.x) {
     span_ = std::max(span_, session::same_moment);
   }
 
-  void draw() {
+  /// Returns the time that the user holds it at.
+  std::optional<double> draw() {
     draw_ruler();
     const float half = em(0.16F);
     const auto band = [&](double until, Color color) {
@@ -66,16 +69,12 @@ class Scrubber {
     ImGui::GetWindowDrawList()->AddCircleFilled({x_of(session_.time()), y_}, em(0.42F),
                                                 colors::text);
 
-    if (!ImGui::IsItemHovered() && !ImGui::IsItemActive()) return;
+    if (!ImGui::IsItemHovered() && !ImGui::IsItemActive()) return std::nullopt;
     const double pointed = std::clamp((mouse_ - left_) / width_ * span_, 0.0, span_);
     const bool clicks_mark = marked_time_ && !ImGui::IsMouseDragging(ImGuiMouseButton_Left);
     const double time = clicks_mark ? *marked_time_ : pointed;
     tooltip(fmt::format("{:.3f} s{}", time, marks_under_mouse_));
-    if (!ImGui::IsItemActive()) return;
-    context_.later([&context = context_, time] {
-      context.session().paused = true;
-      context.session().seek(time);
-    });
+    return ImGui::IsItemActive() ? std::optional(time) : std::nullopt;
   }
 
  private:
@@ -102,7 +101,7 @@ class Scrubber {
   }
 
   void draw_marks() {
-    const session::Track& track = session_.track(context_.focus);
+    const session::Track& track = session_.track(variant_);
     std::array<float, 5> last_x{-1e9F, -1e9F, -1e9F, -1e9F, -1e9F};
     for (const frame::Event& event : track.events()) {
       note(event.time, event);
@@ -126,8 +125,8 @@ class Scrubber {
     }
   }
 
-  Context& context_;
   const session::Session& session_;
+  std::size_t variant_;
   float left_;
   float width_;
   float y_;
@@ -138,66 +137,65 @@ class Scrubber {
   std::string marks_under_mouse_;
 };
 
-void draw_buttons(Context& context) {
-  const session::Session& session = context.session();
-  if (icon_button(Icon::restart, "Restart", "Restart, keeping the parameters (R)"))
-    restart(context);
+void draw_buttons(Lab& lab) {
+  const session::Session& session = lab.session();
+  if (icon_button(Icon::restart, "Restart", "Restart, keeping the parameters (R)")) restart(lab);
   ImGui::SameLine(0, 0);
-  if (icon_button(Icon::step_back, "Step back", "One step back (,)")) step(context, false);
+  if (icon_button(Icon::step_back, "Step back", "One step back (,)")) step(lab, false);
   ImGui::SameLine(0, em(0.2F));
   const float side = ImGui::GetFrameHeight();
-  if (hot_area("Play", {side + em(0.6F), side})) toggle_pause(context);
+  if (hot_area("Play", {side + em(0.6F), side})) toggle_pause(lab);
   fill(item_rect(), ImGui::IsItemHovered() ? rgb(0x7DBBFF) : colors::accent, em(0.35F));
   draw_icon(session.paused ? Icon::play : Icon::pause, item_rect().center(), em(), colors::bar);
   tooltip(session.paused ? "Play (Space)" : "Pause (Space)");
   ImGui::SameLine(0, em(0.2F));
-  if (icon_button(Icon::step_forward, "Step", "One step on (.)")) step(context, true);
+  if (icon_button(Icon::step_forward, "Step", "One step on (.)")) step(lab, true);
 }
 
-void draw_clock(const Context& context) {
+void draw_clock(const Lab& lab) {
   ImGui::Dummy({em(4.6F), ImGui::GetFrameHeight()});
   const Rect box = item_rect();
-  const double time = context.session().time();
+  const double time = lab.session().time();
   draw_text({box.low.x, box.center().y - em()}, fmt::format("{:.{}f} s", time, time < 100 ? 3 : 1),
             colors::text);
   const UseFont font(Font::small);
-  draw_text({box.low.x, box.center().y + em(0.05F)}, fmt::format("step {}", context.frame(0).step),
+  draw_text({box.low.x, box.center().y + em(0.05F)}, fmt::format("step {}", lab.frame(0).step),
             colors::muted);
 }
 
 }  // namespace
 
-void draw_transport_bar(Context& context, const Rect& area) {
+void draw_transport_bar(Lab& lab, Plots& plots, const Rect& area) {
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {em(0.5F), em(0.33F)});
   {
     const float top = std::floor((area.height() - ImGui::GetFrameHeight()) / 2);
     const Pane pane("transport", area, colors::bar, {em(0.5F), top});
-    draw_buttons(context);
+    draw_buttons(lab);
     ImGui::SameLine(0, em(0.7F));
-    draw_clock(context);
+    draw_clock(lab);
 
     const float speed_width = em(4.6F);
     const float right = area.width() - speed_width - 2 * ImGui::GetFrameHeight() - em(1.5F);
     ImGui::SameLine(0, 0);
     ImGui::SetCursorPosY(0);
     hot_area("Timeline", {right - ImGui::GetCursorPosX() - em(0.5F), area.height()});
-    Scrubber(context, item_rect()).draw();
+    if (const auto time = Scrubber(lab.session(), lab.focus, item_rect()).draw()) lab.go_to(*time);
 
     ImGui::SetCursorPos({right, top});
     const NumberEdit speed = number_field(
-        "Speed", context.scene().stepping.speed,
+        "Speed", lab.scene().stepping.speed,
         {{least_speed, greatest_speed, "×", true}, least_speed, greatest_speed, {}, speed_width});
     tooltip("Speed of play (- and =, and 0 for real time). It leaves the physics unchanged.");
     if (speed.changed)
-      context.later([&context, speed] { context.session().set_speed(speed.value); });
+      lab.later([speed](session::Session& session) { session.set_speed(speed.value); });
     ImGui::SameLine();
-    const bool loop = context.session().loop;
+    const bool loop = lab.session().loop;
     if (icon_button(Icon::loop, "Loop", "Play the scene's duration again and again", loop)) {
-      context.later([&context, loop] { context.session().loop = !loop; });
+      lab.later([loop](session::Session& session) { session.loop = !loop; });
     }
     ImGui::SameLine(0, em(0.1F));
-    if (icon_button(Icon::chart, "Plots", "Show the plots (P)", shows_plots(context))) {
-      toggle_plots(context);
+    if (icon_button(Icon::chart, "Plots", "Show the plots (P)", plots.is_shown())) {
+      plots.toggle();
     }
   }
   ImGui::PopStyleVar();

@@ -5,10 +5,13 @@
 
 #include "impactlab/files/errors.hpp"
 #include "impactlab/files/output_file.hpp"
+#include "impactlab/record/framing.hpp"
 #include "impactlab/ui/actions.hpp"
 #include "impactlab/ui/camera_control.hpp"
 #include "impactlab/ui/file_dialog.hpp"
+#include "impactlab/ui/form.hpp"
 #include "impactlab/ui/frame_clock.hpp"
+#include "impactlab/ui/measure_plot.hpp"
 #include "impactlab/ui/panels/panels.hpp"
 #include "impactlab/ui/scene_browser.hpp"
 #include "impactlab/ui/shortcuts.hpp"
@@ -26,38 +29,63 @@ constexpr double time_to_rest = 1;     // s
 constexpr double resting_wait = 0.15;  // s
 constexpr double saving_interval = 2;  // s
 
-/// The loop that ties the window, the session and the panels together.
+/// Owns the parts of the window, gives each panel and tool those that it needs, and runs the loop.
 class Viewer {
  public:
-  Viewer(Context& context, fs::path settings_file, fs::path state_file)
-      : context_(context),
-        settings_file_(std::move(settings_file)),
+  Viewer(Opened opened, Preferences preferences, fs::path settings_file, fs::path state_file)
+      : settings_file_(std::move(settings_file)),
         state_file_(std::move(state_file)),
-        saved_(context.preferences),
-        window_(context.preferences),
-        governor_(render::suggested_quality()),
-        panels_(make_panels()) {
-    for (const auto make : {make_drag_tool, make_throw_tool, make_shoot_tool, make_push_tool}) {
-      tools_.push_back(own_tools_.emplace_back(make()).get());
-    }
-    for (const std::unique_ptr<Panel>& panel : panels_) {
-      if (Tool* tool = panel->tool()) tools_.push_back(tool);
-    }
-    shortcuts_ = general_shortcuts(tools_, requests_);
-    for (const std::unique_ptr<Panel>& panel : panels_) {
-      std::ranges::move(panel->shortcuts(), std::back_inserter(shortcuts_));
-    }
-    context_.tool = tools_.front()->badge().title;
-    context_.page = context_.preferences.flag("page", true) ? panels_.front()->badge().title : "";
-    context_.overlaid = context_.preferences.flag("overlaid", false);
+        preferences_(std::move(preferences)),
+        saved_(preferences_),
+        lab_(std::move(opened.session), notices_),
+        document_(std::move(opened.source), lab_, notices_),
+        window_(preferences_),
+        governor_(render::suggested_quality()) {
+    // In the order of the top bar, and of the side bar.
+    tools_.push_back(make_drag_tool(lab_, markup_));
+    tools_.push_back(make_throw_tool(lab_, markup_));
+    tools_.push_back(make_shoot_tool(lab_, markup_));
+    tools_.push_back(make_push_tool(lab_, markup_));
+    tools_.push_back(make_move_tool(lab_, selection_, viewpoint_, markup_, notices_));
+
+    panels_.push_back(make_scene_panel(lab_, form_, navigation_));
+    panels_.push_back(make_parameters_panel(lab_, form_));
+    panels_.push_back(
+        make_inspect_panel(lab_, selection_, viewpoint_, markup_, plots_, form_, notices_));
+    panels_.push_back(make_time_panel(lab_, display_, plots_, form_, preferences_));
+    panels_.push_back(make_view_panel(lab_, viewpoint_, display_, preferences_));
+    panels_.push_back(make_compare_panel(lab_, display_));
+    panels_.push_back(make_sweep_panel(lab_, plots_, notices_));
+    panels_.push_back(make_ballistics_panel(lab_, document_, markup_, plots_, form_, navigation_));
+    panels_.push_back(
+        make_edit_panel(lab_, document_, selection_, viewpoint_, form_, navigation_, notices_));
+    panels_.push_back(make_advice_panel(lab_, document_, selection_, notices_));
+    panels_.push_back(make_replay_panel(lab_, document_, markup_, notices_));
+    panels_.push_back(
+        make_record_panel(lab_, viewpoint_, display_, markup_, plots_, preferences_, notices_));
+
+    const auto add = [&](std::vector<Shortcut> more) {
+      std::ranges::move(more, std::back_inserter(shortcuts_));
+    };
+    add(playing_shortcuts(lab_, notices_));
+    add(looking_shortcuts(selection_, viewpoint_, plots_, notices_));
+    add(window_shortcuts(tools_, navigation_, requests_));
+    for (const std::unique_ptr<Panel>& panel : panels_) add(panel->shortcuts());
+
+    navigation_.tool = tools_.front()->badge().title;
+    navigation_.page = preferences_.flag("page", true) ? panels_.front()->badge().title : "";
+    display_.overlaid = preferences_.flag("overlaid", false);
     window_.gui().probing = !state_file_.empty();
+    present_scene();
   }
 
+  Notices& notices() { return notices_; }
+
   void run() {
-    while (!context_.is_quitting()) {
+    while (!quitting_) {
       const bool resting = quiet_for_ > time_to_rest;
-      context_.frame_time = clock_.tick(context_.scene().stepping);
-      simulate(resting ? 0 : context_.frame_time);
+      display_.frame_time = clock_.tick(lab_.scene().stepping);
+      simulate(resting ? 0 : display_.frame_time);
       window_.poll(resting ? resting_wait : 0);
       draw();
       finish_frame();
@@ -66,72 +94,80 @@ class Viewer {
   }
 
  private:
-  void simulate(double frame_time) {
-    session::Session& session = context_.session();
-    context_.attempt([&] { session.update(frame_time, clock_.deadline(context_.draw_time)); });
-    context_.refresh_frames();
-    rig_.update(context_);
-    session.note_camera(context_.camera.eye, context_.camera.target, context_.camera.fov);
+  /// A scene opens with its own camera, plots and overlays.
+  void present_scene() {
+    const scene::Scene& scene = lab_.scene();
+    const render::Camera camera = record::opening_camera(scene, lab_.frame());
+    viewpoint_ = {camera, camera, scene.direction.camera.follow};
+    selection_.clear();
+    plots_.reset(opening_plots(scene, lab_.frame()));
 
-    std::string failures;
-    for (std::size_t i = 0; i < session.runs().size(); ++i) {
-      const std::string& failure = session.track(i).failure();
-      if (!failure.empty()) failures += (failures.empty() ? "" : "\n") + failure;
+    const frame::Overlays defaults = record::overlays_of(scene);
+    for (const frame::OverlaySwitch& overlay : frame::overlay_switches) {
+      display_.overlays.*overlay.flag =
+          preferences_.flag("overlay." + std::string(overlay.key), defaults.*overlay.flag) ||
+          (defaults.*overlay.flag && !scene.panel.overlays.empty());
     }
-    if (std::exchange(failures_, failures) != failures && !failures.empty()) {
-      context_.complain("The run stopped: " + failures);
-    }
+  }
+
+  void simulate(double frame_time) {
+    lab_.play(frame_time, clock_.deadline(display_.draw_time));
+    plots_.observe(lab_.session());
+    rig_.update();
+    lab_.note_camera(viewpoint_.camera.eye, viewpoint_.camera.target, viewpoint_.camera.fov);
   }
 
   void draw() {
     const double start = clock_.seconds_since_tick();
-    context_.framebuffer_size = window_.framebuffer_size();
+    display_.framebuffer_size = window_.framebuffer_size();
     const std::optional<render::Quality> chosen =
-        render::quality_named(context_.preferences.text("quality"));
-    context_.quality = chosen ? *chosen : governor_.observe(context_.draw_time);
-    window_.set_title(title_of(context_.scene()) + " - Impact Lab");
+        render::quality_named(preferences_.text("quality"));
+    display_.quality = chosen ? *chosen : governor_.observe(display_.draw_time);
 
-    window_.begin_frame(static_cast<float>(context_.preferences.number("zoom", 1, 0.75, 3)));
+    window_.set_title((document_.has_changes() ? "* " : "") + title_of(lab_.scene()) +
+                      " - Impact Lab");
+    window_.begin_frame(static_cast<float>(preferences_.number("zoom", 1, 0.75, 3)));
     draw_panels();
+
     window_.clear(colors::panel);
-    context_.attempt([&] { stage_.render(context_); });
+    notices_.attempt([&] { stage_.render(); });
     tell_panels(&Panel::after_views);
     window_.draw_panels();
     tell_panels(&Panel::after_panels);
     window_.show();
-    context_.draw_time = clock_.seconds_since_tick() - start;
+    display_.draw_time = clock_.seconds_since_tick() - start;
   }
 
   void draw_panels() {
     const bool keys_are_free =
         !ImGui::GetIO().WantTextInput && !ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
-    if (keys_are_free) run_shortcuts(context_, shortcuts_, window_.input().presses);
-    for (const std::unique_ptr<Panel>& panel : panels_) {
-      guarded(context_, [&] { panel->update(context_); });
-    }
+    if (keys_are_free) run_shortcuts(notices_, shortcuts_, window_.input().presses);
+    for (const std::unique_ptr<Panel>& panel : panels_) guarded(notices_, [&] { panel->update(); });
+    if (document_.is_loading()) markup_.status = "Opening the file";
 
     const Layout layout = lay_out(vec(ImGui::GetIO().DisplaySize), shows_panels_,
-                                  !context_.page.empty(), shows_plots(context_));
-    const auto in_hand = std::ranges::find(tools_, context_.tool,
-                                           [](const Tool* tool) { return tool->badge().title; });
-    Tool* tool = in_hand != tools_.end() ? *in_hand : tools_.front();
+                                  !navigation_.page.empty(), plots_.is_shown());
+    const auto in_hand = std::ranges::find(tools_, navigation_.tool,
+                                           [](const auto& tool) { return tool->badge().title; });
+    Tool* tool = (in_hand != tools_.end() ? *in_hand : tools_.front()).get();
     if (shows_panels_) {
-      draw_top_bar(context_, layout.top_bar, tools_, requests_);
-      draw_side_bar(context_, layout, panels_);
-      if (layout.plots.height() > 0) draw_plot_strip(context_, layout.plots);
-      draw_transport_bar(context_, layout.transport);
+      draw_top_bar(lab_, navigation_, notices_, layout.top_bar, tools_, requests_);
+      draw_side_bar(navigation_, notices_, layout, panels_);
+      if (layout.plots.height() > 0)
+        draw_plot_strip(lab_, selection_, plots_, notices_, layout.plots);
+      draw_transport_bar(lab_, plots_, layout.transport);
     }
-    stage_.interact(context_, layout.view, tool,
-                    keys_are_free ? window_.input().flight() : glm::vec3(0));
-    stage_.draw_labels(context_);
-    draw_cards(context_, layout.view, shows_panels_ ? tool : nullptr);
-    guarded(context_, [&] { draw_dialogs(); });
+    stage_.interact(layout.view, tool, keys_are_free ? window_.input().flight() : glm::vec3(0));
+    stage_.draw_labels();
+    draw_cards(lab_, display_, markup_, notices_, layout.view, shows_panels_ ? tool : nullptr);
+    guarded(notices_, [&] { document_.update(layout.view); });
+    guarded(notices_, [&] { draw_dialogs(); });
   }
 
   void draw_dialogs() {
-    if (const std::optional<std::string> name = browser_.draw(context_, requests_)) {
-      context_.open(*name);
-      if (!context_.page.empty()) context_.page = panels_.front()->badge().title;
+    if (const std::optional<std::string> name = browser_.draw(requests_)) {
+      document_.open(*name);
+      if (!navigation_.page.empty()) navigation_.page = panels_.front()->badge().title;
     }
     draw_shortcut_list(shortcuts_, requests_.shortcuts);
 
@@ -139,97 +175,105 @@ class Viewer {
     if (const std::optional<fs::path> path = open_dialog_.draw()) open_file(*path);
     for (const fs::path& path : window_.input().drops) open_file(path);
 
-    if (context_.offer) {
-      offer_ = *std::exchange(context_.offer, std::nullopt);
+    if (plots_.offer) {
+      offer_ = *std::exchange(plots_.offer, std::nullopt);
       save_dialog_.show(FileDialog::Purpose::save, "Export", offer_.file_name,
                         {fs::path(offer_.file_name).extension().string()});
     }
     if (const std::optional<fs::path> path = save_dialog_.draw()) {
       files::write_file(*path, offer_.bytes);
-      context_.notify("Saved " + path->string());
+      notices_.notify("Saved " + path->string());
     }
   }
 
   void open_file(const fs::path& path) {
-    const auto takes_it = [&](const auto& panel) { return panel->open_file(context_, path); };
-    if (std::ranges::none_of(panels_, takes_it)) context_.open(path.string());
+    const auto takes_it = [&](const auto& panel) { return panel->open_file(path); };
+    if (std::ranges::none_of(panels_, takes_it)) document_.open(path.string());
   }
 
-  void tell_panels(void (Panel::*hook)(Context&)) {
+  void tell_panels(void (Panel::*hook)()) {
     for (const std::unique_ptr<Panel>& panel : panels_) {
-      context_.attempt([&] { ((*panel).*hook)(context_); });
+      notices_.attempt([&] { ((*panel).*hook)(); });
     }
   }
 
   void finish_frame() {
     const Input& input = window_.input();
     if (!state_file_.empty()) {
-      files::write_file(state_file_, describe_state(context_, stage_, frames_,
-                                                    !input.active && !input.has_backlog()));
+      const StateReport state{lab_,     document_,   selection_, viewpoint_,
+                              display_, navigation_, notices_,   stage_};
+      files::write_file(state_file_, state.text(frames_, !input.active && !input.has_backlog()));
     }
+
     const Requests requests = std::exchange(requests_, {});
     if (requests.toggle_panels) {
       shows_panels_ = !shows_panels_;
-      if (!shows_panels_) context_.notify("Tab brings the panels back");
+      if (!shows_panels_) notices_.notify("Tab brings the panels back");
     }
     if (requests.full_screen) window_.toggle_full_screen();
-    if (window_.take_close_request() || requests.quit) {
-      const auto agrees = [&](const auto& panel) { return panel->may_quit(context_); };
-      if (std::ranges::all_of(panels_, agrees)) context_.quit();
+    if ((window_.take_close_request() || requests.quit) &&
+        std::ranges::all_of(panels_, &Panel::may_quit)) {
+      document_.quit([this] { quitting_ = true; });
     }
 
-    const std::uint64_t openings = context_.openings();
-    context_.run_changes();
-    if (frames_++ == 0 || context_.openings() != openings) clock_.forgive();
+    const std::uint64_t openings = lab_.openings();
+    lab_.run_changes();
+    if (lab_.openings() != openings) present_scene();
+    if (frames_++ == 0 || lab_.openings() != openings) clock_.forgive();
 
-    const session::Session& session = context_.session();
+    const session::Session& session = lab_.session();
     const bool quiet = session.paused && !session.work() && !input.active &&
                        input.flight() == glm::vec3(0) && !ImGui::IsAnyItemActive() &&
-                       context_.status.empty();
-    quiet_for_ = quiet ? quiet_for_ + context_.frame_time : 0;
-    context_.sketch.clear();
-    context_.labels.clear();
-    context_.status.clear();
-    context_.hovered = frame::no_body;
+                       markup_.status.empty();
+    quiet_for_ = quiet ? quiet_for_ + display_.frame_time : 0;
+    markup_ = {};
 
-    unsaved_for_ += context_.frame_time;
+    unsaved_for_ += display_.frame_time;
     if (unsaved_for_ > saving_interval) save_settings();
   }
 
   void save_settings() {
     unsaved_for_ = 0;
-    Preferences& preferences = context_.preferences;
-    window_.remember(preferences);
-    preferences.set("page", !context_.page.empty());
-    preferences.set("overlaid", context_.overlaid);
-    if (settings_file_.empty() || preferences == saved_) return;
-    saved_ = preferences;
-    if (!context_.attempt([&] { preferences.write(settings_file_); })) settings_file_.clear();
+    window_.remember(preferences_);
+    preferences_.set("page", !navigation_.page.empty());
+    preferences_.set("overlaid", display_.overlaid);
+    if (settings_file_.empty() || preferences_ == saved_) return;
+    saved_ = preferences_;
+    if (!notices_.attempt([&] { preferences_.write(settings_file_); })) settings_file_.clear();
   }
 
-  Context& context_;
   fs::path settings_file_;
   fs::path state_file_;
+  Preferences preferences_;
   Preferences saved_;
 
+  Notices notices_;
+  Lab lab_;
+  Document document_;
+  Selection selection_;
+  Viewpoint viewpoint_;
+  Display display_;
+  Markup markup_;
+  Navigation navigation_;
+  Plots plots_{preferences_};
+  Form form_{lab_, navigation_};
+
   Window window_;  // before all that holds OpenGL objects
-  Stage stage_;
-  CameraRig rig_;
+  Stage stage_{lab_, selection_, viewpoint_, display_, markup_, navigation_, notices_};
+  CameraRig rig_{lab_, viewpoint_, display_};
   FrameClock clock_;
   QualityGovernor governor_;
-
+  std::vector<std::unique_ptr<Tool>> tools_;
   std::vector<std::unique_ptr<Panel>> panels_;
-  std::vector<std::unique_ptr<Tool>> own_tools_;
-  std::vector<Tool*> tools_;
   std::vector<Shortcut> shortcuts_;
   Requests requests_;
-  SceneBrowser browser_;
+  SceneBrowser browser_{document_};
   FileDialog open_dialog_;
   FileDialog save_dialog_;
   Offer offer_;
 
-  std::string failures_;
   bool shows_panels_ = true;
+  bool quitting_ = false;
   std::int64_t frames_ = 0;
   double quiet_for_ = 0;
   double unsaved_for_ = 0;
@@ -249,23 +293,13 @@ void run_viewer(const ViewerOptions& options) {
     settings_file.clear();
   }
 
-  const session::SessionOptions session_options{options.threads, frame_budget(preferences)};
-  Source source{options.scene, options.overrides};
-  std::unique_ptr<session::Session> session;
-  if (replay::is_replay(options.scene)) {
-    session = std::make_unique<session::Session>(
-        std::make_shared<const replay::Replay>(options.scene), session_options);
-    session->set(options.overrides);
-    if (!options.compare.empty()) session->compare(analysis::parse_variants(options.compare));
-    source = {};
-  } else {
-    session = open_session(source, options.compare, session_options);
-  }
-  session->paused = options.paused;
+  Opened opened = open_source({options.scene, options.overrides}, options.compare,
+                              {options.threads, frame_budget(preferences)});
+  opened.session->paused = options.paused;
 
-  Context context(std::move(session), std::move(source), std::move(preferences));
-  if (!settings_problem.empty()) context.complain(settings_problem);
-  Viewer(context, settings_file, options.state_file).run();
+  Viewer viewer(std::move(opened), std::move(preferences), settings_file, options.state_file);
+  if (!settings_problem.empty()) viewer.notices().complain(settings_problem);
+  viewer.run();
 }
 
 }  // namespace impactlab::ui

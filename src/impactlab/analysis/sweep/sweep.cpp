@@ -1,9 +1,6 @@
 #include "impactlab/analysis/sweep.hpp"
 
 #include <nlohmann/json.hpp>
-#include <sched.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -15,14 +12,6 @@
 namespace impactlab::analysis {
 namespace {
 
-constexpr int background_niceness = 10;
-
-std::size_t usable_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-  return std::max(1U, std::thread::hardware_concurrency());
-}
-
 void add_line(std::string& csv, const std::vector<std::string>& cells) {
   for (const std::string& cell : cells) csv += files::csv_cell(cell) + ',';
   csv.back() = '\n';
@@ -30,21 +19,29 @@ void add_line(std::string& csv, const std::vector<std::string>& cells) {
 
 }  // namespace
 
-Sweep::Sweep(SweepPlan plan, int threads, Priority priority) : plan_(std::move(plan)) {
+Sweep::Sweep(SweepPlan plan, int threads, platform::Priority priority) : plan_(std::move(plan)) {
   plan_.check();
   rows_.resize(plan_.runs());
-  const std::size_t allowed = threads > 0 ? threads : usable_cores();
+  const std::size_t allowed = threads > 0 ? threads : platform::usable_cores();
   const std::size_t workers = std::min(allowed, rows_.size());
   // Whole runs share the cores best; only the cores that are left over go into a run's own steps.
-  const int threads_each = priority == Priority::normal ? static_cast<int>(allowed / workers) : 1;
-  working_ = workers;
+  const int threads_each =
+      priority == platform::Priority::normal ? static_cast<int>(allowed / workers) : 1;
   for (std::size_t index = 0; index < workers; ++index) {
-    threads_.emplace_back([this, threads_each, priority] { work(threads_each, priority); });
+    workers_.emplace_back().start(
+        [this, threads_each](const platform::Progress& progress) {
+          return work(threads_each, progress);
+        },
+        priority);
   }
 }
 
 Sweep::~Sweep() {
   cancel();
+}
+
+void Sweep::cancel() {
+  for (auto& worker : workers_) worker.cancel();
 }
 
 const SweepRow* Sweep::row(std::size_t run) const {
@@ -53,8 +50,8 @@ const SweepRow* Sweep::row(std::size_t run) const {
 }
 
 bool Sweep::has_ended(std::chrono::milliseconds patience) const {
-  std::unique_lock lock(mutex_);
-  return ended_.wait_for(lock, patience, [this] { return working_ == 0; });
+  return std::ranges::all_of(workers_,
+                             [&](const auto& worker) { return worker.has_ended(patience); });
 }
 
 std::string Sweep::csv() const {
@@ -75,28 +72,25 @@ std::string Sweep::csv() const {
   return text;
 }
 
-void Sweep::work(int threads, Priority priority) {
-  // On Linux this lowers the one thread, which keeps a window smooth while all cores are busy.
-  if (priority == Priority::background) setpriority(PRIO_PROCESS, gettid(), background_niceness);
-  for (std::size_t run = next_run_++; run < rows_.size() && !cancelled_; run = next_run_++) {
-    std::optional<SweepRow> result = measure(run, threads);
+void Sweep::work(int threads, const platform::Progress& progress) {
+  for (std::size_t run = next_run_++; run < rows_.size() && !progress.cancelled;
+       run = next_run_++) {
+    std::optional<SweepRow> result = measure(run, threads, progress);
     if (!result) break;
     const std::scoped_lock lock(mutex_);
     rows_[run] = std::make_unique<const SweepRow>(std::move(*result));
     ++rows_done_;
   }
-  const std::scoped_lock lock(mutex_);
-  --working_;
-  ended_.notify_all();
 }
 
-std::optional<SweepRow> Sweep::measure(std::size_t run, int threads) const {
+std::optional<SweepRow> Sweep::measure(std::size_t run, int threads,
+                                       const platform::Progress& progress) const {
   SweepRow result{std::vector<Reading>(plan_.measures.size())};
   try {
     sim::Simulation simulation(scene::with(plan_.scene, plan_.overrides(run)), threads);
     bool stopped = false;
     const auto expectations =
-        analysis::run(simulation, {.cancelled = [&] { return stopped = cancelled_; }});
+        analysis::run(simulation, {.cancelled = [&] { return stopped = progress.cancelled; }});
     if (stopped) return std::nullopt;
     const auto json = report(simulation, expectations);
     std::ranges::transform(plan_.measures, result.readings.begin(),

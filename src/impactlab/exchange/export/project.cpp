@@ -4,6 +4,7 @@
 #include "impactlab/exchange/export/timed.hpp"
 #include "impactlab/files/errors.hpp"
 #include "impactlab/files/output_file.hpp"
+#include "impactlab/platform/paths.hpp"
 
 namespace impactlab::exchange {
 namespace {
@@ -28,7 +29,7 @@ std::vector<File> fixed_files() {
 /// The folder with this program's CMake package, in a build or an installation; or empty.
 fs::path own_package() {
   std::error_code ignored;
-  const fs::path folder = fs::read_symlink("/proc/self/exe", ignored).parent_path();
+  const fs::path folder = platform::program_file().parent_path();
   for (const fs::path& place : {folder, folder.parent_path(),
                                 (folder / IMPACTLAB_PACKAGE_FROM_PROGRAM).lexically_normal()}) {
     if (fs::exists(place / "impactlabConfig.cmake", ignored)) return place;

@@ -1,15 +1,18 @@
 #include <fmt/core.h>
 #include <imgui.h>
 
-#include <future>
-
 #include "impactlab/analysis/check.hpp"
 #include "impactlab/exchange/export.hpp"
 #include "impactlab/exchange/import.hpp"
 #include "impactlab/files/output_file.hpp"
 #include "impactlab/files/text.hpp"
+#include "impactlab/platform/job.hpp"
+#include "impactlab/ui/document.hpp"
 #include "impactlab/ui/file_dialog.hpp"
+#include "impactlab/ui/lab.hpp"
+#include "impactlab/ui/notices.hpp"
 #include "impactlab/ui/panels/panels.hpp"
+#include "impactlab/ui/selection.hpp"
 #include "impactlab/ui/widgets.hpp"
 
 namespace impactlab::ui {
@@ -21,44 +24,46 @@ constexpr std::size_t most_findings_shown = 40;
 constexpr std::size_t longest_preview = 6000;
 
 /// The scene of the variant that was last clicked.
-scene::Scene scene_in_focus(const Context& context) {
-  const auto& variants = context.session().variants();
-  return variants.empty() ? context.scene()
-                          : scene::with(context.scene(), variants[context.focus].overrides);
+scene::Scene scene_in_focus(const Lab& lab) {
+  const auto& variants = lab.session().variants();
+  return variants.empty() ? lab.scene() : scene::with(lab.scene(), variants[lab.focus].overrides);
 }
 
 class AdvicePanel final : public Panel {
  public:
+  AdvicePanel(Lab& lab, Document& document, Selection& selection, Notices& notices)
+      : lab_(lab), document_(document), selection_(selection), notices_(notices) {}
+
   Badge badge() const override {
     return {"Advice", "The pitfalls that this scene will meet, and the scene as C++", Icon::advice};
   }
 
-  void draw(Context& context) override {
-    refresh(context);
-    const auto& variants = context.session().variants();
-    const auto profile = static_cast<std::size_t>(context.scene().world.fixes.profile);
+  void draw() override {
+    refresh();
+    const auto& variants = lab_.session().variants();
+    const auto profile = static_cast<std::size_t>(lab_.scene().world.fixes.profile);
     heading(fmt::format("Pitfalls in {}", variants.empty() ? scene::profile_names.at(profile)
-                                                           : variants[context.focus].label));
-    draw_findings(context);
+                                                           : variants[lab_.focus].label));
+    draw_findings();
     heading("Take it to your game");
-    draw_code(context);
+    draw_code();
   }
 
-  void update(Context& context) override {
+  void update() override {
     if (const auto folder = export_dialog_.draw()) {
-      left_out_ = exchange::export_project(scene_in_focus(context), *folder);
-      context.notify(fmt::format("Wrote a CMake project to {}", folder->string()));
+      left_out_ = exchange::export_project(scene_in_focus(lab_), *folder);
+      notices_.notify(fmt::format("Wrote a CMake project to {}", folder->string()));
     }
     if (const auto path = import_dialog_.draw()) {
       files::write_file(*path, imported_.text);
-      context.open(path->string());
+      document_.open(path->string());
       if (!imported_.left_out.empty())
-        context.notify("The top of the scene file lists what was left out.");
+        notices_.notify("The top of the scene file lists what was left out.");
       imported_ = {};
     }
   }
 
-  bool open_file(Context& /*context*/, const fs::path& path) override {
+  bool open_file(const fs::path& path) override {
     if (files::lowercase(path.extension().string()) != ".bullet") return false;
     imported_ = exchange::import_bullet(path);
     import_dialog_.show(FileDialog::Purpose::save, "Save the imported scene",
@@ -68,37 +73,35 @@ class AdvicePanel final : public Panel {
 
  private:
   /// A check builds the whole world, so it runs beside the window, one at a time.
-  void refresh(const Context& context) {
-    if (pending_.valid()) {
-      if (pending_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
-      findings_ = pending_.get();
-    }
-    const std::pair wanted(context.revision(), context.focus);
+  void refresh() {
+    if (auto found = check_.take()) findings_ = std::move(found);
+    if (check_.is_pending()) return;
+    const std::pair wanted(lab_.revision(), lab_.focus);
     if (checked_ == wanted) return;
     checked_ = wanted;
-    if (std::exchange(openings_, context.openings()) != context.openings()) {
+    if (std::exchange(openings_, lab_.openings()) != lab_.openings()) {
       findings_.reset();
       left_out_.clear();
       copied_.clear();
     }
-    pending_ = std::async(std::launch::async,
-                          [scene = scene_in_focus(context)] { return analysis::check(scene); });
+    check_.start(
+        [scene = scene_in_focus(lab_)](platform::Progress&) { return analysis::check(scene); });
   }
 
-  void draw_findings(Context& context) const {
+  void draw_findings() {
     if (!findings_) {
       paragraph("Checking...");
       return;
     }
     if (findings_->empty()) paragraph("None found in how the scene starts.", colors::good);
-    if (const int lost = context.frame().metrics.tunnelled; lost > 0) {
+    if (const int lost = lab_.frame().metrics.tunnelled; lost > 0) {
       paragraph(fmt::format("In this run, {} {} tunnelled so far.", lost,
                             lost == 1 ? "body has" : "bodies have"),
                 colors::bad);
     }
     for (std::size_t index = 0; index < std::min(findings_->size(), most_findings_shown); ++index) {
       ImGui::PushID(static_cast<int>(index));
-      draw_finding(context, (*findings_)[index]);
+      draw_finding((*findings_)[index]);
       ImGui::PopID();
     }
     if (findings_->size() > most_findings_shown) {
@@ -106,7 +109,7 @@ class AdvicePanel final : public Panel {
     }
   }
 
-  static void draw_finding(Context& context, const analysis::Finding& finding) {
+  void draw_finding(const analysis::Finding& finding) {
     if (!section(fmt::format("{}: {}", analysis::title(finding.kind), finding.bodies.front()),
                  true))
       return;
@@ -117,39 +120,39 @@ class AdvicePanel final : public Panel {
       if (button("Apply fix",
                  fmt::format("Sets {} to {}; Ctrl+Z undoes it", change.key, change.value),
                  Emphasis::primary)) {
-        context.set(change.key, change.value);
+        lab_.set(change.key, change.value);
       }
       ImGui::SameLine();
     }
-    if (button("Select", "Selects the body")) context.selection = {.body = finding.bodies.front()};
+    if (button("Select", "Selects the body"))
+      selection_.set({scene::Item::body, finding.bodies.front()});
     ImGui::Spacing();
   }
 
-  void draw_code(Context& context) {
-    const Selection& selection = context.selection;
+  void draw_code() {
     const auto offer = [&](std::string_view label, const std::string& help, auto write) {
       if (!button(label, help, Emphasis::normal, -1)) return;
-      context.attempt([&] {
-        copied_ = write(scene_in_focus(context));
+      notices_.attempt([&] {
+        copied_ = write(scene_in_focus(lab_));
         ImGui::SetClipboardText(copied_.c_str());
-        context.notify("Copied the C++ to the clipboard");
+        notices_.notify("Copied the C++ to the clipboard");
       });
     };
-    if (!selection.body.empty()) {
-      offer("Copy body as C++", "The set-up of " + selection.body,
-            [&](const auto& scene) { return exchange::body_as_cpp(scene, selection.body); });
+    if (!selection_.body().empty()) {
+      offer("Copy body as C++", "The set-up of " + selection_.body(),
+            [&](const auto& scene) { return exchange::body_as_cpp(scene, selection_.body()); });
     }
-    if (!selection.joint.empty()) {
-      offer("Copy joint as C++", "The set-up of " + selection.joint,
-            [&](const auto& scene) { return exchange::joint_as_cpp(scene, selection.joint); });
+    if (!selection_.joint().empty()) {
+      offer("Copy joint as C++", "The set-up of " + selection_.joint(),
+            [&](const auto& scene) { return exchange::joint_as_cpp(scene, selection_.joint()); });
     }
     offer("Copy world as C++", "The world's set-up and its step", exchange::world_as_cpp);
     if (button("Export project", "A CMake project with every body and joint", Emphasis::normal,
                -1)) {
       export_dialog_.show(FileDialog::Purpose::save, "Name the project's folder",
-                          fs::path(context.scene().name).stem().concat("_cpp"));
+                          fs::path(lab_.scene().name).stem().concat("_cpp"));
     }
-    if (selection.body.empty() && selection.joint.empty())
+    if (selection_.body().empty() && selection_.joint().empty())
       paragraph("Select a body or a joint to copy it.");
     if (!left_out_.empty() && section("Left out of the project", true)) {
       for (const std::string& line : left_out_) paragraph(line);
@@ -160,9 +163,13 @@ class AdvicePanel final : public Panel {
     }
   }
 
+  Lab& lab_;
+  Document& document_;
+  Selection& selection_;
+  Notices& notices_;
   std::optional<std::pair<std::uint64_t, std::size_t>> checked_;
   std::uint64_t openings_ = 0;
-  std::future<std::vector<analysis::Finding>> pending_;
+  platform::Job<std::vector<analysis::Finding>> check_;
   std::optional<std::vector<analysis::Finding>> findings_;
 
   std::string copied_;
@@ -174,8 +181,9 @@ class AdvicePanel final : public Panel {
 
 }  // namespace
 
-std::unique_ptr<Panel> make_advice_panel() {
-  return std::make_unique<AdvicePanel>();
+std::unique_ptr<Panel> make_advice_panel(Lab& lab, Document& document, Selection& selection,
+                                         Notices& notices) {
+  return std::make_unique<AdvicePanel>(lab, document, selection, notices);
 }
 
 }  // namespace impactlab::ui

@@ -1,15 +1,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
-#include <future>
 
-#include "impactlab/ui/context.hpp"
+#include "impactlab/platform/job.hpp"
+#include "impactlab/ui/document.hpp"
+#include "impactlab/ui/form.hpp"
 #include "impactlab/ui/gui.hpp"
+#include "impactlab/ui/lab.hpp"
+#include "impactlab/ui/markup.hpp"
+#include "impactlab/ui/navigation.hpp"
 #include "impactlab/ui/panels/panels.hpp"
 #include "impactlab/ui/panels/shot_study.hpp"
-#include "impactlab/ui/parameter_widget.hpp"
 #include "impactlab/ui/plot.hpp"
+#include "impactlab/ui/plots.hpp"
 #include "impactlab/ui/widgets.hpp"
 
 namespace impactlab::ui {
@@ -31,83 +34,88 @@ struct ShotReport {
 
 class BallisticsPanel final : public Panel {
  public:
+  BallisticsPanel(Lab& lab, Document& document, Markup& markup, Plots& plots, Form& form,
+                  const Navigation& navigation)
+      : lab_(lab),
+        document_(document),
+        markup_(markup),
+        plots_(plots),
+        form_(form),
+        navigation_(navigation) {}
+
   Badge badge() const override {
     return {ballistics_title, "Fire projectiles, and compare integrators", Icon::target};
   }
 
   std::vector<Shortcut> shortcuts() override {
-    return {{"Enter", "Fire the chosen projectile", [this](Context& context) {
-               if (const scene::Projectile* projectile = chosen(context))
-                 context.apply(sim::Fire{projectile->name});
+    return {{"Enter", "Fire the chosen projectile", [this] {
+               if (const scene::Projectile* projectile = chosen())
+                 lab_.apply(sim::Fire{projectile->name});
              }}};
   }
 
-  void update(Context& context) override {
-    if (pending_.valid() &&
-        pending_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
-      report_ = pending_.get();
-    }
-    const scene::Projectile* projectile =
-        context.page == ballistics_title ? chosen(context) : nullptr;
+  void update() override {
+    if (auto report = study_.take()) report_ = std::move(report);
+    const scene::Projectile* projectile = navigation_.page == ballistics_title ? chosen() : nullptr;
     const auto inputs = projectile != nullptr
-                            ? PlannedShot::inputs_of(*projectile, context.scene(), context.frame())
+                            ? PlannedShot::inputs_of(*projectile, lab_.scene(), lab_.frame())
                             : std::nullopt;
     if (!inputs) {
       report_.reset();
       asked_.reset();
       return;
     }
-    if (inputs != asked_ && !pending_.valid()) {
+    if (inputs != asked_ && !study_.is_pending()) {
       asked_ = inputs;
-      pending_ =
-          std::async(std::launch::async, [given = *inputs, table = *projectile,
-                                          floor = context.scene().world.air.projectile_floor] {
-            ShotReport report{{given, table, floor}};
-            report.studies = study_methods(report.shot);
-            return report;
-          });
+      study_.start([given = *inputs, table = *projectile,
+                    floor = lab_.scene().world.air.projectile_floor](platform::Progress&) {
+        ShotReport report{{given, table, floor}};
+        report.studies = study_methods(report.shot);
+        return report;
+      });
     }
     if (!report_) return;
     const Color ink = report_->shot.solution.reachable ? colors::text : colors::bad;
-    context.sketch.path(report_->shot.path, {{to_srgb(ink), 0.55F}, 1.5F});
+    markup_.sketch.path(report_->shot.path, {{to_srgb(ink), 0.55F}, 1.5F});
   }
 
-  void draw(Context& context) override {
-    const scene::Projectile* projectile = chosen(context);
+  void draw() override {
+    const scene::Projectile* projectile = chosen();
     if (projectile == nullptr) {
       paragraph("This scene has no projectiles. A [projectile.NAME] table in its file adds one.");
-      if (button("Open the shooting range", {}, Emphasis::primary, -1)) context.open("ballistics");
+      if (button("Open the shooting range", {}, Emphasis::primary, -1))
+        document_.open("ballistics");
       return;
     }
     std::vector<std::string> names;
-    for (const scene::Projectile& each : context.scene().projectiles) names.push_back(each.name);
+    for (const scene::Projectile& each : lab_.scene().projectiles) names.push_back(each.name);
     name_ = projectile->name;
     choice("Projectile", name_, names);
     const std::string key = "projectile." + projectile->name;
     for (const char* part : {".integrator", ".compare", ".interval", ".aim.solver", ".aim.arc"}) {
-      draw_settings(context, key + part);
+      form_.draw(key + part);
     }
-    if (button("Fire", "Enter", Emphasis::primary, -1)) context.apply(sim::Fire{projectile->name});
+    if (button("Fire", "Enter", Emphasis::primary, -1)) lab_.apply(sim::Fire{projectile->name});
 
     if (report_) {
       draw_solution(*projectile);
       draw_methods(*projectile);
-      draw_errors(context);
+      draw_errors();
     } else if (!asked_) {
       paragraph("The body that it aims at is gone.");
     }
     if (section("Air")) {
       for (const char* part : {"wind", "gusts", "gust_period", "air_density", "speed_of_sound"}) {
-        draw_settings(context, std::string("world.") + part);
+        form_.draw(std::string("world.") + part);
       }
     }
     const IdScope scope("all");
-    if (section("All its parameters")) draw_settings(context, key);
+    if (section("All its parameters")) form_.draw(key);
   }
 
  private:
-  const scene::Projectile* chosen(const Context& context) const {
-    const std::vector<scene::Projectile>& all = context.scene().projectiles;
+  const scene::Projectile* chosen() const {
+    const std::vector<scene::Projectile>& all = lab_.scene().projectiles;
     const auto found = std::ranges::find(all, name_, &scene::Projectile::name);
     if (found != all.end()) return &*found;
     return all.empty() ? nullptr : all.data();
@@ -142,7 +150,7 @@ class BallisticsPanel final : public Panel {
     }
   }
 
-  void draw_errors(Context& context) const {
+  void draw_errors() const {
     // Below this lies rounding, which would only stretch the axis.
     const Axis error{.label = "error", .unit = "m", .logarithmic = true, .low = 1e-12};
     Plot by_time{"Error against time", {"time", "s"}, error};
@@ -162,20 +170,28 @@ class BallisticsPanel final : public Panel {
     by_step.cursor = report_->shot.inputs.gun.step;
     for (const Plot* plot : {&by_time, &by_step}) {
       ImGui::Spacing();
-      draw_plot(context, *plot, {0, em(11)});
+      draw_plot(plots_, *plot, {0, em(11)});
     }
   }
 
+  Lab& lab_;
+  Document& document_;
+  Markup& markup_;
+  Plots& plots_;
+  Form& form_;
+  const Navigation& navigation_;
   std::string name_;
   std::optional<PlannedShot::Inputs> asked_;
-  std::future<ShotReport> pending_;
+  platform::Job<ShotReport> study_;
   std::optional<ShotReport> report_;
 };
 
 }  // namespace
 
-std::unique_ptr<Panel> make_ballistics_panel() {
-  return std::make_unique<BallisticsPanel>();
+std::unique_ptr<Panel> make_ballistics_panel(Lab& lab, Document& document, Markup& markup,
+                                             Plots& plots, Form& form,
+                                             const Navigation& navigation) {
+  return std::make_unique<BallisticsPanel>(lab, document, markup, plots, form, navigation);
 }
 
 }  // namespace impactlab::ui

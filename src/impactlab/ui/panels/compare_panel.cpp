@@ -2,7 +2,9 @@
 
 #include <array>
 
+#include "impactlab/ui/display.hpp"
 #include "impactlab/ui/gui.hpp"
+#include "impactlab/ui/lab.hpp"
 #include "impactlab/ui/panels/panels.hpp"
 #include "impactlab/ui/widgets.hpp"
 
@@ -31,8 +33,8 @@ std::vector<std::string> lines_of(const std::vector<analysis::Variant>& variants
   return lines;
 }
 
-void draw_earlier_run(Context& context) {
-  const session::Session& session = context.session();
+void draw_earlier_run(Lab& lab) {
+  const session::Session& session = lab.session();
   heading("With the earlier run");
   if (!session.variants().empty()) {
     paragraph("Not while variants are compared.");
@@ -40,7 +42,7 @@ void draw_earlier_run(Context& context) {
   }
   bool rerun = session.rerun_on_change;
   if (toggle("Run again on each change", rerun, "From the start, with the same throws")) {
-    context.later([&context, rerun] { context.session().rerun_on_change = rerun; });
+    lab.later([rerun](session::Session& live) { live.rerun_on_change = rerun; });
   }
   if (session.previous() == nullptr) {
     paragraph(
@@ -50,24 +52,26 @@ void draw_earlier_run(Context& context) {
   }
   if (!session.previous()->is_rebuilding()) {
     const scene::Scene& earlier = session.previous()->simulation().scene();
-    for (const scene::Override& change : session::differences(context.scene(), earlier)) {
+    for (const scene::Override& change : session::differences(lab.scene(), earlier)) {
       if (session.effect_of(change.key) == session::Edit::Effect::presentation) continue;
       fact(change.key, "was " + fitted(change.value, em(15)));
     }
   }
   if (button("Clear the ghost", "(G)")) {
-    context.later([&context] { context.session().forget_previous(); });
+    lab.later([](session::Session& live) { live.forget_previous(); });
   }
 }
 
 class ComparePanel final : public Panel {
  public:
+  ComparePanel(Lab& lab, Display& display) : lab_(lab), display_(display) {}
+
   Badge badge() const override {
     return {"Compare", "Variants side by side, or this run beside the last", Icon::compare};
   }
 
-  void draw(Context& context) override {
-    const std::vector<std::string> running = lines_of(context.session().variants());
+  void draw() override {
+    const std::vector<std::string> running = lines_of(lab_.session().variants());
     if (!running.empty() && running != running_) lines_ = running;
     running_ = running;
 
@@ -79,34 +83,35 @@ class ComparePanel final : public Panel {
       if (&suggestion != suggestions.data()) ImGui::SameLine();
       if (button(suggestion.label, suggestion.list)) {
         lines_ = lines_of(analysis::parse_variants(suggestion.list));
-        start(context);
+        start();
       }
     }
     ImGui::Spacing();
-    draw_lines(context);
+    draw_lines();
 
     const bool is_running = lines_ == running_;
     if (button(is_running ? "End the comparison" : "Compare these", {},
                is_running ? Emphasis::normal : Emphasis::primary, -1)) {
-      start(context, is_running);
+      start(is_running);
     }
     static constexpr std::array<std::string_view, 2> ways{"Side by side", "As ghosts"};
-    int way = context.overlaid ? 1 : 0;
-    if (segments("way", way, ways)) context.overlaid = way == 1;
-    draw_earlier_run(context);
+    int way = display_.overlaid ? 1 : 0;
+    if (segments("way", way, ways)) display_.overlaid = way == 1;
+    draw_earlier_run(lab_);
   }
 
  private:
-  void start(Context& context, bool with_none = false) const {
-    context.later([&context, lines = with_none ? std::vector<std::string>{} : lines_] {
-      std::vector<analysis::Variant> variants;
-      variants.reserve(lines.size());
-      for (const std::string& line : lines) variants.push_back(analysis::parse_variant(line));
-      context.session().compare(std::move(variants));
-    });
+  void start(bool with_none = false) const {
+    lab_.later(
+        [lines = with_none ? std::vector<std::string>{} : lines_](session::Session& session) {
+          std::vector<analysis::Variant> variants;
+          variants.reserve(lines.size());
+          for (const std::string& line : lines) variants.push_back(analysis::parse_variant(line));
+          session.compare(std::move(variants));
+        });
   }
 
-  void draw_lines(Context& context) {
+  void draw_lines() {
     for (std::size_t i = 0; i < lines_.size(); ++i) {
       const IdScope scope(i);
       ImGui::Dummy({em(0.7F), ImGui::GetFrameHeight()});
@@ -116,7 +121,7 @@ class ComparePanel final : public Panel {
       ImGui::SetNextItemWidth(-ImGui::GetFrameHeight() - em(0.25F));
       if (ImGui::InputTextWithHint("##line", "KEY=VALUE; KEY=VALUE", &lines_[i],
                                    ImGuiInputTextFlags_EnterReturnsTrue)) {
-        start(context);
+        start();
       }
       probe(fmt::format("Variant {}", i + 1));
       tooltip("KEY=VALUE as for --set; several with semicolons between");
@@ -132,14 +137,16 @@ class ComparePanel final : public Panel {
     }
   }
 
+  Lab& lab_;
+  Display& display_;
   std::vector<std::string> lines_ = lines_of(analysis::profile_variants());
   std::vector<std::string> running_;
 };
 
 }  // namespace
 
-std::unique_ptr<Panel> make_compare_panel() {
-  return std::make_unique<ComparePanel>();
+std::unique_ptr<Panel> make_compare_panel(Lab& lab, Display& display) {
+  return std::make_unique<ComparePanel>(lab, display);
 }
 
 }  // namespace impactlab::ui

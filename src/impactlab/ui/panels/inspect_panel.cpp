@@ -5,10 +5,16 @@
 #include <cmath>
 
 #include "impactlab/ui/actions.hpp"
+#include "impactlab/ui/camera_control.hpp"
+#include "impactlab/ui/form.hpp"
 #include "impactlab/ui/gui.hpp"
+#include "impactlab/ui/lab.hpp"
+#include "impactlab/ui/markup.hpp"
 #include "impactlab/ui/measure_plot.hpp"
+#include "impactlab/ui/notices.hpp"
 #include "impactlab/ui/panels/panels.hpp"
-#include "impactlab/ui/parameter_widget.hpp"
+#include "impactlab/ui/plots.hpp"
+#include "impactlab/ui/selection.hpp"
 #include "impactlab/ui/widgets.hpp"
 
 namespace impactlab::ui {
@@ -48,43 +54,47 @@ bool action(std::string_view label, std::string_view help, bool lit = false) {
   return button(label, help, lit ? Emphasis::primary : Emphasis::normal);
 }
 
-void draw_title(Context& context, const std::string& name) {
+void draw_title(Lab& lab, Selection& selection, const std::string& name) {
   if (button("All bodies and joints", "Select nothing (Esc)", Emphasis::quiet)) {
-    context.later([&context] { context.selection = {}; });
+    lab.later([&](session::Session&) { selection.clear(); });
   }
   const UseFont font(Font::title);
   paragraph(name, colors::text);
 }
 
-void list_joint(Context& context, const frame::Joint& joint) {
+void list_joint(Lab& lab, Selection& selection, const frame::Joint& joint) {
   if (list_item(joint.name, false, joint.broken ? "broken" : format_number(joint.force, "N"))) {
-    context.later([&context, name = joint.name] { context.selection = {"", name}; });
+    lab.later([&selection, name = joint.name](session::Session&) {
+      selection.set({scene::Item::joint, name});
+    });
   }
 }
 
-void list_body(Context& context, const frame::Body& body) {
+void list_body(Lab& lab, Selection& selection, Markup& markup, const frame::Body& body) {
   if (list_item(body.info->name, false, name_of(body.info->type))) {
-    context.later([&context, name = body.info->name] { context.selection = {name, ""}; });
+    lab.later([&selection, name = body.info->name](session::Session&) {
+      selection.set({scene::Item::body, name});
+    });
   }
-  if (ImGui::IsItemHovered()) context.hovered = body.id;
+  if (ImGui::IsItemHovered()) markup.hovered = body.id;
 }
 
-void draw_everything(Context& context) {
+void draw_everything(Lab& lab, Selection& selection, Markup& markup) {
   paragraph("Click a body or a joint in the view, or choose one here.");
-  const frame::Frame& frame = context.frame();
+  const frame::Frame& frame = lab.frame();
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 1});
   if (std::ranges::any_of(frame.joints, [](const auto& joint) { return !joint.is_link(); })) {
     heading("Joints");
     const IdScope scope("joints");
     for (const frame::Joint& joint : frame.joints) {
-      if (!joint.is_link()) list_joint(context, joint);
+      if (!joint.is_link()) list_joint(lab, selection, joint);
     }
   }
   heading("Bodies");
   std::size_t listed = 0;
   for (const frame::Body& body : frame.bodies) {
     if (body.info->splinter || listed == most_listed) continue;
-    list_body(context, body);
+    list_body(lab, selection, markup, body);
     ++listed;
   }
   ImGui::PopStyleVar();
@@ -117,65 +127,66 @@ void draw_state(const frame::Body& body) {
   if (info.swept_radius > 0) fact("Swept sphere", format_number(info.swept_radius * 1000, "mm"));
 }
 
-void draw_body(Context& context, const frame::Body& body) {
+void draw_body(Lab& lab, Selection& selection, Viewpoint& viewpoint, Plots& plots, Form& form,
+               Notices& notices, const frame::Body& body) {
   const frame::BodyInfo& info = *body.info;
   const bool moves = info.type != frame::BodyType::fixed;
   std::string state(name_of(info.type));
   if (moves) state += body.asleep ? ", asleep" : ", awake";
   if (body.tunnelled) state += ", has tunnelled";
   if (body.embedded) state += ", embedded";
-  if (!context.session().variants().empty()) {
-    state += " (" + context.session().variants()[context.focus].label + ")";
+  if (!lab.session().variants().empty()) {
+    state += " (" + lab.session().variants()[lab.focus].label + ")";
   }
   paragraph(state, body.tunnelled || body.embedded ? colors::bad : colors::muted);
   draw_state(body);
 
   ImGui::Spacing();
-  if (button("Remove", "Take it out of this run")) context.apply(sim::Remove{info.name});
-  if (moves && action("Follow", "Keep the camera on it (F)", context.follow == info.name)) {
-    toggle_follow(context);
+  if (button("Remove", "Take it out of this run")) lab.apply(sim::Remove{info.name});
+  if (moves && action("Follow", "Keep the camera on it (F)", viewpoint.follow == info.name)) {
+    toggle_follow(selection, viewpoint, notices);
   }
   if (moves && action("Plot", "Its height and speed, under the view")) {
-    context.add_plot(body_plot(info.name, "speed"));
-    context.add_plot(body_plot(info.name, "height"));
+    plots.add(body_plot(info.name, "speed"));
+    plots.add(body_plot(info.name, "height"));
   }
-  if (info.explosive && action("Detonate", {})) context.apply(sim::Detonate{info.name});
-  if (info.breakable && action("Shatter", "With no blast")) context.apply(sim::Shatter{info.name});
+  if (info.explosive && action("Detonate", {})) lab.apply(sim::Detonate{info.name});
+  if (info.breakable && action("Shatter", "With no blast")) lab.apply(sim::Shatter{info.name});
 
   bool titled = false;
-  for (const frame::Joint& joint : context.frame().joints) {
+  for (const frame::Joint& joint : lab.frame().joints) {
     if (joint.a != body.id && joint.b != body.id) continue;
     if (!titled) heading("Joints and links");
     titled = true;
     if (!joint.is_link()) {
-      list_joint(context, joint);
+      list_joint(lab, selection, joint);
       continue;
     }
-    const frame::Body* other = context.frame().find(joint.a == body.id ? joint.b : joint.a);
+    const frame::Body* other = lab.frame().find(joint.a == body.id ? joint.b : joint.a);
     fact(other != nullptr ? "Stuck to " + other->info->name : "Stuck",
          fmt::format("{}, {:.0f}%", format_number(joint.force, "N"), joint.load * 100));
   }
   heading(info.source == info.name ? "Parameters" : "Parameters of " + info.source);
-  draw_settings(context, "body." + info.source);
+  form.draw("body." + info.source);
 }
 
-void draw_load(Context& context, const frame::Joint& joint, const char* quantity, double now,
+void draw_load(Lab& lab, Plots& plots, const frame::Joint& joint, const char* quantity, double now,
                std::string_view unit) {
   PlotChoice plot = joint_plot(joint.name, quantity);
   double peak = 0;
   for (const glm::dvec2 point :
-       context.series.of(context.session().track(context.focus), plot.paths.front())) {
+       plots.series.of(lab.session().track(lab.focus), plot.paths.front())) {
     peak = std::fmax(peak, point.y);
   }
   plot.title = humanized(quantity);
   ImGui::Spacing();
-  draw_measures(context, plot, {0, em(8.5F)});
+  draw_measures(lab, plots, plot, {0, em(8.5F)});
   fact("Now, and at most", format_number(now) + ", " + format_number(peak, unit));
 }
 
-void draw_joint(Context& context, const frame::Joint& joint) {
-  const frame::Body* a = context.frame().find(joint.a);
-  const frame::Body* b = context.frame().find(joint.b);
+void draw_joint(Lab& lab, Markup& markup, Plots& plots, Form& form, const frame::Joint& joint) {
+  const frame::Body* a = lab.frame().find(joint.a);
+  const frame::Body* b = lab.frame().find(joint.b);
   paragraph(fmt::format("{}, from {} to {}", name_of(joint.type),
                         a != nullptr ? a->info->name : "a body that is gone",
                         b != nullptr ? b->info->name : "the world"));
@@ -187,44 +198,66 @@ void draw_joint(Context& context, const frame::Joint& joint) {
   if (joint.load > 0) {
     progress_bar(joint.load, fmt::format("{:.0f}% of its strength", joint.load * 100));
   }
-  draw_load(context, joint, "force", joint.force, "N");
-  draw_load(context, joint, "torque", joint.torque, "N m");
+  draw_load(lab, plots, joint, "force", joint.force, "N");
+  draw_load(lab, plots, joint, "torque", joint.torque, "N m");
   if (!joint.broken) {
-    context.sketch.dot(joint.frame_a.position, {{to_srgb(colors::changed), 1}, 12, true});
-    context.labels.push_back({joint.frame_a.position, joint.name, to_srgb(colors::changed)});
+    markup.sketch.dot(joint.frame_a.position, {{to_srgb(colors::changed), 1}, 12, true});
+    markup.labels.push_back({joint.frame_a.position, joint.name, to_srgb(colors::changed)});
   }
   heading("Parameters");
-  draw_settings(context, "joint." + joint.name.substr(0, joint.name.find('/')));
+  form.draw("joint." + joint.name.substr(0, joint.name.find('/')));
 }
 
 class InspectPanel final : public Panel {
  public:
+  InspectPanel(Lab& lab, Selection& selection, Viewpoint& viewpoint, Markup& markup, Plots& plots,
+               Form& form, Notices& notices)
+      : lab_(lab),
+        selection_(selection),
+        viewpoint_(viewpoint),
+        markup_(markup),
+        plots_(plots),
+        form_(form),
+        notices_(notices) {}
+
   Badge badge() const override {
     return {"Inspect", "The state and parameters of one body or joint", Icon::inspect};
   }
 
-  void draw(Context& context) override {
-    const Selection selection = context.selection;
-    if (selection.body.empty() && selection.joint.empty()) return draw_everything(context);
-    draw_title(context, selection.body.empty() ? selection.joint : selection.body);
-    const std::vector<frame::Joint>& joints = context.frame().joints;
-    const auto joint = std::ranges::find(joints, selection.joint, &frame::Joint::name);
-    if (const frame::Body* body = context.selected_body()) {
-      draw_body(context, *body);
-    } else if (!selection.joint.empty() && joint != joints.end()) {
-      draw_joint(context, *joint);
+  void draw() override {
+    if (selection_.body().empty() && selection_.joint().empty())
+      return draw_everything(lab_, selection_, markup_);
+    draw_title(lab_, selection_,
+               selection_.body().empty() ? selection_.joint() : selection_.body());
+    const std::vector<frame::Joint>& joints = lab_.frame().joints;
+    const auto joint = std::ranges::find(joints, selection_.joint(), &frame::Joint::name);
+    if (const frame::Body* body = lab_.frame().find(selection_.body())) {
+      draw_body(lab_, selection_, viewpoint_, plots_, form_, notices_, *body);
+    } else if (!selection_.joint().empty() && joint != joints.end()) {
+      draw_joint(lab_, markup_, plots_, form_, *joint);
     } else {
       paragraph("It does not exist at this moment.");
-      draw_settings(context,
-                    selection.body.empty() ? "joint." + selection.joint : "body." + selection.body);
+      form_.draw(selection_.body().empty() ? "joint." + selection_.joint()
+                                           : "body." + selection_.body());
     }
   }
+
+ private:
+  Lab& lab_;
+  Selection& selection_;
+  Viewpoint& viewpoint_;
+  Markup& markup_;
+  Plots& plots_;
+  Form& form_;
+  Notices& notices_;
 };
 
 }  // namespace
 
-std::unique_ptr<Panel> make_inspect_panel() {
-  return std::make_unique<InspectPanel>();
+std::unique_ptr<Panel> make_inspect_panel(Lab& lab, Selection& selection, Viewpoint& viewpoint,
+                                          Markup& markup, Plots& plots, Form& form,
+                                          Notices& notices) {
+  return std::make_unique<InspectPanel>(lab, selection, viewpoint, markup, plots, form, notices);
 }
 
 }  // namespace impactlab::ui

@@ -1,27 +1,47 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
 #include "impactlab/ui/panel.hpp"
 
 namespace impactlab::ui {
 
-// Each is defined in the file of its name.
-std::unique_ptr<Panel> make_scene_panel();
-std::unique_ptr<Panel> make_parameters_panel();
-std::unique_ptr<Panel> make_inspect_panel();
-std::unique_ptr<Panel> make_time_panel();
-std::unique_ptr<Panel> make_view_panel();
-std::unique_ptr<Panel> make_compare_panel();
-std::unique_ptr<Panel> make_sweep_panel();
-std::unique_ptr<Panel> make_ballistics_panel();
-std::unique_ptr<Panel> make_edit_panel();
-std::unique_ptr<Panel> make_advice_panel();
-std::unique_ptr<Panel> make_replay_panel();
-std::unique_ptr<Panel> make_record_panel();
+class Document;
+struct Display;
+class Form;
+class Lab;
+struct Markup;
+struct Navigation;
+class Notices;
+class Plots;
+class Preferences;
+class Selection;
+struct Viewpoint;
 
-/// In the order of the side bar.
-std::vector<std::unique_ptr<Panel>> make_panels();
+// Each is defined in the file of its name, and refers to what it is given for as long as it lives.
+std::unique_ptr<Panel> make_scene_panel(Lab& lab, Form& form, Navigation& navigation);
+std::unique_ptr<Panel> make_parameters_panel(const Lab& lab, Form& form);
+std::unique_ptr<Panel> make_inspect_panel(Lab& lab, Selection& selection, Viewpoint& viewpoint,
+                                          Markup& markup, Plots& plots, Form& form,
+                                          Notices& notices);
+std::unique_ptr<Panel> make_time_panel(Lab& lab, const Display& display, Plots& plots, Form& form,
+                                       Preferences& preferences);
+std::unique_ptr<Panel> make_view_panel(const Lab& lab, Viewpoint& viewpoint, Display& display,
+                                       Preferences& preferences);
+std::unique_ptr<Panel> make_compare_panel(Lab& lab, Display& display);
+std::unique_ptr<Panel> make_sweep_panel(Lab& lab, Plots& plots, Notices& notices);
+std::unique_ptr<Panel> make_ballistics_panel(Lab& lab, Document& document, Markup& markup,
+                                             Plots& plots, Form& form,
+                                             const Navigation& navigation);
+std::unique_ptr<Panel> make_edit_panel(Lab& lab, Document& document, Selection& selection,
+                                       const Viewpoint& viewpoint, Form& form,
+                                       Navigation& navigation, Notices& notices);
+std::unique_ptr<Panel> make_advice_panel(Lab& lab, Document& document, Selection& selection,
+                                         Notices& notices);
+std::unique_ptr<Panel> make_replay_panel(Lab& lab, Document& document, Markup& markup,
+                                         Notices& notices);
+std::unique_ptr<Panel> make_record_panel(Lab& lab, Viewpoint& viewpoint, const Display& display,
+                                         Markup& markup, const Plots& plots,
+                                         Preferences& preferences, Notices& notices);
 
 }  // namespace impactlab::ui

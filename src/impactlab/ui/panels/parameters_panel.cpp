@@ -2,9 +2,10 @@
 #include <algorithm>
 #include <map>
 
+#include "impactlab/ui/form.hpp"
 #include "impactlab/ui/gui.hpp"
+#include "impactlab/ui/lab.hpp"
 #include "impactlab/ui/panels/panels.hpp"
-#include "impactlab/ui/parameter_widget.hpp"
 #include "impactlab/ui/scene_browser.hpp"
 #include "impactlab/ui/widgets.hpp"
 
@@ -35,20 +36,22 @@ std::string title_for(std::string_view table) {
 
 class ParametersPanel final : public Panel {
  public:
+  ParametersPanel(const Lab& lab, Form& form) : lab_(lab), form_(form) {}
+
   Badge badge() const override {
     return {"Parameters", "Every parameter and switch of the scene", Icon::sliders};
   }
 
-  void draw(Context& context) override {
-    if (revision_ != context.revision()) index(context);
+  void draw() override {
+    if (revision_ != lab_.revision()) index();
     ImGui::SetNextItemWidth(-1);
     ImGui::InputTextWithHint("##search", "Search, as in: ball friction", &filter_);
     probe("Search");
     toggle("Only what differs from the file", only_changed_);
     if (filter_.empty() && !only_changed_) {
-      for (const Table& table : tables_) draw_table(context, table);
+      for (const Table& table : tables_) draw_table(table);
     } else {
-      draw_matches(context);
+      draw_matches();
     }
   }
 
@@ -59,11 +62,11 @@ class ParametersPanel final : public Panel {
     bool changed = false;
   };
 
-  void index(Context& context) {
-    revision_ = context.revision();
-    const std::vector<scene::Setting>& all = context.settings("");
+  void index() {
+    revision_ = lab_.revision();
+    const std::vector<scene::Setting>& all = lab_.settings("");
     std::map<std::string, scene::Value> in_file;
-    for (scene::Setting& setting : scene::settings(context.session().file_scene(), "")) {
+    for (scene::Setting& setting : scene::settings(lab_.session().file_scene(), "")) {
       in_file.emplace(std::move(setting.key), std::move(setting.value));
     }
     tables_.clear();
@@ -81,23 +84,23 @@ class ParametersPanel final : public Panel {
     }
     // The physics first.
     std::ranges::stable_partition(tables_, [&](const Table& table) {
-      return context.session().effect_of(table.key) != session::Edit::Effect::presentation;
+      return lab_.session().effect_of(table.key) != session::Edit::Effect::presentation;
     });
   }
 
-  static void draw_table(Context& context, const Table& table) {
+  void draw_table(const Table& table) {
     const IdScope scope(table.key);
     if (!section(title_for(table.key), table.key == "world", table.changed)) return;
     if (table.key.empty() || table.key == "world") {
-      for (const std::size_t i : table.settings) draw_setting(context, context.settings("")[i]);
+      for (const std::size_t i : table.settings) form_.draw(lab_.settings("")[i]);
     } else {
-      draw_settings(context, table.key);
+      form_.draw(table.key);
     }
     ImGui::Spacing();
   }
 
-  void draw_matches(Context& context) const {
-    const std::vector<scene::Setting>& all = context.settings("");
+  void draw_matches() const {
+    const std::vector<scene::Setting>& all = lab_.settings("");
     std::size_t shown = 0;
     for (const Table& table : tables_) {
       bool titled = false;
@@ -110,12 +113,14 @@ class ParametersPanel final : public Panel {
         std::string label =
             all[i].key.substr(table.key.empty() || is_table ? 0 : table.key.size() + 1);
         std::ranges::replace(label, '.', ' ');
-        draw_setting(context, all[i], humanized(label));
+        form_.draw(all[i], humanized(label));
       }
     }
     if (shown == 0) paragraph("Nothing matches.");
   }
 
+  const Lab& lab_;
+  Form& form_;
   std::uint64_t revision_ = 0;
   std::vector<Table> tables_;
   std::vector<bool> changed_;
@@ -125,8 +130,8 @@ class ParametersPanel final : public Panel {
 
 }  // namespace
 
-std::unique_ptr<Panel> make_parameters_panel() {
-  return std::make_unique<ParametersPanel>();
+std::unique_ptr<Panel> make_parameters_panel(const Lab& lab, Form& form) {
+  return std::make_unique<ParametersPanel>(lab, form);
 }
 
 }  // namespace impactlab::ui

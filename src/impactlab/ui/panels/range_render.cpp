@@ -6,8 +6,11 @@
 #include <algorithm>
 #include <array>
 
-#include "impactlab/record/destination.hpp"
+#include "impactlab/files/output_file.hpp"
 #include "impactlab/record/framing.hpp"
+#include "impactlab/ui/camera_control.hpp"
+#include "impactlab/ui/display.hpp"
+#include "impactlab/ui/lab.hpp"
 #include "impactlab/ui/widgets.hpp"
 
 namespace impactlab::ui {
@@ -27,17 +30,17 @@ constexpr double shortest_range = 0.01;  // s
 
 }  // namespace
 
-void RangeRender::draw_range(const Context& context) {
-  const session::Session& session = context.session();
-  const scene::Video& video = context.scene().direction.video;
-  if (opening_ != context.openings()) {
-    opening_ = context.openings();
+void RangeRender::draw_range() {
+  const session::Session& session = lab_.session();
+  const scene::Video& video = lab_.scene().direction.video;
+  if (opening_ != lab_.openings()) {
+    opening_ = lab_.openings();
     from_ = video.from;
-    to_ = video.to.value_or(session.is_replay() ? session.end_time() : context.scene().duration);
+    to_ = video.to.value_or(session.is_replay() ? session.end_time() : lab_.scene().duration);
     quality_ = static_cast<int>(video.quality);
     lens_ = session.is_replay() && !session.camera_path().empty() ? path : shots;
   }
-  const SliderRange range{0, std::max({context.scene().duration, session.end_time(), to_}), "s"};
+  const SliderRange range{0, std::max({lab_.scene().duration, session.end_time(), to_}), "s"};
   bool moved_start = slider("From", from_, range, "In simulated time");
   slider("To", to_, range, "What has not been simulated yet will be");
   if (button("From playhead")) {
@@ -50,7 +53,7 @@ void RangeRender::draw_range(const Context& context) {
   to_ = std::max(to_, from_ + shortest_range);
 }
 
-void RangeRender::draw_picture(Context& context) {
+void RangeRender::draw_picture() {
   choice("Camera", lens_, lens_names);
   choice("Size", size_, size_names, "In pixels, whatever the window's");
   if (size_ == static_cast<int>(sizes.size())) {
@@ -65,27 +68,26 @@ void RangeRender::draw_picture(Context& context) {
   slider("Frame rate", fps_, {1, fastest, "/s", false, true});
   choice("Video quality", quality_, quality_names,
          "Ultra adds supersampling, ambient occlusion and motion blur");
-  const bool has_ramps = !context.scene().direction.ramps.empty();
+  const bool has_ramps = !lab_.scene().direction.ramps.empty();
   if (has_ramps) toggle("Speed ramps", ramps_, "The scene's own slow motion");
   if (!has_ramps || !ramps_) slider("Video speed", speed_, {0.01, 4, "×", true});
 }
 
-bool RangeRender::draw(Context& context) {
+bool RangeRender::draw() {
   if (is_running()) {
-    progress_bar(static_cast<double>(done_) / std::max(1.0, static_cast<double>(total_)),
-                 caption());
+    progress_bar(job_.done(), caption());
     if (button("Cancel", "Stops, and keeps what is done as a partial file", Emphasis::normal, -1))
-      cancelled_ = true;
+      job_.cancel();
     return false;
   }
-  draw_range(context);
-  draw_picture(context);
+  draw_range();
+  draw_picture();
   return button("Render", "Every frame is drawn, however long that takes", Emphasis::primary, -1);
 }
 
-record::Footage RangeRender::footage(const Context& context) const {
-  const session::Session& session = context.session();
-  record::Footage footage{.scene = context.scene(), .duration = to_};
+record::Footage RangeRender::footage() const {
+  const session::Session& session = lab_.session();
+  record::Footage footage{.scene = lab_.scene(), .duration = to_};
   for (std::size_t i = 0; i < session.runs().size(); ++i) {
     footage.takes.push_back(
         record::Take::of_track(session.runs().variant(i).label, session.track(i), from_, to_, 1));
@@ -94,54 +96,42 @@ record::Footage RangeRender::footage(const Context& context) const {
   direction.video.from = from_;
   direction.video.to = to_;
   direction.video.quality = static_cast<scene::Video::Quality>(quality_);
-  if (!direction.video.overlays) direction.video.overlays = record::keys_of(context.overlays);
+  if (!direction.video.overlays) direction.video.overlays = record::keys_of(display_.overlays);
   if (lens_ == path) footage.camera_path = session.camera_path();
   if (lens_ == view) {
     direction.shots.clear();
-    direction.camera = {context.camera.eye, context.camera.target, context.camera.fov,
-                        context.follow};
+    direction.camera = {viewpoint_.camera.eye, viewpoint_.camera.target, viewpoint_.camera.fov,
+                        viewpoint_.follow};
   }
   return footage;
 }
 
-void RangeRender::start(const Context& context, const std::filesystem::path& stem) {
+void RangeRender::start(const std::filesystem::path& stem) {
   const auto format = static_cast<record::Format>(format_);
-  std::filesystem::path file = record::unused_name(stem.string() + extensions.at(format_));
+  std::filesystem::path file = files::unused_name(stem.string() + extensions.at(format_));
   if (format == record::Format::png) file /= "";
   const glm::ivec2 size =
       size_ < static_cast<int>(sizes.size()) ? sizes.at(size_) : glm::ivec2(own_size_);
   const record::Output output{file, record::allowed_size(format, size), fps_};
-  const bool ramped = ramps_ && !context.scene().direction.ramps.empty();
+  const bool ramped = ramps_ && !lab_.scene().direction.ramps.empty();
   const std::optional<double> speed = ramped ? std::nullopt : std::optional(speed_);
 
-  done_ = total_ = 0;
-  cancelled_ = false;
   started_ = std::chrono::steady_clock::now();
-  result_ =
-      std::async(std::launch::async, [this, film = footage(context), output, speed]() mutable {
-        return record::record_video(std::move(film), output, speed,
-                                    [this](std::int64_t done, std::int64_t total) {
-                                      done_ = done;
-                                      total_ = total;
-                                      return !cancelled_;
-                                    });
-      });
+  job_.start([film = footage(), output, speed](platform::Progress& progress) mutable {
+    return record::record_video(
+        std::move(film), output, speed, [&](std::int64_t done, std::int64_t total) {
+          return progress(static_cast<double>(done) / static_cast<double>(total));
+        });
+  });
 }
 
 std::string RangeRender::caption() const {
-  const auto done = static_cast<double>(done_);
-  const auto total = static_cast<double>(total_);
-  if (cancelled_ || (done > 0 && done == total)) return "Finishing the file";
-  if (done == 0) return "Rendering";
+  const double done = job_.done();
+  if (job_.is_cancelled() || done >= 1) return "Finishing the file";
+  if (!(done > 0)) return "Rendering";
   const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - started_;
-  const auto left = static_cast<int>(spent.count() * (total - done) / done);
-  return fmt::format("Rendering {} of {}, {}:{:02} left", done, total, left / 60, left % 60);
-}
-
-std::optional<record::Result> RangeRender::take_result() {
-  if (!is_running() || result_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
-    return std::nullopt;
-  return result_.get();
+  const auto left = static_cast<int>(spent.count() * (1 - done) / done);
+  return fmt::format("Rendering: {:.0f}%, {}:{:02} left", 100 * done, left / 60, left % 60);
 }
 
 }  // namespace impactlab::ui

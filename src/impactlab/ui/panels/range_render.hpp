@@ -1,41 +1,43 @@
 #pragma once
 
-#include <atomic>
 #include <chrono>
 #include <filesystem>
-#include <future>
 #include <optional>
 
+#include "impactlab/platform/job.hpp"
 #include "impactlab/record/recorder.hpp"
-#include "impactlab/ui/context.hpp"
+#include "impactlab/ui/camera_control.hpp"
+#include "impactlab/ui/display.hpp"
+#include "impactlab/ui/lab.hpp"
 
 namespace impactlab::ui {
 
 /// Renders a range of the timeline on another thread, so that the window stays live.
 class RangeRender {
  public:
-  RangeRender() = default;
-  ~RangeRender() { cancelled_ = true; }
-  RangeRender(const RangeRender&) = delete;
-  RangeRender& operator=(const RangeRender&) = delete;
+  RangeRender(const Lab& lab, const Viewpoint& viewpoint, const Display& display)
+      : lab_(lab), viewpoint_(viewpoint), display_(display) {}
 
   /// Its form, or its progress. Returns whether the user asked to start.
-  bool draw(Context& context);
+  bool draw();
   /// `stem` is the file's path without an extension.
-  void start(const Context& context, const std::filesystem::path& stem);
+  void start(const std::filesystem::path& stem);
 
-  bool is_running() const { return result_.valid(); }
+  bool is_running() const { return job_.is_pending(); }
   std::string caption() const;
   /// Returns the result once, when there is one, or throws what went wrong.
-  std::optional<record::Result> take_result();
+  std::optional<record::Result> take_result() { return job_.take(); }
 
  private:
   enum Lens : std::uint8_t { shots, view, path };
 
-  void draw_range(const Context& context);
-  void draw_picture(Context& context);
-  record::Footage footage(const Context& context) const;
+  void draw_range();
+  void draw_picture();
+  record::Footage footage() const;
 
+  const Lab& lab_;
+  const Viewpoint& viewpoint_;
+  const Display& display_;
   std::uint64_t opening_ = ~std::uint64_t{0};
   double from_ = 0;
   double to_ = 0;
@@ -49,10 +51,7 @@ class RangeRender {
   double speed_ = 1;
 
   std::chrono::steady_clock::time_point started_;
-  std::atomic<std::int64_t> done_ = 0;
-  std::atomic<std::int64_t> total_ = 0;
-  std::atomic<bool> cancelled_ = false;
-  std::future<record::Result> result_;  ///< Last, since its destructor waits for the thread.
+  platform::Job<record::Result> job_;
 };
 
 }  // namespace impactlab::ui

@@ -4,10 +4,12 @@
 #include <array>
 
 #include "impactlab/ui/actions.hpp"
+#include "impactlab/ui/form.hpp"
 #include "impactlab/ui/gui.hpp"
+#include "impactlab/ui/lab.hpp"
 #include "impactlab/ui/measure_plot.hpp"
+#include "impactlab/ui/navigation.hpp"
 #include "impactlab/ui/panels/panels.hpp"
-#include "impactlab/ui/parameter_widget.hpp"
 #include "impactlab/ui/widgets.hpp"
 
 namespace impactlab::ui {
@@ -43,8 +45,8 @@ void draw_measured(const session::Track& track, std::size_t index, std::string_v
        is_final ? verdict : colors::muted);
 }
 
-void draw_expectations(const Context& context) {
-  const session::Session& session = context.session();
+void draw_expectations(const Lab& lab) {
+  const session::Session& session = lab.session();
   const std::span<const analysis::Expectation> expectations = session.track().expectations();
   for (std::size_t i = 0; i < expectations.size(); ++i) {
     const scene::Expectation& declared = expectations[i].declared();
@@ -61,31 +63,32 @@ void draw_expectations(const Context& context) {
   }
 }
 
-void draw_parameters(Context& context) {
+void draw_parameters(Lab& lab, Form& form, Navigation& navigation) {
   heading("Parameters");
-  const scene::Labelled& parameters = context.scene().panel.parameters;
+  const scene::Labelled& parameters = lab.scene().panel.parameters;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     const IdScope scope(i);
     for (const std::string& key : parameters[i].second) {
-      draw_settings(context, key, parameters[i].second.size() == 1 ? parameters[i].first : "");
+      form.draw(key, parameters[i].second.size() == 1 ? parameters[i].first : "");
     }
   }
   if (parameters.empty()) {
     for (const char* key : {"world.step_hz", "world.gravity", "world.sleeping"}) {
-      draw_settings(context, key);
+      form.draw(key);
     }
   }
-  bool rerun = context.session().rerun_on_change;
+  bool rerun = lab.session().rerun_on_change;
   if (toggle("Run again on each change", rerun,
              "Each change starts the scene again with the same throws, and leaves the run before "
              "it as a ghost")) {
-    context.later([&context, rerun] { context.session().rerun_on_change = rerun; });
+    lab.later([rerun](session::Session& session) { session.rerun_on_change = rerun; });
   }
-  if (button("All parameters and switches", {}, Emphasis::quiet, -1)) context.page = "Parameters";
+  if (button("All parameters and switches", {}, Emphasis::quiet, -1))
+    navigation.page = "Parameters";
 }
 
 /// A column for each variant.
-void draw_counts(const Context& context) {
+void draw_counts(const Lab& lab) {
   struct Count {
     std::string_view label;
     std::string_view help;
@@ -108,7 +111,7 @@ void draw_counts(const Context& context) {
        "exactly",
        &Metrics::over_budget, true, &Metrics::over_budget},
   });
-  const session::Session& session = context.session();
+  const session::Session& session = lab.session();
   const std::size_t variants = session.runs().size();
   const float column = em(variants > 3 ? 2.9F : 3.6F);
   const auto cell = [&](std::size_t variant, std::string_view words, Color color) {
@@ -126,13 +129,13 @@ void draw_counts(const Context& context) {
   for (const Count& count : counts) {
     bool needed = count.needs == nullptr;
     for (std::size_t i = 0; i < variants && !needed; ++i) {
-      needed = context.frame(i).metrics.*count.needs > 0;
+      needed = lab.frame(i).metrics.*count.needs > 0;
     }
     if (!needed) continue;
     text(count.label, colors::muted);
     tooltip(count.help);
     for (std::size_t i = 0; i < variants; ++i) {
-      const int value = context.frame(i).metrics.*count.value;
+      const int value = lab.frame(i).metrics.*count.value;
       cell(i, std::to_string(value), count.is_fault && value > 0 ? colors::bad : colors::text);
     }
   }
@@ -140,26 +143,34 @@ void draw_counts(const Context& context) {
 
 class ScenePanel final : public Panel {
  public:
+  ScenePanel(Lab& lab, Form& form, Navigation& navigation)
+      : lab_(lab), form_(form), navigation_(navigation) {}
+
   Badge badge() const override {
     return {"Scene", "What to watch, and what to try first", Icon::scene};
   }
 
-  void draw(Context& context) override {
+  void draw() override {
     {
       const UseFont font(Font::title);
-      paragraph(title_of(context.scene()), colors::text);
+      paragraph(title_of(lab_.scene()), colors::text);
     }
-    if (!context.scene().description.empty()) paragraph(reflowed(context.scene().description));
-    draw_expectations(context);
-    draw_parameters(context);
-    draw_counts(context);
+    if (!lab_.scene().description.empty()) paragraph(reflowed(lab_.scene().description));
+    draw_expectations(lab_);
+    draw_parameters(lab_, form_, navigation_);
+    draw_counts(lab_);
   }
+
+ private:
+  Lab& lab_;
+  Form& form_;
+  Navigation& navigation_;
 };
 
 }  // namespace
 
-std::unique_ptr<Panel> make_scene_panel() {
-  return std::make_unique<ScenePanel>();
+std::unique_ptr<Panel> make_scene_panel(Lab& lab, Form& form, Navigation& navigation) {
+  return std::make_unique<ScenePanel>(lab, form, navigation);
 }
 
 }  // namespace impactlab::ui

@@ -12,6 +12,7 @@
 #include "impactlab/frame/measure.hpp"
 #include "impactlab/scene/settings.hpp"
 #include "impactlab/ui/plot.hpp"
+#include "impactlab/ui/plots.hpp"
 #include "impactlab/ui/widgets.hpp"
 
 namespace impactlab::ui {
@@ -56,7 +57,7 @@ std::string describe_run(const analysis::Sweep& sweep, std::size_t run, std::siz
   return words + (reading.text.empty() ? "This run has no such value" : reading.text);
 }
 
-std::optional<std::size_t> draw_curve(Context& context, const analysis::Sweep& sweep,
+std::optional<std::size_t> draw_curve(Plots& plots, const analysis::Sweep& sweep,
                                       std::size_t measure, std::optional<std::size_t> marked,
                                       glm::vec2 size) {
   const analysis::SweepAxis& axis = sweep.plan().axes.front();
@@ -81,7 +82,7 @@ std::optional<std::size_t> draw_curve(Context& context, const analysis::Sweep& s
     plot.x.high = points.back().x;
   }
   if (marked) plot.cursor = x_of(*marked);
-  const PlotResponse response = draw_plot(context, plot, size);
+  const PlotResponse response = draw_plot(plots, plot, size);
   if (!response.clicked || !response.hovered) return std::nullopt;
   return runs[response.hovered->index];
 }
@@ -226,13 +227,13 @@ class HeatMap {
 
 }  // namespace
 
-std::optional<std::size_t> draw_sweep_chart(Context& context, const analysis::Sweep& sweep,
+std::optional<std::size_t> draw_sweep_chart(Plots& plots, const analysis::Sweep& sweep,
                                             std::size_t measure, std::optional<std::size_t> marked,
                                             glm::vec2 size) {
   const auto& axes = sweep.plan().axes;
   const auto is_number = [](const std::string& value) { return as_number(value).has_value(); };
   if (axes.size() == 1 && std::ranges::all_of(axes.front().values, is_number)) {
-    return draw_curve(context, sweep, measure, marked, size);
+    return draw_curve(plots, sweep, measure, marked, size);
   }
   return HeatMap(sweep, measure, glm::max(size, glm::vec2(em(14), em(7)))).draw(marked);
 }

@@ -9,8 +9,11 @@
 #include "impactlab/files/output_file.hpp"
 #include "impactlab/scene/settings.hpp"
 #include "impactlab/ui/file_dialog.hpp"
+#include "impactlab/ui/lab.hpp"
+#include "impactlab/ui/notices.hpp"
 #include "impactlab/ui/panels/panels.hpp"
 #include "impactlab/ui/panels/sweep_chart.hpp"
+#include "impactlab/ui/plots.hpp"
 #include "impactlab/ui/widgets.hpp"
 
 namespace impactlab::ui {
@@ -118,17 +121,20 @@ class Picker {
 
 class SweepPanel final : public Panel {
  public:
+  SweepPanel(Lab& lab, Plots& plots, Notices& notices)
+      : lab_(lab), plots_(plots), notices_(notices) {}
+
   Badge badge() const override {
     return {"Sweep", "Run the scene for a range of values and chart a result", Icon::chart};
   }
 
-  void draw(Context& context) override {
-    if (scene_name_ != context.scene().name) suggest(context.scene());
+  void draw() override {
+    if (scene_name_ != lab_.scene().name) suggest(lab_.scene());
     heading("Vary");
-    draw_axis(context.scene(), 0);
-    if (!axes_[0].key.empty()) draw_axis(context.scene(), 1);
+    draw_axis(lab_.scene(), 0);
+    if (!axes_[0].key.empty()) draw_axis(lab_.scene(), 1);
     heading("Measure at the end of each run");
-    draw_measures(context.scene());
+    draw_measures(lab_.scene());
     ImGui::Spacing();
 
     if (sweep_ && !sweep_->has_ended()) {
@@ -136,28 +142,27 @@ class SweepPanel final : public Panel {
       if (button("Cancel", "Keeps the finished runs", Emphasis::normal, -1)) sweep_->cancel();
     } else if (button("Run sweep", "On all cores, while the window stays live", Emphasis::primary,
                       -1)) {
-      start(context);
+      start();
     }
     if (sweep_ && !chart_open_ && button("Show chart", {}, Emphasis::normal, -1))
       chart_open_ = true;
     paragraph(
         fmt::format("Each run lasts {} and starts from the parameters as they are now, without "
                     "your throws and drags.",
-                    format_number(context.scene().duration, "s")));
+                    format_number(lab_.scene().duration, "s")));
   }
 
-  void update(Context& context) override {
+  void update() override {
     if (const auto path = csv_dialog_.draw(); path && sweep_) {
       files::write_file(*path, sweep_->csv());
-      context.notify("Saved " + path->string());
+      notices_.notify("Saved " + path->string());
     }
     if (!sweep_ || !chart_open_) return;
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
     ImGui::SetNextWindowPos({screen.x - em(1), em(4)}, ImGuiCond_FirstUseEver, {1, 0});
     ImGui::SetNextWindowSize({em(34), em(23)}, ImGuiCond_FirstUseEver);
     ImGui::SetNextWindowSizeConstraints({em(22), em(16)}, screen);
-    if (ImGui::Begin("Sweep result", &chart_open_, ImGuiWindowFlags_NoScrollbar))
-      draw_result(context);
+    if (ImGui::Begin("Sweep result", &chart_open_, ImGuiWindowFlags_NoScrollbar)) draw_result();
     ImGui::End();
   }
 
@@ -219,11 +224,11 @@ class SweepPanel final : public Panel {
       measures_.push_back(added);
   }
 
-  void start(Context& context) {
-    context.attempt([&] {
-      analysis::SweepPlan plan{.scene = context.scene(), .measures = measures_};
-      if (!context.session().variants().empty()) {
-        plan.scene = scene::with(plan.scene, context.session().variants()[context.focus].overrides);
+  void start() {
+    notices_.attempt([&] {
+      analysis::SweepPlan plan{.scene = lab_.scene(), .measures = measures_};
+      if (!lab_.session().variants().empty()) {
+        plan.scene = scene::with(plan.scene, lab_.session().variants()[lab_.focus].overrides);
       }
       for (const AxisChoice& axis : axes_) {
         if (axis.key.empty()) continue;
@@ -233,9 +238,8 @@ class SweepPanel final : public Panel {
         throw std::runtime_error(
             fmt::format("A chart holds {} runs; `impactlab sweep` takes more.", most_runs_drawn));
       }
-      sweep_ =
-          std::make_unique<analysis::Sweep>(std::move(plan), context.session().options().threads,
-                                            analysis::Sweep::Priority::background);
+      sweep_ = std::make_unique<analysis::Sweep>(std::move(plan), lab_.session().options().threads,
+                                                 platform::Priority::background);
       opened_run_.reset();
       shown_measure_ = measures_.front();
       chart_open_ = true;
@@ -249,14 +253,14 @@ class SweepPanel final : public Panel {
                  fmt::format("{} of {} runs", done, runs));
   }
 
-  void draw_result(Context& context) {
+  void draw_result() {
     const auto& measures = sweep_->plan().measures;
     if (measures.size() > 1) choice("Show", shown_measure_, measures);
     const ImVec2 room = ImGui::GetContentRegionAvail();
     const auto clicked = draw_sweep_chart(
-        context, *sweep_, std::ranges::find(measures, shown_measure_) - measures.begin(),
+        plots_, *sweep_, std::ranges::find(measures, shown_measure_) - measures.begin(),
         opened_run_, {room.x, room.y - ImGui::GetFrameHeightWithSpacing()});
-    if (clicked) context.attempt([&] { open_run(context, *clicked); });
+    if (clicked) notices_.attempt([&] { open_run(*clicked); });
 
     if (button("Save table", "Every key and measure of the finished runs, as CSV")) {
       csv_dialog_.show(FileDialog::Purpose::save, "Save the sweep", "sweep.csv", {".csv"});
@@ -271,18 +275,20 @@ class SweepPanel final : public Panel {
     }
   }
 
-  void open_run(Context& context, std::size_t run) {
+  void open_run(std::size_t run) {
     opened_run_ = run;
-    context.later(
-        [&context, scene = scene::with(sweep_->plan().scene, sweep_->plan().overrides(run))] {
-          session::Session& session = context.session();
-          if (!session.variants().empty()) session.compare({});
-          session.replace_scene(scene, "Open a run of the sweep");
-          session.restart();  // without the user's commands, as the sweep ran it
-          session.paused = false;
-        });
+    lab_.later([scene = scene::with(sweep_->plan().scene, sweep_->plan().overrides(run))](
+                   session::Session& session) {
+      if (!session.variants().empty()) session.compare({});
+      session.replace_scene(scene, "Open a run of the sweep");
+      session.restart();  // without the user's commands, as the sweep ran it
+      session.paused = false;
+    });
   }
 
+  Lab& lab_;
+  Plots& plots_;
+  Notices& notices_;
   std::optional<std::string> scene_name_;  ///< That the choices were made for.
   std::array<AxisChoice, 2> axes_;
   std::vector<std::string> measures_;
@@ -297,8 +303,8 @@ class SweepPanel final : public Panel {
 
 }  // namespace
 
-std::unique_ptr<Panel> make_sweep_panel() {
-  return std::make_unique<SweepPanel>();
+std::unique_ptr<Panel> make_sweep_panel(Lab& lab, Plots& plots, Notices& notices) {
+  return std::make_unique<SweepPanel>(lab, plots, notices);
 }
 
 }  // namespace impactlab::ui

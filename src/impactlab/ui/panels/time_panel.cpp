@@ -4,10 +4,14 @@
 #include <array>
 #include <cmath>
 
+#include "impactlab/ui/display.hpp"
+#include "impactlab/ui/form.hpp"
 #include "impactlab/ui/gui.hpp"
+#include "impactlab/ui/lab.hpp"
 #include "impactlab/ui/measure_plot.hpp"
 #include "impactlab/ui/panels/panels.hpp"
-#include "impactlab/ui/parameter_widget.hpp"
+#include "impactlab/ui/plots.hpp"
+#include "impactlab/ui/preferences.hpp"
 #include "impactlab/ui/widgets.hpp"
 
 namespace impactlab::ui {
@@ -57,31 +61,34 @@ void draw_profile(const session::Timeline& timeline, double time) {
 
 class TimePanel final : public Panel {
  public:
+  TimePanel(Lab& lab, const Display& display, Plots& plots, Form& form, Preferences& preferences)
+      : lab_(lab), display_(display), plots_(plots), form_(form), preferences_(preferences) {}
+
   Badge badge() const override {
     return {"Time", "The stepper, the profiler and the timeline's memory", Icon::clock};
   }
 
-  void update(Context& context) override {
-    const double share = 1 - std::exp(-context.frame_time / smoothing_time);
-    frame_time_ = std::lerp(frame_time_, context.frame_time, share);
-    draw_time_ = std::lerp(draw_time_, context.draw_time, share);
-    steps_ = std::lerp(steps_, static_cast<double>(context.session().clocks().last_steps), share);
+  void update() override {
+    const double share = 1 - std::exp(-display_.frame_time / smoothing_time);
+    frame_time_ = std::lerp(frame_time_, display_.frame_time, share);
+    draw_time_ = std::lerp(draw_time_, display_.draw_time, share);
+    steps_ = std::lerp(steps_, static_cast<double>(lab_.session().clocks().last_steps), share);
   }
 
-  void draw(Context& context) override {
-    const session::Session& session = context.session();
+  void draw() override {
+    const session::Session& session = lab_.session();
     heading("Stepper");
-    draw_settings(context, "world.step_hz");
-    draw_settings(context, "stepping");
+    form_.draw("world.step_hz");
+    form_.draw("stepping");
     ImGui::Spacing();
     fact("Frames each second", fmt::format("{:.0f}", frame_time_ > 0 ? 1 / frame_time_ : 0));
     fact("Steps in a frame", fmt::format("{:.1f}", steps_));
-    fact("Simulated for each second", fmt::format("{:.2f} s", context.pace.rate()));
+    fact("Simulated for each second", fmt::format("{:.2f} s", plots_.pace.rate()));
     fact("Time dropped", fmt::format("{:.2f} s", session.clocks().dropped),
          session.clocks().dropped >= 0.005 ? colors::changed : colors::text);
     tooltip("Wall time that was never simulated, because frames or steps took too long");
     ImGui::Spacing();
-    draw_measures(context, pace_plot(), {0, em(9.5F)});
+    draw_measures(lab_, plots_, pace_plot(), {0, em(9.5F)});
 
     heading("Profiler");
     tooltip("Over the simulated second before the playhead");
@@ -99,13 +106,18 @@ class TimePanel final : public Panel {
     double budget = static_cast<double>(session.options().frame_budget) / megabyte;
     if (slider("Memory budget", budget, {least_frame_memory, most_frame_memory, "MB", true, true},
                "Beyond it older frames thin out, and are simulated again when you look at them")) {
-      context.preferences.set(frame_memory_key, budget);
-      context.later(
-          [&context] { context.session().set_frame_budget(frame_budget(context.preferences)); });
+      preferences_.set(frame_memory_key, budget);
+      lab_.later(
+          [&](session::Session& live) { live.set_frame_budget(frame_budget(preferences_)); });
     }
   }
 
  private:
+  Lab& lab_;
+  const Display& display_;
+  Plots& plots_;
+  Form& form_;
+  Preferences& preferences_;
   double frame_time_ = 0;
   double draw_time_ = 0;
   double steps_ = 0;
@@ -113,8 +125,9 @@ class TimePanel final : public Panel {
 
 }  // namespace
 
-std::unique_ptr<Panel> make_time_panel() {
-  return std::make_unique<TimePanel>();
+std::unique_ptr<Panel> make_time_panel(Lab& lab, const Display& display, Plots& plots, Form& form,
+                                       Preferences& preferences) {
+  return std::make_unique<TimePanel>(lab, display, plots, form, preferences);
 }
 
 }  // namespace impactlab::ui

@@ -5,61 +5,63 @@
 #include <cmath>
 
 #include "impactlab/ui/camera_control.hpp"
+#include "impactlab/ui/display.hpp"
 #include "impactlab/ui/gui.hpp"
+#include "impactlab/ui/lab.hpp"
 #include "impactlab/ui/panels/panels.hpp"
+#include "impactlab/ui/preferences.hpp"
 #include "impactlab/ui/widgets.hpp"
 
 namespace impactlab::ui {
 namespace {
 
-void draw_overlays(Context& context) {
+void draw_overlays(Display& display, Preferences& preferences) {
   heading("Overlays");
   for (const frame::OverlaySwitch& overlay : frame::overlay_switches) {
-    bool& on = context.overlays.*overlay.flag;
+    bool& on = display.overlays.*overlay.flag;
     if (toggle(overlay.label, on, overlay.help)) {
-      context.preferences.set("overlay." + std::string(overlay.key), on);
+      preferences.set("overlay." + std::string(overlay.key), on);
     }
   }
 }
 
-void draw_camera(Context& context) {
+void draw_camera(const Lab& lab, Viewpoint& viewpoint) {
   heading("Camera");
-  double fov = context.camera.fov;
-  if (slider("Field of view", fov, {10, 110, "°"})) context.camera.fov = static_cast<float>(fov);
+  double fov = viewpoint.camera.fov;
+  if (slider("Field of view", fov, {10, 110, "°"})) viewpoint.camera.fov = static_cast<float>(fov);
 
   constexpr std::size_t most_names = 100;
   std::vector<std::string> names{"nothing"};
-  for (const frame::Body& body : context.frame().bodies) {
+  for (const frame::Body& body : lab.frame().bodies) {
     if (body.info->type != frame::BodyType::fixed && !body.info->splinter &&
         names.size() < most_names) {
       names.push_back(body.info->name);
     }
   }
-  std::string followed = context.follow.empty() ? names.front() : context.follow;
+  std::string followed = viewpoint.follow.empty() ? names.front() : viewpoint.follow;
   if (choice("Follow", followed, names, "F follows the selected body")) {
-    context.follow = followed == names.front() ? "" : followed;
-    context.centering = true;
+    viewpoint.follow = followed == names.front() ? "" : followed;
+    viewpoint.centering = true;
   }
-  if (button("Scene's camera", "Back to where it opened (H)")) context.camera = context.home;
+  if (button("Scene's camera", "Back to where it opened (H)")) viewpoint.camera = viewpoint.home;
   ImGui::SameLine();
   if (button("Show all", "Frame everything that moves")) {
-    context.camera = framing(context.camera, context.frame());
+    viewpoint.camera = framing(viewpoint.camera, lab.frame());
   }
 }
 
-void draw_display(Context& context) {
+void draw_display(const Display& display, Preferences& preferences) {
   heading("Display");
-  Preferences& preferences = context.preferences;
   const bool is_chosen = render::quality_named(preferences.text("quality")).has_value();
-  const std::string automatic =
-      is_chosen ? "auto" : fmt::format("auto: {}", render::preset(context.quality).name);
-  std::vector<std::string_view> names{automatic};
+  const std::string unchosen =
+      is_chosen ? "auto" : fmt::format("auto: {}", render::preset(display.quality).name);
+  std::vector<std::string_view> names{unchosen};
   std::string help = "auto: by the driver, and lower if drawing is slow";
   for (const render::QualityPreset& preset : render::quality_presets) {
     names.push_back(preset.name);
     help += fmt::format("\n{}: {}", preset.name, preset.help);
   }
-  int quality = is_chosen ? 1 + static_cast<int>(context.quality) : 0;
+  int quality = is_chosen ? 1 + static_cast<int>(display.quality) : 0;
   if (choice("Quality", quality, names, help)) {
     preferences.set("quality", std::string(quality == 0 ? "auto" : names[quality]));
   }
@@ -77,19 +79,29 @@ void draw_display(Context& context) {
 
 class ViewPanel final : public Panel {
  public:
+  ViewPanel(const Lab& lab, Viewpoint& viewpoint, Display& display, Preferences& preferences)
+      : lab_(lab), viewpoint_(viewpoint), display_(display), preferences_(preferences) {}
+
   Badge badge() const override { return {"View", "Overlays, camera and quality", Icon::eye}; }
 
-  void draw(Context& context) override {
-    draw_overlays(context);
-    draw_camera(context);
-    draw_display(context);
+  void draw() override {
+    draw_overlays(display_, preferences_);
+    draw_camera(lab_, viewpoint_);
+    draw_display(display_, preferences_);
   }
+
+ private:
+  const Lab& lab_;
+  Viewpoint& viewpoint_;
+  Display& display_;
+  Preferences& preferences_;
 };
 
 }  // namespace
 
-std::unique_ptr<Panel> make_view_panel() {
-  return std::make_unique<ViewPanel>();
+std::unique_ptr<Panel> make_view_panel(const Lab& lab, Viewpoint& viewpoint, Display& display,
+                                       Preferences& preferences) {
+  return std::make_unique<ViewPanel>(lab, viewpoint, display, preferences);
 }
 
 }  // namespace impactlab::ui

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "impactlab/ui/lab.hpp"
+#include "impactlab/ui/markup.hpp"
 #include "impactlab/ui/tools/mover.hpp"
 #include "impactlab/ui/tools/tools.hpp"
 #include "impactlab/ui/widgets.hpp"
@@ -20,18 +22,19 @@ bool is_aimed_at(const scene::Scene& scene, const frame::Body& body) {
 
 class DragTool final : public Tool {
  public:
+  DragTool(Lab& lab, Markup& markup) : lab_(lab), markup_(markup), mover_(lab, markup) {}
+
   Badge badge() const override {
     return {"Drag", "Click a body to inspect it, or drag it on a spring", Icon::hand};
   }
 
-  bool use(Context& context, const Pointer& pointer) override {
-    const frame::Body* under = pointer.hit ? context.frame().find(pointer.hit->body) : nullptr;
+  bool use(const Pointer& pointer) override {
+    const frame::Body* under = pointer.hit ? lab_.frame().find(pointer.hit->body) : nullptr;
     const bool is_fixed = under != nullptr && under->info->type == frame::BodyType::fixed;
-    if (mover_.use(context, pointer,
-                   is_fixed && is_aimed_at(context.scene(), *under) ? under : nullptr))
+    if (mover_.use(pointer, is_fixed && is_aimed_at(lab_.scene(), *under) ? under : nullptr))
       return true;
     if (is_fixed) under = nullptr;
-    if (!pointer.down && under != nullptr) context.hovered = under->id;
+    if (!pointer.down && under != nullptr) markup_.hovered = under->id;
     if (pointer.pressed) {
       hold_.reset();
       if (under != nullptr) {
@@ -44,15 +47,15 @@ class DragTool final : public Tool {
       return false;
     }
     if (pointer.released) {
-      if (hold_->grabbed) context.apply(sim::Release{});
+      if (hold_->grabbed) lab_.apply(sim::Release{});
       hold_.reset();
     } else {
-      pull(context, pointer);
+      pull(pointer);
     }
     return true;
   }
 
-  void draw_options(Context& /*context*/) override {
+  void draw_options() override {
     text(hold_ && hold_->grabbed ? "Hold Shift to move it level"
                                  : "Drag a body, or click to inspect it. Elsewhere, drag to orbit.",
          colors::muted);
@@ -66,9 +69,9 @@ class DragTool final : public Tool {
     bool grabbed = false;
   };
 
-  void pull(Context& context, const Pointer& pointer) {
+  void pull(const Pointer& pointer) {
     // The grab waits for a drag, so that a click in the past does not branch the run.
-    if (!hold_->grabbed) context.apply(sim::Grab{hold_->body, hold_->local_point});
+    if (!hold_->grabbed) lab_.apply(sim::Grab{hold_->body, hold_->local_point});
     const glm::vec3 normal = pointer.shift ? glm::vec3(0, 1, 0) : pointer.camera.forward();
     const glm::vec3 offset = hold_->hand - pointer.ray.origin;
     const float distance = glm::dot(offset, normal) / glm::dot(pointer.ray.direction, normal);
@@ -78,30 +81,32 @@ class DragTool final : public Tool {
     }
     const float pixel = pointer.camera.pixel_size(before, pointer.view_size.y);
     if (!hold_->grabbed || glm::distance(before, hold_->hand) > pixel / 4) {
-      context.apply(sim::Drag{hold_->hand});
+      lab_.apply(sim::Drag{hold_->hand});
     } else {
       hold_->hand = before;
     }
     hold_->grabbed = true;
 
-    if (const frame::Body* body = context.frame().find(hold_->body)) {
+    if (const frame::Body* body = lab_.frame().find(hold_->body)) {
       const glm::vec4 color(to_srgb(colors::text), 1);
       const glm::vec3 grip = body->pose.to_world(hold_->local_point);
-      context.hovered = body->id;
-      context.sketch.line(grip, hold_->hand, {color, 2, true});
-      context.sketch.dot(grip, {color, 7, true});
-      context.sketch.dot(hold_->hand, {{to_srgb(colors::accent), 1}, 10, true});
+      markup_.hovered = body->id;
+      markup_.sketch.line(grip, hold_->hand, {color, 2, true});
+      markup_.sketch.dot(grip, {color, 7, true});
+      markup_.sketch.dot(hold_->hand, {{to_srgb(colors::accent), 1}, 10, true});
     }
   }
 
+  Lab& lab_;
+  Markup& markup_;
   std::optional<Hold> hold_;
   Mover mover_;
 };
 
 }  // namespace
 
-std::unique_ptr<Tool> make_drag_tool() {
-  return std::make_unique<DragTool>();
+std::unique_ptr<Tool> make_drag_tool(Lab& lab, Markup& markup) {
+  return std::make_unique<DragTool>(lab, markup);
 }
 
 }  // namespace impactlab::ui

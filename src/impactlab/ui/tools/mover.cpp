@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "impactlab/scene/editing.hpp"
+#include "impactlab/ui/lab.hpp"
+#include "impactlab/ui/markup.hpp"
 #include "impactlab/ui/theme.hpp"
 
 namespace impactlab::ui {
@@ -27,12 +29,12 @@ std::optional<glm::dvec3> Mover::wanted(const Pointer& pointer) const {
   return glm::round((hold_->start.position + glm::dvec3(move)) * 1000.0) / 1000.0 + 0.0;
 }
 
-bool Mover::use(Context& context, const Pointer& pointer, const frame::Body* body) {
-  if (!pointer.down && body != nullptr) context.hovered = body->id;
+bool Mover::use(const Pointer& pointer, const frame::Body* body) {
+  if (!pointer.down && body != nullptr) markup_.hovered = body->id;
   if (pointer.pressed) {
     hold_.reset();
     if (const scene::Body* source =
-            body != nullptr ? context.scene().find_body(body->info->source) : nullptr) {
+            body != nullptr ? lab_.scene().find_body(body->info->source) : nullptr) {
       hold_ = Hold{source->name,    source->placement, pointer.hit->point,
                    pointer.pixel.x, pointer.shift,     pointer.control};
     }
@@ -44,12 +46,12 @@ bool Mover::use(Context& context, const Pointer& pointer, const frame::Body* bod
   if (const std::optional<glm::dvec3> numbers = wanted(pointer)) {
     const std::string value = fmt::format("[{}, {}, {}]", numbers->x, numbers->y, numbers->z);
     if (value != hold_->value) {
-      context.set(fmt::format("body.{}.{}", hold_->body, hold_->turns ? "rotation" : "position"),
-                  value, !hold_->value.empty());
+      lab_.set(fmt::format("body.{}.{}", hold_->body, hold_->turns ? "rotation" : "position"),
+               value, !hold_->value.empty());
     }
     hold_->value = value;
   }
-  context.status =
+  markup_.status =
       fmt::format("{} {} {}", hold_->body, hold_->turns ? "turned by" : "at", hold_->value);
   return true;
 }

@@ -3,7 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "impactlab/ui/context.hpp"
+#include "impactlab/ui/lab.hpp"
+#include "impactlab/ui/markup.hpp"
 #include "impactlab/ui/panel.hpp"
 
 namespace impactlab::ui {
@@ -12,9 +13,11 @@ namespace impactlab::ui {
 /// turning about the vertical with Ctrl. A whole drag is one step of undo.
 class Mover {
  public:
+  Mover(Lab& lab, Markup& markup) : lab_(lab), markup_(markup) {}
+
   /// Takes hold of `body`, which may be null, when the button goes down. Returns whether it has
   /// the mouse.
-  bool use(Context& context, const Pointer& pointer, const frame::Body* body);
+  bool use(const Pointer& pointer, const frame::Body* body);
 
  private:
   struct Hold {
@@ -29,6 +32,8 @@ class Mover {
 
   std::optional<glm::dvec3> wanted(const Pointer& pointer) const;
 
+  Lab& lab_;
+  Markup& markup_;
   std::optional<Hold> hold_;
 };
 

@@ -2,6 +2,8 @@
 
 #include "impactlab/ui/controls.hpp"
 #include "impactlab/ui/gui.hpp"
+#include "impactlab/ui/lab.hpp"
+#include "impactlab/ui/markup.hpp"
 #include "impactlab/ui/tools/tools.hpp"
 #include "impactlab/ui/widgets.hpp"
 
@@ -12,11 +14,13 @@ constexpr std::string_view plain_bullet = "a plain bullet";
 
 class ShootTool final : public Tool {
  public:
+  ShootTool(Lab& lab, Markup& markup) : lab_(lab), markup_(markup) {}
+
   Badge badge() const override { return {"Shoot", "Click to fire a projectile", Icon::target}; }
 
-  bool use(Context& context, const Pointer& pointer) override {
+  bool use(const Pointer& pointer) override {
     if (pointer.dragged) return false;
-    mark_hit(context, pointer, to_srgb(colors::bad));
+    mark_hit(markup_, pointer, to_srgb(colors::bad));
     if (is_click(pointer)) {
       // From beside the eye, where the trail can be seen.
       const render::Camera& camera = pointer.camera;
@@ -25,14 +29,14 @@ class ShootTool final : public Tool {
       const glm::vec3 muzzle = camera.eye + (camera.right() - camera.up()) * beside;
       const glm::vec3 target =
           pointer.hit ? pointer.hit->point : pointer.ray.origin + reach * pointer.ray.direction;
-      context.apply(sim::Shoot{name_, muzzle, glm::normalize(target - muzzle)});
+      lab_.apply(sim::Shoot{name_, muzzle, glm::normalize(target - muzzle)});
     }
     return pointer.released;
   }
 
-  void draw_options(Context& context) override {
+  void draw_options() override {
     std::vector<std::string_view> options{plain_bullet};
-    for (const scene::Projectile& projectile : context.scene().projectiles) {
+    for (const scene::Projectile& projectile : lab_.scene().projectiles) {
       options.emplace_back(projectile.name);
     }
     if (std::ranges::count(options, name_) == 0) name_.clear();
@@ -48,13 +52,15 @@ class ShootTool final : public Tool {
   }
 
  private:
+  Lab& lab_;
+  Markup& markup_;
   std::string name_;
 };
 
 }  // namespace
 
-std::unique_ptr<Tool> make_shoot_tool() {
-  return std::make_unique<ShootTool>();
+std::unique_ptr<Tool> make_shoot_tool(Lab& lab, Markup& markup) {
+  return std::make_unique<ShootTool>(lab, markup);
 }
 
 }  // namespace impactlab::ui

@@ -4,6 +4,8 @@
 
 #include "impactlab/ui/controls.hpp"
 #include "impactlab/ui/gui.hpp"
+#include "impactlab/ui/lab.hpp"
+#include "impactlab/ui/markup.hpp"
 #include "impactlab/ui/number_field.hpp"
 #include "impactlab/ui/tools/throwing.hpp"
 #include "impactlab/ui/tools/tools.hpp"
@@ -17,43 +19,45 @@ constexpr glm::vec2 hand_on_screen{0.66F, 0.86F};
 
 class ThrowTool final : public Tool {
  public:
+  ThrowTool(Lab& lab, Markup& markup) : lab_(lab), markup_(markup) {}
+
   Badge badge() const override { return {"Throw", "Aim with the mouse and click", Icon::arc}; }
 
-  bool use(Context& context, const Pointer& pointer) override {
-    const scene::Body* body = chosen(context);
+  bool use(const Pointer& pointer) override {
+    const scene::Body* body = chosen();
     if (body == nullptr || pointer.dragged) return false;
     const glm::vec3 target =
         pointer.hit ? pointer.hit->point
                     : pointer.ray.origin + pointer.ray.direction * 2.0F * pointer.camera.distance();
-    const glm::dvec3 hand = hand_position(context, pointer);
-    const Lob aim = lob(glm::dvec3(target) - hand, speed_, context.frame().gravity);
+    const glm::dvec3 hand = hand_position(pointer);
+    const Lob aim = lob(glm::dvec3(target) - hand, speed_, lab_.frame().gravity);
 
     const double seconds = 3 * glm::distance(glm::dvec3(target), hand) / speed_;
     const Flight flight =
-        predict_flight(context.frame(), hand, aim.velocity, body->linear_damping, seconds);
+        predict_flight(lab_.frame(), hand, aim.velocity, body->linear_damping, seconds);
     const glm::vec3 color = to_srgb(aim.reaches ? colors::text : colors::changed);
-    context.sketch.path(flight.points, {{color, 0.9F}, 2.5F});
-    context.sketch.dot(hand, {{color, 1}, 9});
+    markup_.sketch.path(flight.points, {{color, 0.9F}, 2.5F});
+    markup_.sketch.dot(hand, {{color, 1}, 9});
     Pointer landing = pointer;
     landing.hit = flight.hit;
-    mark_hit(context, landing, color);
+    mark_hit(markup_, landing, color);
     if (!aim.reaches && flight.hit) {
-      context.labels.push_back({flight.hit->point, "too slow to get there", color});
+      markup_.labels.push_back({flight.hit->point, "too slow to get there", color});
     }
 
-    if (is_click(pointer)) context.apply(sim::Throw{body->name, hand, aim.velocity});
+    if (is_click(pointer)) lab_.apply(sim::Throw{body->name, hand, aim.velocity});
     return pointer.released;
   }
 
-  void draw_options(Context& context) override {
-    if (chosen(context) == nullptr) {
+  void draw_options() override {
+    if (chosen() == nullptr) {
       text("This scene has no dynamic body to throw.", colors::muted);
       return;
     }
     ImGui::AlignTextToFramePadding();
     text("Click to throw", colors::muted);
     ImGui::SameLine();
-    const std::vector<std::string> names = throwables(context.scene());
+    const std::vector<std::string> names = throwables(lab_.scene());
     const std::vector<std::string_view> options(names.begin(), names.end());
     if (const auto index = combo("Thrown body", name_, options, em(8.5F))) name_ = names[*index];
     ImGui::SameLine();
@@ -66,25 +70,25 @@ class ThrowTool final : public Tool {
 
  private:
   /// The speed follows the body's own whenever that changes.
-  const scene::Body* chosen(const Context& context) {
-    const std::vector<std::string> names = throwables(context.scene());
+  const scene::Body* chosen() {
+    const std::vector<std::string> names = throwables(lab_.scene());
     if (names.empty()) return nullptr;
     if (std::ranges::count(names, name_) == 0) name_ = names.front();
-    const scene::Body* body = context.scene().find_body(name_);
+    const scene::Body* body = lab_.scene().find_body(name_);
     const double own = glm::length(body->launch_velocity());
     if (std::exchange(own_speed_, own) != own) speed_ = own > 0 ? own : usual_speed;
     return body;
   }
 
   /// In view and in the open, and near enough to the camera's target to reach it.
-  glm::vec3 hand_position(const Context& context, const Pointer& pointer) const {
+  glm::vec3 hand_position(const Pointer& pointer) const {
     const render::CameraRay ray =
         pointer.camera.ray(pointer.view_size * hand_on_screen, pointer.view_size);
-    const float gravity = std::max(glm::length(context.frame().gravity), 1e-3F);
+    const float gravity = std::max(glm::length(lab_.frame().gravity), 1e-3F);
     const float range = static_cast<float>(speed_ * speed_) / gravity;
     const float to_target = pointer.camera.distance();
     float distance = std::clamp(to_target - 0.6F * range, 0.3F * to_target, 0.8F * to_target);
-    for (const frame::Body& body : context.frame().bodies) {
+    for (const frame::Body& body : lab_.frame().bodies) {
       if (body.info->type == frame::BodyType::dynamic) continue;
       if (const std::optional<Hit> hit = pick(body, ray, distance / 0.8F)) {
         distance = 0.8F * hit->distance;
@@ -93,6 +97,8 @@ class ThrowTool final : public Tool {
     return ray.origin + distance * ray.direction;
   }
 
+  Lab& lab_;
+  Markup& markup_;
   std::string name_;
   double own_speed_ = -1;
   double speed_ = usual_speed;
@@ -100,8 +106,8 @@ class ThrowTool final : public Tool {
 
 }  // namespace
 
-std::unique_ptr<Tool> make_throw_tool() {
-  return std::make_unique<ThrowTool>();
+std::unique_ptr<Tool> make_throw_tool(Lab& lab, Markup& markup) {
+  return std::make_unique<ThrowTool>(lab, markup);
 }
 
 }  // namespace impactlab::ui

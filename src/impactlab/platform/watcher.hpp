@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <vector>
 
-namespace impactlab::files {
+namespace impactlab::platform {
 
 /// Notices that files were saved, by their times and sizes. That also works where an editor
 /// replaces a file rather than writing to it, and on a network drive.
@@ -31,4 +31,4 @@ class Watcher {
   std::vector<Stamp> seen_;
 };
 
-}  // namespace impactlab::files
+}  // namespace impactlab::platform

@@ -1,4 +1,4 @@
-#include "impactlab/ui/parameter_widget.hpp"
+#include "impactlab/ui/form.hpp"
 
 #include <fmt/core.h>
 
@@ -38,20 +38,21 @@ std::string written(const Setting& setting, const Value& value) {
 /// One row.
 class SettingRow {
  public:
-  SettingRow(Context& context, const Setting& setting, std::string_view label)
-      : context_(context),
+  SettingRow(Lab& lab, Navigation& navigation, const Setting& setting, std::string_view label)
+      : lab_(lab),
+        navigation_(navigation),
         setting_(setting),
         parameter_(setting.parameter),
         label_(label.empty() ? humanized(last_part(setting.key)) : std::string(label)),
-        original_(context.file_value(setting.key)),
+        original_(lab.file_value(setting.key)),
         differs_(original_ != nullptr && *original_ != setting.value) {}
 
   void draw() {
     const IdScope scope(setting_.key);
-    if (context_.session().is_compared(setting_.key)) {
+    if (lab_.session().is_compared(setting_.key)) {
       row_label(label_, parameter_.help, colors::muted);
       if (button("compared", "The comparison sets this", Emphasis::quiet))
-        context_.page = "Compare";
+        navigation_.page = "Compare";
       return;
     }
     ImGui::BeginGroup();
@@ -77,11 +78,11 @@ class SettingRow {
   }
 
   void change(const Value& value, bool continues = false) {
-    context_.set(setting_.key, scene::to_toml(parameter_, value), continues);
+    lab_.set(setting_.key, scene::to_toml(parameter_, value), continues);
   }
 
   bool restarts() const {
-    return context_.session().effect_of(setting_.key) == session::Edit::Effect::restart;
+    return lab_.session().effect_of(setting_.key) == session::Edit::Effect::restart;
   }
 
   std::string help() const {
@@ -185,8 +186,7 @@ class SettingRow {
     if (parameter_.optional) options.insert(options.begin(), automatic);
     const std::string shown = written(setting_, setting_.value);
     const std::optional<std::size_t> chosen = combo(setting_.key, shown, options, start_row());
-    if (chosen && options[*chosen] != shown)
-      context_.set(setting_.key, std::string(options[*chosen]));
+    if (chosen && options[*chosen] != shown) lab_.set(setting_.key, std::string(options[*chosen]));
   }
 
   void draw_words() {
@@ -205,7 +205,7 @@ class SettingRow {
     if (!typed || *typed == shown) return;
     const bool is_text =
         parameter_.kind == Kind::text && !(parameter_.optional && *typed == automatic);
-    context_.set(setting_.key, is_text ? scene::toml_string(*typed) : *typed);
+    lab_.set(setting_.key, is_text ? scene::toml_string(*typed) : *typed);
   }
 
   /// `bottom` is that of the whole row, which a wrapped label may have made taller.
@@ -245,10 +245,11 @@ class SettingRow {
   void compare(const std::vector<Value>& values) {
     std::string list;
     for (const Value& value : values) list += (list.empty() ? "" : ",") + written(setting_, value);
-    context_.later([&context = context_, list = setting_.key + "=" + list] {
-      context.session().compare(analysis::parse_variants(list));
-      context.page = "Compare";
-    });
+    lab_.later(
+        [&navigation = navigation_, list = setting_.key + "=" + list](session::Session& session) {
+          session.compare(analysis::parse_variants(list));
+          navigation.page = "Compare";
+        });
   }
 
   void draw_menu() {
@@ -270,7 +271,8 @@ class SettingRow {
     ImGui::EndPopup();
   }
 
-  Context& context_;
+  Lab& lab_;
+  Navigation& navigation_;
   const Setting& setting_;
   const scene::Parameter& parameter_;
   std::string label_;
@@ -292,12 +294,12 @@ std::string humanized(std::string_view key) {
   return words;
 }
 
-void draw_setting(Context& context, const Setting& setting, std::string_view label) {
-  SettingRow(context, setting, label).draw();
+void Form::draw(const Setting& setting, std::string_view label) {
+  SettingRow(lab_, navigation_, setting, label).draw();
 }
 
-void draw_settings(Context& context, std::string_view key, std::string_view label) {
-  const std::vector<Setting>& settings = context.settings(key);
+void Form::draw(std::string_view key, std::string_view label) {
+  const std::vector<Setting>& settings = lab_.settings(key);
   std::string_view table = key;
   std::string_view last_key;
   for (const Setting& setting : settings) {
@@ -311,7 +313,7 @@ void draw_settings(Context& context, std::string_view key, std::string_view labe
       paragraph(humanized(parent.substr(key.size() + 1)), colors::text);
     }
     if (nested) ImGui::Indent(em(0.6F));
-    draw_setting(context, setting, &setting == settings.data() ? label : "");
+    draw(setting, &setting == settings.data() ? label : "");
     if (nested) ImGui::Unindent(em(0.6F));
     table = parent;
     last_key = full;

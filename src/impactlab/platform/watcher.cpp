@@ -1,8 +1,8 @@
-#include "impactlab/files/watcher.hpp"
+#include "impactlab/platform/watcher.hpp"
 
 #include <utility>
 
-namespace impactlab::files {
+namespace impactlab::platform {
 
 void Watcher::watch(std::vector<std::filesystem::path> paths) {
   paths_ = std::move(paths);
@@ -27,4 +27,4 @@ std::vector<Watcher::Stamp> Watcher::look() const {
   return stamps;
 }
 
-}  // namespace impactlab::files
+}  // namespace impactlab::platform

@@ -1,0 +1,1 @@
+impactlab_module(platform PUBLIC Threads::Threads PRIVATE PkgConfig::fontconfig)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "impactlab/render/sketch.hpp"
+
+namespace impactlab::ui {
+
+/// Text beside a point of the world.
+struct Label {
+  glm::vec3 point{0};
+  std::string text;
+  glm::vec3 color{1};
+};
+
+/// What tools and panels add to every view. It is emptied after each frame.
+struct Markup {
+  render::Sketch sketch;
+  std::vector<Label> labels;
+  frame::BodyId hovered = frame::no_body;
+  std::string status;  ///< A few words for the top of the view, such as "Recording".
+};
+
+}  // namespace impactlab::ui
