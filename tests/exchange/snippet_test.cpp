@@ -53,6 +53,7 @@ TEST(CopyAsCpp, EverySnippetCompilesWherePasted) {
       source += "{\n" + body_as_cpp(scene, body.name) + "}\n";
     for (int link = 0; link < 7; ++link)
       source += "extern btRigidBody* link_" + std::to_string(link) + "_body;\n";
+    source += "extern btRigidBody *flail_0_body, *stick_0_body;\n";
     for (const scene::Joint& joint : scene.joints) source += joint_as_cpp(scene, joint.name);
     source += "}\n";
   }
