@@ -38,7 +38,7 @@ class Trucks : public Actor {
     level.add_body(level.box({6, 0.4F, 20}), 0, at({-40, 2, 0}, slope()));
     btBoxShape& carton = level.box({0.6F, 0.6F, 0.6F});
     for (const btScalar y : {0.3F, 0.9F, 1.5F}) {
-      top_box_ = &level.add_body(carton, 4, at({-19.3F, y, 24}));
+      boxes_.push_back(&level.add_body(carton, 4, at({-19.3F, y, 24})));
     }
     for (int wheel = 0; wheel < 4; ++wheel) parked_.setBrake(100, wheel);
   }
@@ -66,8 +66,9 @@ class Trucks : public Actor {
     // Each spring gives way by g / (4 x stiffness).
     check("truck: length of a spring", driven_.getWheelInfo(0).m_raycastInfo.m_suspensionLength,
           0.267, 0.287);
-    check("truck: the top box is knocked down to height", drawn_position(*top_box_).y(), 0.25, 1.6);
-    check("truck: and thrown along by", drawn_position(*top_box_).z() - 24, 0.5, 60);
+    check("truck: the box at its nose is thrown by", drawn_position(*boxes_[1]).z() - 24, 5, 60);
+    check("truck: the box above its roof falls to height", drawn_position(*boxes_[2]).y(), 0.25,
+          1.6);
     const btRigidBody& parked = *parked_.getRigidBody();
     check("parked truck: is asleep", parked.isActive() ? 0 : 1, 1, 1);
     check("parked truck: creeps in the last 10 s by",
@@ -80,7 +81,7 @@ class Trucks : public Actor {
   btRaycastVehicle& driven_;
   btRaycastVehicle& parked_;
   Trigger checkpoint_;
-  btRigidBody* top_box_ = nullptr;
+  std::vector<btRigidBody*> boxes_;
 
   btScalar arrived_at_ = -1;
   btScalar speed_after_3_s_ = 0;

@@ -39,7 +39,7 @@ constexpr Example examples[] = {
     {"Multiple Boxes"},
     {"Compound Boxes"},
     {"Simple Joint"},
-    {.name = "Simple Chain", .push = 5},
+    {"Simple Chain"},  // Its boxes lie face to face, and so cannot swing.
     {"Simple Bridge"},
     {"Inclined Plane"},
     {.name = "Newton's Cradle", .push = 5},

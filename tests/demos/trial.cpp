@@ -80,9 +80,11 @@ Outcome watch(const Running& running, const Example& example, int threads) {
   const btScalar bottom = bottom_of(world, up);
   Outcome outcome;
   std::map<const btRigidBody*, btVector3> starts;
-  for (const btRigidBody* body : dynamic_bodies(world)) {
-    starts[body] = body->getCenterOfMassPosition();
-  }
+  // Pieces that come later count from the middle of all, and not from wherever they broke off.
+  btVector3 middle(0, 0, 0);
+  for (const btRigidBody* body : dynamic_bodies(world))
+    middle += starts[body] = body->getCenterOfMassPosition();
+  middle /= static_cast<btScalar>(std::max<std::size_t>(starts.size(), 1));
 
   int samples = 0;
   for (int frame = 0; frame < example.frames; ++frame) {
@@ -95,7 +97,7 @@ Outcome watch(const Running& running, const Example& example, int threads) {
     outcome.bodies = outcome.escaped = outcome.joints = 0;
     for (const btRigidBody* body : dynamic_bodies(world)) {
       const btVector3& place = body->getCenterOfMassPosition();
-      const btVector3& start = starts.try_emplace(body, place).first->second;
+      const btVector3& start = starts.try_emplace(body, middle).first->second;
       const double speed = body->getLinearVelocity().length();
       outcome.is_finite &=
           std::isfinite(speed + body->getAngularVelocity().length() + place.length());

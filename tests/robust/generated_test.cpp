@@ -95,7 +95,11 @@ INSTANTIATE_TEST_SUITE_P(Faults, Found,
                                          std::pair("TinyRingsAllCountedAsTouching", 906),
                                          std::pair("HeadNoddedForEver", 64),
                                          std::pair("LimbCreptUnderViscousFriction", 194),
-                                         std::pair("LimbSankIntoAHeap", 834)),
+                                         std::pair("LimbSankIntoAHeap", 834),
+                                         std::pair("ContactsAndJointsDisagreed", 359),
+                                         std::pair("ContactsAndJointsDisagreedAgain", 981),
+                                         std::pair("ToppledTooEarly", 1243),
+                                         std::pair("ToppledTooEarlyAgain", 1564)),
                          [](const auto& test) { return std::string(test.param.first); });
 
 }  // namespace

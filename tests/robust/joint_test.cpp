@@ -26,8 +26,10 @@ TEST(Breaking, HappensAtOneForceOrTorqueAtEveryRate) {
         body.applyCentralForce(btVector3(0, 0.6F, 0.8F) * force);
         rig.step();
       }
-      EXPECT_EQ(rig.world->getNumConstraints(), force > 600 ? 0 : 1) << rate << " " << kind;
+      // One that broke at Bullet's threshold may be enabled again, until the game has asked for it.
+      EXPECT_EQ(rig.world->getNumConstraints(), force > 600 && kind / 2 < 2 ? 0 : 1) << kind;
       EXPECT_EQ(rig.world->broken_joints().size(), force > 600 ? 1 : 0);
+      EXPECT_EQ(rig.world->getNumConstraints(), force > 600 ? 0 : 1) << rate << " " << kind;
       EXPECT_NEAR(rig.world->load(joint).force.length(), force, 12);
       EXPECT_NEAR(rig.world->load(joint).torque.length(), force / 2, 6);
     }

@@ -63,7 +63,10 @@ std::vector<glm::dvec3> surface_points(const btConvexShape& shape) {
     const double ring = std::sqrt(1 - y * y);
     const btVector3 direction =
         to_bullet({ring * std::cos(golden_angle * i), y, ring * std::sin(golden_angle * i)});
-    points.push_back(to_glm(shape.localGetSupportingVertexWithoutMargin(direction)));
+    // Only a polyhedron's margin lies outside its surface.
+    points.push_back(to_glm(shape.isPolyhedral()
+                                ? shape.localGetSupportingVertexWithoutMargin(direction)
+                                : shape.localGetSupportingVertex(direction)));
   }
   return points;
 }
@@ -125,6 +128,16 @@ Solid solid_of(const btCollisionShape& shape) {
     }
     case COMPOUND_SHAPE_PROXYTYPE:
       return compound_mass(static_cast<const btCompoundShape&>(shape));
+    case UNIFORM_SCALING_SHAPE_PROXYTYPE: {
+      const auto& scaled = static_cast<const btUniformScalingShape&>(shape);
+      const double factor = scaled.getUniformScalingFactor();
+      Solid solid = solid_of(*scaled.getChildShape());
+      const double growth = factor * factor * factor;
+      solid.volume *= growth;
+      solid.center *= factor;
+      solid.inertia *= growth * factor * factor;
+      return solid;
+    }
     case STATIC_PLANE_PROXYTYPE:
     case TERRAIN_SHAPE_PROXYTYPE:
     case EMPTY_SHAPE_PROXYTYPE:

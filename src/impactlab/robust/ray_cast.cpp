@@ -4,6 +4,7 @@
 #include <BulletCollision/CollisionShapes/btBvhTriangleMeshShape.h>
 #include <BulletCollision/CollisionShapes/btCompoundShape.h>
 #include <BulletCollision/CollisionShapes/btConvexShape.h>
+#include <BulletCollision/CollisionShapes/btHeightfieldTerrainShape.h>
 #include <BulletCollision/CollisionShapes/btStaticPlaneShape.h>
 #include <glm/common.hpp>
 #include <glm/matrix.hpp>
@@ -23,11 +24,14 @@ using rays::widen;
 /// One ray on its way through a shape and its children.
 class Cast {
  public:
-  explicit Cast(const RayVisitor& visit) : visit_(visit) {}
+  explicit Cast(const RayVisitor& visit,
+                double ignored_margin = std::numeric_limits<double>::infinity())
+      : visit_(visit), ignored_margin_(ignored_margin) {}
 
   void against(const btCollisionShape& shape, const Line& line) {
     if (shape.isConvex()) {
-      if (const auto passage = pass_through(static_cast<const btConvexShape&>(shape), line)) {
+      if (const auto passage =
+              pass_through(static_cast<const btConvexShape&>(shape), line, ignored_margin_)) {
         enter(*passage, line);
       }
     } else if (shape.isCompound()) {
@@ -71,7 +75,10 @@ class Cast {
   }
 
   void enter(const rays::Passage& passage, const Line& line) {
-    const double depth = passage.entry * glm::dot(passage.normal, line.direction);
+    // A ray that runs along a face, as a wheel's may along its car, is in or out only by rounding.
+    const double approach = -glm::dot(passage.normal, line.direction);
+    if (approach < std::min(1e-4, 1e-3 * glm::length(line.direction))) return;
+    const double depth = -passage.entry * approach;
     // The second test tells a ray that heads in from one that leaves a thin or round solid.
     if (passage.entry < 0 && !(depth <= skin(line) && passage.exit > -passage.entry)) return;
     report({std::max(passage.entry, 0.0), passage.exit, passage.normal});
@@ -119,10 +126,22 @@ class Cast {
       // Bullet's walk along a ray changes nothing, but is not declared const.
       auto& mesh = static_cast<btBvhTriangleMeshShape&>(const_cast<btConcaveShape&>(shape));
       mesh.performConvexcast(&each, from, to, -pad, pad);
-    } else {
-      const btDbvtVolume box = box_around(line);
-      shape.processAllTriangles(&each, box.Mins(), box.Maxs());
+      return;
     }
+#if BT_BULLET_VERSION >= 289
+    // The box of a slanted ray holds far more cells than the ray crosses.
+    constexpr btScalar few_cells = 2;
+    const btVector3 cells = ((to - from) / shape.getLocalScaling()).absolute();
+    if (shape.getShapeType() == TERRAIN_SHAPE_PROXYTYPE) {
+      const auto& field = static_cast<const btHeightfieldTerrainShape&>(shape);
+      const int up = field.getUpAxis();
+      if (std::min(cells[(up + 1) % 3], cells[(up + 2) % 3]) > few_cells) {
+        return field.performRaycast(&each, from, to);
+      }
+    }
+#endif
+    const btDbvtVolume box = box_around(line);
+    shape.processAllTriangles(&each, box.Mins(), box.Maxs());
   }
 
   static btDbvtVolume box_around(const Line& line) {
@@ -158,6 +177,7 @@ class Cast {
   }
 
   const RayVisitor& visit_;
+  double ignored_margin_;
   double limit_ = 1;
   glm::dmat3 outward_{1};  ///< From the present shape's axes to the caller's.
   int child_ = -1;
@@ -171,8 +191,9 @@ void cast_ray(const btCollisionShape& shape, const dvec3& from, const dvec3& to,
 }
 
 void cast_ray(const btCollisionShape& shape, const btTransform& pose, const dvec3& from,
-              const dvec3& to, const RayVisitor& visit) {
-  if (glm::distance(from, to) > 0) Cast(visit).against(shape, pose, {from, to - from});
+              const dvec3& to, const RayVisitor& visit, double ignored_margin) {
+  if (glm::distance(from, to) > 0)
+    Cast(visit, ignored_margin).against(shape, pose, {from, to - from});
 }
 
 std::optional<RayHit> cast_ray(const btCollisionShape& shape, const dvec3& from, const dvec3& to) {

@@ -3,6 +3,7 @@
 #include <glm/vec3.hpp>
 
 #include <functional>
+#include <limits>
 #include <optional>
 
 class btCollisionShape;
@@ -36,8 +37,10 @@ void cast_ray(const btCollisionShape& shape, const glm::dvec3& from, const glm::
 std::optional<RayHit> cast_ray(const btCollisionShape& shape, const glm::dvec3& from,
                                const glm::dvec3& to);
 
-/// The same in the frame in which the shape has this pose.
+/// The same in the frame in which the shape has this pose. A hull's margin counts if it is greater
+/// than `ignored_margin`.
 void cast_ray(const btCollisionShape& shape, const btTransform& pose, const glm::dvec3& from,
-              const glm::dvec3& to, const RayVisitor& visit);
+              const glm::dvec3& to, const RayVisitor& visit,
+              double ignored_margin = std::numeric_limits<double>::infinity());
 
 }  // namespace impactlab::robust

@@ -5,6 +5,7 @@
 #include <BulletCollision/CollisionShapes/btConvexHullShape.h>
 #include <BulletCollision/CollisionShapes/btCylinderShape.h>
 #include <BulletCollision/CollisionShapes/btSphereShape.h>
+#include <BulletCollision/CollisionShapes/btUniformScalingShape.h>
 #include <glm/geometric.hpp>
 
 #include <algorithm>
@@ -68,7 +69,8 @@ std::optional<Passage> through_capsule(const Line& line, int axis, double radius
 }
 
 /// The drawn surface's farthest point in a direction.
-dvec3 support(const btConvexShape& shape, const dvec3& direction) {
+dvec3 support(const btConvexShape& shape, const dvec3& direction, bool is_rounded) {
+  if (is_rounded) return widen(shape.localGetSupportingVertex(narrow(direction)));
   if (shape.getShapeType() == CONVEX_HULL_SHAPE_PROXYTYPE) {
     const auto& hull = static_cast<const btConvexHullShape&>(shape);
     const dvec3 scale = widen(hull.getLocalScaling());
@@ -102,10 +104,10 @@ struct Face {
 /// Each turn swaps a corner for the solid's point that lies farthest in front of the triangle,
 /// until there is none. For a polyhedron the triangle then lies in the face itself.
 std::optional<Face> entry_face(const btConvexShape& shape, const dvec3& center, const dvec3& ahead,
-                               double size) {
+                               double size, bool is_rounded) {
   constexpr int most_turns = 100;
   constexpr double far_behind = 1e6;
-  const double tolerance = size * (shape.isPolyhedral() ? 1e-11 : 1e-7);
+  const double tolerance = size * (shape.isPolyhedral() && !is_rounded ? 1e-11 : 1e-7);
   const dvec3 u = glm::normalize(glm::cross(ahead, unit_axis(std::abs(ahead.x) < 0.7 ? 0 : 1)));
   const dvec3 v = glm::cross(ahead, u);
 
@@ -129,7 +131,7 @@ std::optional<Face> entry_face(const btConvexShape& shape, const dvec3& center, 
     weights = areas(dvec3(0));
     const dvec3 out = glm::normalize(glm::cross(corners[2] - corners[0], corners[1] - corners[0]));
     normal = out.x * u + out.y * v + out.z * ahead;
-    const dvec3 offset = support(shape, normal) - center;
+    const dvec3 offset = support(shape, normal, is_rounded) - center;
     const dvec3 point(glm::dot(offset, u), glm::dot(offset, v), glm::dot(offset, ahead));
     if (glm::dot(offset, normal) < -tolerance - size * std::abs(out.z)) return std::nullopt;
     const dvec3& nearest = *std::ranges::min_element(corners, {}, [](auto& c) { return c.z; });
@@ -154,7 +156,7 @@ std::optional<Face> entry_face(const btConvexShape& shape, const dvec3& center, 
   return Face{glm::dot(weights, depths) / (weights.x + weights.y + weights.z), normal};
 }
 
-std::optional<Passage> through_any(const btConvexShape& shape, const Line& line) {
+std::optional<Passage> through_any(const btConvexShape& shape, const Line& line, bool is_rounded) {
   btVector3 low;
   btVector3 high;
   shape.getAabb(btTransform::getIdentity(), low, high);
@@ -166,9 +168,9 @@ std::optional<Passage> through_any(const btConvexShape& shape, const Line& line)
   const dvec3 center = line.origin + to_center * ahead;
   if (!(glm::distance(center, middle) < size / 2)) return std::nullopt;
 
-  const std::optional<Face> front = entry_face(shape, center, ahead, size);
+  const std::optional<Face> front = entry_face(shape, center, ahead, size, is_rounded);
   if (!front) return std::nullopt;
-  const std::optional<Face> back = entry_face(shape, center, -ahead, size);
+  const std::optional<Face> back = entry_face(shape, center, -ahead, size, is_rounded);
   const double exit = back ? std::max(front->depth, -back->depth) : front->depth;
   return Passage{(to_center + front->depth) / speed, (to_center + exit) / speed, front->normal};
 }
@@ -189,7 +191,8 @@ bool Passage::clip(const Line& line, const dvec3& outward, double offset) {
   return entry <= exit;
 }
 
-std::optional<Passage> pass_through(const btConvexShape& shape, const Line& line) {
+std::optional<Passage> pass_through(const btConvexShape& shape, const Line& line,
+                                    double ignored_margin) {
   switch (shape.getShapeType()) {
     case SPHERE_SHAPE_PROXYTYPE:
       return through_ball(line, static_cast<const btSphereShape&>(shape).getRadius());
@@ -207,8 +210,14 @@ std::optional<Passage> pass_through(const btConvexShape& shape, const Line& line
       return through_cylinder(line, axis, cylinder.getRadius(),
                               cylinder.getHalfExtentsWithMargin()[axis]);
     }
+    case UNIFORM_SCALING_SHAPE_PROXYTYPE: {
+      const auto& scaled = static_cast<const btUniformScalingShape&>(shape);
+      const double factor = scaled.getUniformScalingFactor();
+      return pass_through(*scaled.getChildShape(), {line.origin / factor, line.direction / factor},
+                          ignored_margin);
+    }
     default:
-      return through_any(shape, line);
+      return through_any(shape, line, shape.getMargin() > ignored_margin * (1 + 1e-6));
   }
 }
 

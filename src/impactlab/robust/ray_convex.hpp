@@ -35,6 +35,8 @@ struct Passage {
   bool clip(const Line& line, const glm::dvec3& outward, double offset);
 };
 
-std::optional<Passage> pass_through(const btConvexShape& shape, const Line& line);
+/// A hull's or cone's margin counts only if it is greater than `ignored_margin`.
+std::optional<Passage> pass_through(const btConvexShape& shape, const Line& line,
+                                    double ignored_margin);
 
 }  // namespace impactlab::robust::rays

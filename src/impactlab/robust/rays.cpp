@@ -10,8 +10,12 @@ namespace {
 
 class Search : public btBroadphaseRayCallback {
  public:
-  Search(const btVector3& from, const btVector3& to, btCollisionWorld::RayResultCallback& callback)
-      : from_(rays::widen(from)), to_(rays::widen(to)), callback_(callback) {
+  Search(const btVector3& from, const btVector3& to, btCollisionWorld::RayResultCallback& callback,
+         double ignored_margin)
+      : from_(rays::widen(from)),
+        to_(rays::widen(to)),
+        callback_(callback),
+        ignored_margin_(ignored_margin) {
     const btVector3 direction = (to - from).normalized();
     for (int axis = 0; axis < 3; ++axis) {
       m_rayDirectionInverse[axis] = direction[axis] == 0 ? BT_LARGE_FLOAT : 1 / direction[axis];
@@ -24,8 +28,9 @@ class Search : public btBroadphaseRayCallback {
     if (callback_.m_closestHitFraction == 0) return false;
     auto& object = *static_cast<btCollisionObject*>(proxy->m_clientObject);
     if (callback_.needsCollision(object.getBroadphaseHandle())) {
-      cast_ray(*object.getCollisionShape(), object.getWorldTransform(), from_, to_,
-               [this, &object](const RayHit& hit) { return report(object, hit); });
+      cast_ray(
+          *object.getCollisionShape(), object.getWorldTransform(), from_, to_,
+          [this, &object](const RayHit& hit) { return report(object, hit); }, ignored_margin_);
     }
     return true;
   }
@@ -50,14 +55,15 @@ class Search : public btBroadphaseRayCallback {
   glm::dvec3 from_;
   glm::dvec3 to_;
   btCollisionWorld::RayResultCallback& callback_;
+  double ignored_margin_;
 };
 
 }  // namespace
 
 void ray_test(const btCollisionWorld& world, const btVector3& from, const btVector3& to,
-              btCollisionWorld::RayResultCallback& callback) {
+              btCollisionWorld::RayResultCallback& callback, double ignored_margin) {
   if (!(from.distance2(to) > 0)) return;
-  Search search(from, to, callback);
+  Search search(from, to, callback, ignored_margin);
   // Bullet's own rayTest is const in the same way: the search only borrows a stack.
   const_cast<btCollisionWorld&>(world).getBroadphase()->rayTest(from, to, search);
 }

@@ -31,7 +31,8 @@ struct Settings {
   double iteration_tolerance = 2e-3;
 
   /// A supported body may sleep once no part of it has moved by `sleep_distance` for `sleep_time`.
-  /// Small bodies get less distance: a tenth of their radius.
+  /// Small bodies get less distance: a tenth of their radius. One that lies alone on a face, all
+  /// but still, needs a fifth of the time.
   double sleep_distance = 2e-3;
   double sleep_time = 0.5;
 
@@ -44,6 +45,16 @@ struct Settings {
   /// body's corners grip as if they had this radius, or an eighth of its thickness if less. It may
   /// be zero.
   double corner_radius = 1e-3;
+
+  // Guesses at what the game means.
+
+  /// A kinematic body whose velocity would change by more than this from one step to the next, in
+  /// m/s, was teleported, and sweeps nothing on its way. Infinity makes every jump a movement.
+  double teleport_speed = 60;
+
+  /// A collision margin up to this is taken for Bullet's need, and left out of the shape. A larger
+  /// one rounds the shape by design, and is kept. Zero keeps all margins, and infinity none.
+  double ignored_margin = 0.04;
 
   // Budgets. Each holds for one island in one step; `World::over_budget` counts those that ran out.
 

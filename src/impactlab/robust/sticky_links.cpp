@@ -23,7 +23,8 @@ std::optional<btTransform> contact_frame(const btPersistentManifold& manifold, b
   for (int index = 0; index < manifold.getNumContacts(); ++index) {
     const btManifoldPoint& point = manifold.getContactPoint(index);
     if (point.getDistance() > gap) continue;
-    sum += point.getPositionWorldOnB();
+    // The point of an impact is where that happened, and the bodies have moved on.
+    sum += manifold.getBody1()->getWorldTransform()(point.m_localPointB);
     normal = point.m_normalWorldOnB;
     ++count;
   }
@@ -40,7 +41,7 @@ StickyLinks::Change change_of(const btFixedConstraint& joint, bool stuck) {
 }  // namespace
 
 StickyLinks::StickyLinks(World& world, Rule rule) : world_(world), rule_(std::move(rule)) {
-  world_.set_material_rule(
+  world_.set_sticky_rule(
       [this](const btCollisionObject& a, const btCollisionObject& b, PairMaterial& material) {
         material.sticky = may_stick(a, b);
         if (material.sticky) material.restitution = 0;
@@ -48,7 +49,7 @@ StickyLinks::StickyLinks(World& world, Rule rule) : world_(world), rule_(std::mo
 }
 
 StickyLinks::~StickyLinks() {
-  world_.set_material_rule({});
+  world_.set_sticky_rule({});
   for (const Link& link : links_) world_.removeConstraint(link.joint.get());
 }
 

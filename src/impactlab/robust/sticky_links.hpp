@@ -19,7 +19,8 @@ namespace impactlab::robust {
 /// depends on the step rate, and a broken pair falls through itself. Here the impact is inelastic,
 /// only tension, shear and torque break a link, and the pair sticks again once it has parted.
 ///
-/// It takes over the world's material rule, and needs `Fixes::force_breaking` for links to break.
+/// It has its say after the world's material rule, and needs `Fixes::force_breaking` for links to
+/// break.
 class StickyLinks {
  public:
   /// How strongly two bodies stick, or nothing if they do not. The order of the two must not

@@ -1,42 +1,20 @@
 #include "impactlab/robust/world.hpp"
 
-#include <BulletCollision/CollisionDispatch/btDefaultCollisionConfiguration.h>
-#include <BulletDynamics/ConstraintSolver/btSequentialImpulseConstraintSolver.h>
-
-#include <chrono>
 #include <stdexcept>
+#include <string>
 
-#include "impactlab/robust/bullet/constraints.hpp"
-#include "impactlab/robust/bullet/convert.hpp"
-#include "impactlab/robust/bullet/queries.hpp"
+#include "impactlab/robust/bullet/adapter.hpp"
+#include "impactlab/robust/bullet/saved_state.hpp"
 #include "impactlab/robust/bullet/scheduler.hpp"
-#include "impactlab/robust/core/engine.hpp"
 #include "impactlab/robust/core/sleep.hpp"
 #include "impactlab/robust/rays.hpp"
 
 namespace impactlab::robust {
 namespace {
 
-/// Bullet's pools serve only its queries here.
-btDefaultCollisionConstructionInfo small_pools() {
-  btDefaultCollisionConstructionInfo info;
-  info.m_defaultMaxPersistentManifoldPoolSize = 64;
-  info.m_defaultMaxCollisionAlgorithmPoolSize = 64;
-  return info;
+void wake_all(detail::State& state) {
+  for (int slot = 0; slot < std::ssize(state.bodies); ++slot) wake(state, slot);
 }
-
-class Stopwatch {
- public:
-  /// Adds the milliseconds since the last call.
-  void charge(double& account) {
-    const auto now = std::chrono::steady_clock::now();
-    account += std::chrono::duration<double, std::milli>(now - last_).count();
-    last_ = now;
-  }
-
- private:
-  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
-};
 
 void check_settings(const Settings& settings) {
   const auto require = [](const char* name, double value) {
@@ -56,6 +34,11 @@ void check_settings(const Settings& settings) {
   require("sleep_time", settings.sleep_time);
   if (settings.limb_friction != 0) require("limb_friction", settings.limb_friction);
   if (settings.corner_radius != 0) require("corner_radius", settings.corner_radius);
+  if (settings.teleport_speed != detail::infinity)
+    require("teleport_speed", settings.teleport_speed);
+  if (settings.ignored_margin != 0 && settings.ignored_margin != detail::infinity) {
+    require("ignored_margin", settings.ignored_margin);
+  }
   require("max_slices", settings.max_slices);
   require("max_direct_cost", settings.max_direct_cost);
   require("max_bounces", settings.max_bounces);
@@ -66,60 +49,6 @@ void check_settings(const Settings& settings) {
 
 }  // namespace
 
-/// The engine, and all that stands between it and Bullet.
-struct detail::Adapter {
-  Adapter(const Fixes& fixes, int threads) : objects(fixes, threads) {
-    objects.bullet_pairs = broadphase.getOverlappingPairCache();
-    objects.dispatcher = &dispatcher;
-  }
-
-  void find_contacts(const btDiscreteDynamicsWorld& world, double time_left, Stopwatch& watch) {
-    constexpr btScalar usual_bounce_speed = 0.2F;
-    const double unit = state.settings.length_unit;
-    state.gravity = world.getGravity().length() * unit;
-    state.bounce_speed = speed_setting(world.getSolverInfo().m_restitutionVelocityThreshold,
-                                       usual_bounce_speed, unit);
-    objects.read(time_left, world.getForceUpdateAllAabbs());
-    constraints.read();
-    engine.find_pairs();
-    watch.charge(times.broadphase);
-    engine.find_contacts();
-    watch.charge(times.narrowphase);
-  }
-
-  void finish() {
-    engine.finish_step();
-    broadphase.mark_stale();
-    dispatcher.mark_stale();
-  }
-
-  void remove(const btCollisionObject& object) {
-    const int slot = objects.slot_of(object);
-    if (slot < 0) return;
-    constraints.release(slot);
-    objects.remove(slot);
-    dispatcher.mark_stale();
-  }
-
-  void wake_all() {
-    for (int slot = 0; slot < std::ssize(state.bodies); ++slot) wake(state, slot);
-  }
-
-  Objects objects;
-  State& state = objects.state();
-  Constraints constraints{state, objects};
-  Engine engine{state};
-  StageTimes times;
-  double kinematic_time_left = 0;  ///< Until the end of this call of stepSimulation.
-  std::vector<btTypedConstraint*> broken;
-  std::vector<Load> breaking_loads;
-
-  btDefaultCollisionConfiguration configuration{small_pools()};
-  ContactDispatcher dispatcher{&configuration, state, objects};
-  QueryBroadphase broadphase{objects};
-  btSequentialImpulseConstraintSolver unused_solver;
-};
-
 detail::AdapterOwner::AdapterOwner(const Fixes& fixes, int threads)
     : adapter_(std::make_unique<Adapter>(fixes, threads)) {}
 
@@ -128,9 +57,14 @@ detail::AdapterOwner::~AdapterOwner() = default;
 World::World(const Fixes& fixes, int threads)
     : AdapterOwner(fixes, threads),
       btDiscreteDynamicsWorld(&adapter_->dispatcher, &adapter_->broadphase,
-                              &adapter_->unused_solver, &adapter_->configuration) {}
+                              &adapter_->unused_solver, &adapter_->configuration) {
+  adapter_->world = adapter_->constraints.world = this;
+}
 
-World::~World() = default;
+// Bullet's destructor removes the pairs, which is no reason to wake anything.
+World::~World() {
+  adapter_->state.fixes.careful_sleep = false;
+}
 
 const Fixes& World::fixes() const {
   return adapter_->state.fixes;
@@ -139,7 +73,7 @@ const Fixes& World::fixes() const {
 void World::set_fixes(const Fixes& fixes) {
   if (fixes == this->fixes()) return;
   if (fixes.exact_surfaces != this->fixes().exact_surfaces) adapter_->objects.forget_shapes();
-  adapter_->wake_all();
+  wake_all(adapter_->state);
   adapter_->state.fixes = fixes;
 }
 
@@ -151,8 +85,9 @@ void World::set_settings(const Settings& settings) {
   check_settings(settings);
   if (settings == this->settings()) return;
   const Settings before = std::exchange(adapter_->state.settings, settings);
+  if (settings.ignored_margin != before.ignored_margin) adapter_->objects.forget_shapes();
   if (settings.length_unit != before.length_unit) adapter_->objects.forget_all();
-  adapter_->wake_all();
+  wake_all(adapter_->state);
 }
 
 std::int64_t World::over_budget() const {
@@ -164,7 +99,23 @@ const StageTimes& World::stage_times() const {
 }
 
 void World::set_material_rule(MaterialRule rule) {
-  adapter_->objects.material_rule = std::move(rule);
+  adapter_->materials.game_rule = std::move(rule);
+}
+
+void World::set_sticky_rule(MaterialRule rule) {
+  adapter_->materials.sticky_rule = std::move(rule);
+}
+
+void World::set_diagnostics(DiagnosticsHook hook) {
+  adapter_->reporter.set_hook(std::move(hook));
+}
+
+std::vector<std::byte> World::save_state() const {
+  return detail::save_state(*adapter_, m_localTime);
+}
+
+bool World::restore_state(std::span<const std::byte> state) {
+  return detail::restore_state(*adapter_, m_localTime, state);
 }
 
 void World::set_task_scheduler(btITaskScheduler* scheduler) {
@@ -183,29 +134,29 @@ void World::set_strength(btTypedConstraint& joint, const Strength& strength) {
 }
 
 Load World::load(const btTypedConstraint& joint) const {
-  if (adapter_->constraints.contains(joint)) return adapter_->constraints.load(joint);
-  const auto place = std::ranges::find(adapter_->broken, &joint);
-  if (place == adapter_->broken.end()) return {};
-  return adapter_->breaking_loads[place - adapter_->broken.begin()];
+  return adapter_->constraints.load(joint);
 }
 
 std::span<btTypedConstraint* const> World::broken_joints() const {
-  return adapter_->broken;
+  return adapter_->constraints.take_broken();
 }
 
 int World::stepSimulation(btScalar time, int most_steps, btScalar fixed_step) {
-  adapter_->broken.clear();
-  adapter_->breaking_loads.clear();
-  return btDiscreteDynamicsWorld::stepSimulation(time, most_steps, fixed_step);
+  adapter_->constraints.begin_frame();
+  adapter_->forces.begin_frame(time);
+  adapter_->is_in_frame = true;
+  const int steps = btDiscreteDynamicsWorld::stepSimulation(time, most_steps, fixed_step);
+  adapter_->is_in_frame = false;
+  return steps;
 }
 
 void World::addCollisionObject(btCollisionObject* object, int group, int mask) {
   btDiscreteDynamicsWorld::addCollisionObject(object, group, mask);
-  adapter_->objects.add(*object);
+  adapter_->add(*object);
 }
 
 void World::removeCollisionObject(btCollisionObject* object) {
-  adapter_->remove(*object);
+  if (btRigidBody::upcast(object) == nullptr) adapter_->remove(*object);
   btDiscreteDynamicsWorld::removeCollisionObject(object);
 }
 
@@ -217,12 +168,14 @@ void World::removeRigidBody(btRigidBody* body) {
 void World::addConstraint(btTypedConstraint* joint, bool disable_collisions) {
   if (adapter_->constraints.contains(*joint)) return;
   btDiscreteDynamicsWorld::addConstraint(joint, disable_collisions);
-  adapter_->constraints.add(*joint);
+  adapter_->constraints.add(*joint, disable_collisions);
+  adapter_->note_restructuring();
 }
 
 void World::removeConstraint(btTypedConstraint* joint) {
   btDiscreteDynamicsWorld::removeConstraint(joint);
   adapter_->constraints.remove(*joint);
+  adapter_->note_restructuring();
 }
 
 void World::setGravity(const btVector3& gravity) {
@@ -233,59 +186,74 @@ void World::setGravity(const btVector3& gravity) {
   }
 }
 
-// Gravity is kept out of the bodies' forces, so that any force there is the user's.
-void World::applyGravity() {}
+void World::applyGravity() {
+  if (!adapter_->is_in_frame) return btDiscreteDynamicsWorld::applyGravity();
+  adapter_->forces.apply_gravity();
+}
 
-void World::performDiscreteCollisionDetection() {
-  adapter_->state.step = 0;
-  Stopwatch watch;
-  adapter_->find_contacts(*this, 0, watch);
-  adapter_->objects.write();
-  adapter_->finish();
+void World::clearForces() {
+  if (!adapter_->is_in_frame) return btDiscreteDynamicsWorld::clearForces();
+  adapter_->forces.clear();
+}
+
+void World::synchronizeMotionStates() {
+  if (!adapter_->is_in_frame || !adapter_->forces.has_stepped() || m_synchronizeAllMotionStates) {
+    return btDiscreteDynamicsWorld::synchronizeMotionStates();
+  }
+  // By number, since a motion state may add bodies.
+  const std::vector<int>& active = adapter_->state.active;
+  for (std::size_t i = 0; i < active.size(); ++i) {  // NOLINT(modernize-loop-convert)
+    if (btRigidBody* body = adapter_->links[active[i]].body) synchronizeSingleMotionState(body);
+  }
+}
+
+void World::updateAabbs() {
+  adapter_->read();
+}
+
+void World::solveConstraints(btContactSolverInfo& /*info*/) {
+  adapter_->solve();
+}
+
+void World::integrateTransforms(btScalar /*step*/) {
+  adapter_->move();
+}
+
+void World::updateActivationState(btScalar /*step*/) {
+  adapter_->let_sleep();
 }
 
 void World::rayTest(const btVector3& from, const btVector3& to, RayResultCallback& callback) const {
   if (fixes().exact_rays) {
-    ray_test(*this, from, to, callback);
+    ray_test(*this, from, to, callback, settings().ignored_margin / settings().length_unit);
   } else {
     btDiscreteDynamicsWorld::rayTest(from, to, callback);
   }
 }
 
 void World::saveKinematicState(btScalar time) {
-  adapter_->kinematic_time_left = time;
+  adapter_->frame_time_left = time;
   adapter_->objects.read_motion_states();
 }
 
+// Bullet's order, except that bodies fall asleep before the actions, whose pushes then wake them.
 void World::internalSingleStepSimulation(btScalar step) {
   if (m_internalPreTickCallback != nullptr) m_internalPreTickCallback(this, step);
-  detail::Adapter& adapter = *adapter_;
+  predictUnconstraintMotion(step);
   getDispatchInfo().m_timeStep = getSolverInfo().m_timeStep = step;
-  adapter.state.step = step;
-  const bool is_last = adapter.kinematic_time_left < 1.5 * step;
-  adapter.times = {};
-  Stopwatch watch;
-  adapter.find_contacts(*this, is_last ? step : adapter.kinematic_time_left, watch);
-  adapter.kinematic_time_left -= step;
+  getDispatchInfo().m_debugDraw = getDebugDrawer();
+  createPredictiveContacts(step);
 
-  adapter.engine.solve();
-  adapter.objects.finish_kinematic_step(is_last);
-  watch.charge(adapter.times.solver);
-  adapter.engine.resolve_impacts();
-  watch.charge(adapter.times.continuous);
-
-  adapter.objects.write();
-  const std::vector<btTypedConstraint*> broken = adapter.constraints.write();
-  adapter.engine.let_sleep(gDeactivationTime);
-  for (btTypedConstraint* joint : broken) {
-    adapter.broken.push_back(joint);
-    adapter.breaking_loads.push_back(adapter.constraints.load(*joint));
-    if (fixes().force_breaking) removeConstraint(joint);
-  }
-  adapter.finish();
-  watch.charge(adapter.times.solver);
+  adapter_->begin_step(step);
+  performDiscreteCollisionDetection();
+  calculateSimulationIslands();
+  solveConstraints(getSolverInfo());
+  integrateTransforms(step);
+  updateActivationState(step);
+  adapter_->end_motion();
 
   updateActions(step);
+  adapter_->end_step();
   if (m_internalTickCallback != nullptr) m_internalTickCallback(this, step);
 }
 

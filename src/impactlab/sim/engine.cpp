@@ -70,6 +70,11 @@ Engine::Engine(const scene::Fixes& fixes, int threads) {
     robust_ = std::make_unique<robust::World>(cures(fixes), threads);
     // The lab says when it moves a static body, so that a level costs nothing.
     robust_->setForceUpdateAllAabbs(false);
+    // Nor need the world guess what a scene means.
+    robust_->set_settings({.teleport_speed = std::numeric_limits<double>::infinity(),
+                           .ignored_margin = std::numeric_limits<double>::infinity()});
+    // The lab builds only what is supported, and shows an overflow itself.
+    robust_->set_diagnostics({});
   } else {
     stock_ = std::make_unique<Stock>();
   }

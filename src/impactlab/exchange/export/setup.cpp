@@ -37,6 +37,8 @@ void Setup::write_world() {
         code.line("fixes.{} = false;", switches[index].parameter.key);
     }
     code.make("world", "impactlab::robust::World", "fixes");
+    code.line("// No movement is a teleport, and no margin is part of a shape.");
+    code.line("world->set_settings({{.teleport_speed = HUGE_VAL, .ignored_margin = HUGE_VAL}});");
   } else {
     code.make("configuration", "btDefaultCollisionConfiguration");
     code.make("dispatcher", "btCollisionDispatcher", "configuration");

@@ -3,6 +3,7 @@
 #include <BulletDynamics/ConstraintSolver/btTypedConstraint.h>
 
 #include "impactlab/robust/bullet/convert.hpp"
+#include "impactlab/robust/solver/motion.hpp"
 
 namespace impactlab::robust::detail {
 namespace {
@@ -49,16 +50,23 @@ struct BulletRow {
   btScalar mixing = 0;
   btScalar low = -SIMD_INFINITY;
   btScalar high = SIMD_INFINITY;
+  btScalar damping = 1;
 };
 
-std::vector<BulletRow> bullet_rows(btTypedConstraint& constraint, double substep,
-                                   double reduction) {
+/// Whether a constraint turns its forces into impulses for the rate that it is given. The others'
+/// bounds are impulses for one step.
+bool follows_rate(btTypedConstraintType type) {
+  return type == D6_CONSTRAINT_TYPE || type == D6_SPRING_CONSTRAINT_TYPE ||
+         type == D6_SPRING_2_CONSTRAINT_TYPE || type == SLIDER_CONSTRAINT_TYPE;
+}
+
+std::vector<BulletRow> bullet_rows(btTypedConstraint& constraint, double period, double reduction) {
   btTypedConstraint::btConstraintInfo1 size{};
   constraint.getInfo1(&size);
   std::vector<BulletRow> rows(size.m_numConstraintRows);
   if (rows.empty()) return rows;
   BulletRow& first = rows[0];
-  btTypedConstraint::btConstraintInfo2 info{.fps = static_cast<btScalar>(1 / substep),
+  btTypedConstraint::btConstraintInfo2 info{.fps = static_cast<btScalar>(1 / period),
                                             .erp = static_cast<btScalar>(reduction),
                                             .m_J1linearAxis = first.linear_a,
                                             .m_J1angularAxis = first.angular_a,
@@ -72,7 +80,26 @@ std::vector<BulletRow> bullet_rows(btTypedConstraint& constraint, double substep
                                             .m_numIterations = 10,
                                             .m_damping = 1};
   constraint.getInfo2(&info);
+  for (BulletRow& row : rows) row.damping = info.m_damping;
   return rows;
+}
+
+// In a step, Bullet changes such a row's speed J v by (error - damping J v) / (1 + cfm). A kick
+// does its share of that.
+//
+// Bullet's error is that at the start of the step. A force that lags so would drive a spring with
+// little damping, so that one follows the present error instead.
+void soften(Row& row, const BulletRow& source, double first_error, double error, double speed,
+            const RowTiming& timing) {
+  const double damping = std::clamp(double{source.damping}, 1e-3, 1.0);
+  const double share = timing.kick > 0 ? timing.kick / timing.step : 1;
+  const double kept = damping_factor(damping, share);
+  row.holds_position = false;
+  row.is_soft = true;
+  row.error = 0;
+  row.target =
+      kept * speed + (1 - kept) * (first_error * damping + error * (1 / damping - damping));
+  row.mixing = source.mixing / share;
 }
 
 }  // namespace
@@ -83,22 +110,30 @@ std::vector<Row> ConstraintRows::read_rows(const Side& a, const Side& b,
                                            const RowTiming& timing) const {
   constexpr btScalar unbounded = 1e30F;
   constexpr double fastest = 1e9;
-  const double unit = settings_.length_unit;
-  const std::scoped_lock lock(mutex_);
+  const double unit = context_.settings.length_unit;
+  const std::scoped_lock lock(context_.mutex);
+  const auto soft_rows = [&] {
+    return softness == Softness::none ? std::vector<BulletRow>()
+                                      : bullet_rows(constraint_, timing.step, context_.erp);
+  };
+  std::vector<BulletRow> first = soft_rows();
   const Borrowed body_a(constraint_.getRigidBodyA(), joint_.a >= 0, *a.state, unit);
   const Borrowed body_b(constraint_.getRigidBodyB(), joint_.b >= 0, *b.state, unit);
   const btTypedConstraintType type = constraint_.getConstraintType();
-  const bool only_holds = type == POINT2POINT_CONSTRAINT_TYPE || type == CONETWIST_CONSTRAINT_TYPE;
-  const std::vector<BulletRow> full = bullet_rows(constraint_, timing.substep, error_reduction);
-  const auto half =
-      only_holds ? full : bullet_rows(constraint_, timing.substep, error_reduction / 2);
+  const bool is_socket = type == POINT2POINT_CONSTRAINT_TYPE || type == CONETWIST_CONSTRAINT_TYPE;
+  const bool only_holds = is_socket && softness == Softness::none;
+  const double period = follows_rate(type) ? timing.substep : timing.step;
+  const std::vector<BulletRow> full = bullet_rows(constraint_, period, error_reduction);
+  const auto half = only_holds ? full : bullet_rows(constraint_, period, error_reduction / 2);
+  const std::vector<BulletRow> usual = soft_rows();
+  if (first.size() != usual.size()) first = usual;
 
   std::vector<Row> rows;
   for (std::size_t i = 0; i < full.size(); ++i) {
     const BulletRow& source = full[i];
     // Its speed is in the game's units a second, or else in radians.
     const double scale = source.linear_a.isZero() && source.linear_b.isZero() ? 1 : unit;
-    const double bound_scale = square(unit) / scale * timing.kick / timing.substep;
+    const double bound_scale = square(unit) / scale * timing.kick / period;
     Row& row = rows.emplace_back(
         Row{.on_a = {from_bullet(source.linear_a), from_bullet(source.angular_a, scale)},
             .on_b = {from_bullet(source.linear_b), from_bullet(source.angular_b, scale)},
@@ -121,10 +156,17 @@ std::vector<Row> ConstraintRows::read_rows(const Side& a, const Side& b,
       correction = 2 * (speed(source) - speed(half[i]));
     }
     row.target = speed(source) - correction;
-    row.error = -correction * timing.substep / error_reduction;
+    row.error = -correction * period / error_reduction;
     // Some joints give rows for limits that they have not reached. Those may use up their room.
     const bool has_room = correction < 0 ? row.low == 0 : row.high == 0;
-    if (has_room) row.target += correction / error_reduction;
+    if (has_room) row.target -= row.error / timing.substep;
+
+    const bool is_tuned = correction == 0 || source.mixing > 0;
+    if (i < usual.size() && (row.holds_position || is_socket) &&
+        (softness == Softness::whole || is_tuned)) {
+      soften(row, usual[i], speed(first[i]), speed(usual[i]),
+             power(row.on_a, a.state->velocity) + power(row.on_b, b.state->velocity), timing);
+    }
   }
   return rows;
 }
@@ -136,7 +178,9 @@ void ConstraintRows::add_rows(ConstraintSystem& system, const Side& a, const Sid
   system.begin(Constraint::Law::lock, a.index, b.index);
   for (const Row& row : rows) {
     const int count = system.constraints.back().count;
-    if (row.low > -infinity || row.high < infinity || count == JointMemory::lock_ids) {
+    // A lock's rows have no targets but those of the solver.
+    if (row.low > -infinity || row.high < infinity || count == JointMemory::lock_ids ||
+        softness != Softness::none) {
       bounded.push_back(&row);
       continue;
     }

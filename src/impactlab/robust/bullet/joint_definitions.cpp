@@ -39,7 +39,7 @@ void digest(JointDefinition& definition, Values... values) {
 }
 
 JointDefinition define(btPoint2PointConstraint& point, double unit) {
-  return {.type = point.m_setting.m_impulseClamp > 0 ? JointType::foreign : JointType::point,
+  return {.type = JointType::point,
           .frame_a = {.origin = from_bullet(point.getPivotInA(), unit)},
           .frame_b = {.origin = from_bullet(point.getPivotInB(), unit)}};
 }
@@ -107,8 +107,11 @@ JointDefinition define(btGeneric6DofSpring2Constraint& six, double unit) {
               angular.m_loLimit == 0 && angular.m_hiLimit == 0;
     definition.is_limb &=
         angular.m_loLimit <= angular.m_hiLimit && !angular.m_enableMotor && !angular.m_enableSpring;
-    if (linear.m_enableMotor[axis]) digest(definition, 1, linear.m_targetVelocity[axis]);
-    if (angular.m_enableMotor) digest(definition, 2, angular.m_targetVelocity);
+    if (linear.m_enableMotor[axis]) {
+      digest(definition, 1, linear.m_targetVelocity[axis], linear.m_servoTarget[axis]);
+    }
+    if (angular.m_enableMotor)
+      digest(definition, 2, angular.m_targetVelocity, angular.m_servoTarget);
   }
   if (is_weld) definition.type = JointType::weld;
   return definition;
@@ -117,11 +120,16 @@ JointDefinition define(btGeneric6DofSpring2Constraint& six, double unit) {
 JointDefinition define(btGeneric6DofConstraint& six, double unit) {
   JointDefinition definition = with_frames(six, unit);
   definition.is_limb = six.getConstraintType() == D6_CONSTRAINT_TYPE;
+  const btTranslationalLimitMotor& linear = *six.getTranslationalLimitMotor();
+  bool is_weld = linear.m_lowerLimit.isZero() && linear.m_upperLimit.isZero();
   for (int axis = 0; axis < 3; ++axis) {
     const btRotationalLimitMotor& angular = *six.getRotationalLimitMotor(axis);
+    is_weld = is_weld && angular.m_loLimit == 0 && angular.m_hiLimit == 0;
+    if (linear.m_enableMotor[axis]) digest(definition, 1, linear.m_targetVelocity[axis]);
     definition.is_limb &= angular.isLimited() && !angular.m_enableMotor;
     if (angular.m_enableMotor) digest(definition, 2, angular.m_targetVelocity);
   }
+  if (is_weld) definition.type = JointType::weld;
   return definition;
 }
 
@@ -155,6 +163,39 @@ JointDefinition define_joint(btTypedConstraint& constraint, bool has_a, bool has
   if (!has_a) to_world(constraint.getRigidBodyA(), definition.frame_a);
   if (!has_b) to_world(constraint.getRigidBodyB(), definition.frame_b);
   return definition;
+}
+
+Softness softness_of(const btTypedConstraint& constraint) {
+  struct Spring2 : btGeneric6DofSpring2Constraint {
+    static auto flags() { return &Spring2::m_flags; }
+  };
+  // A constraint's flags say which of its ERPs and CFMs have been set.
+  const auto tuned_if = [](int flags) { return flags != 0 ? Softness::tuned : Softness::none; };
+  switch (constraint.getConstraintType()) {
+    case POINT2POINT_CONSTRAINT_TYPE: {
+      const auto& point = static_cast<const btPoint2PointConstraint&>(constraint);
+      const bool yields = point.m_setting.m_impulseClamp > 0 || point.m_setting.m_damping < 1;
+      return yields ? Softness::whole : tuned_if(point.getFlags());
+    }
+    case HINGE_CONSTRAINT_TYPE:
+      return tuned_if(static_cast<const btHingeConstraint&>(constraint).getFlags());
+    case CONETWIST_CONSTRAINT_TYPE: {
+      const auto& cone = static_cast<const btConeTwistConstraint&>(constraint);
+      return cone.isMotorEnabled() ? Softness::tuned : tuned_if(cone.getFlags());
+    }
+    case SLIDER_CONSTRAINT_TYPE:
+      return tuned_if(static_cast<const btSliderConstraint&>(constraint).getFlags());
+    case D6_SPRING_2_CONSTRAINT_TYPE:
+      return tuned_if(static_cast<const btGeneric6DofSpring2Constraint&>(constraint).*
+                      Spring2::flags());
+    case D6_CONSTRAINT_TYPE:
+    case D6_SPRING_CONSTRAINT_TYPE:
+      return tuned_if(static_cast<const btGeneric6DofConstraint&>(constraint).getFlags());
+    case GEAR_CONSTRAINT_TYPE:
+      return Softness::none;
+    default:
+      return Softness::tuned;
+  }
 }
 
 }  // namespace impactlab::robust::detail

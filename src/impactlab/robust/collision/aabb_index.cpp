@@ -7,47 +7,58 @@ namespace impactlab::robust::detail {
 void AabbIndex::set(int slot, const Aabb& fat) {
   if (slot >= std::ssize(entries_)) entries_.resize(slot + 1);
   Entry& entry = entries_[slot];
-  if (!entry.is_moving) {
-    if (entry.item >= 0) resting_.slots[entry.item] = -1;
-    entry.is_moving = true;
-    entry.item = static_cast<int>(moving_.slots.size());
-    moving_.slots.push_back(slot);
-    moving_.aabbs.emplace_back();
+  Layer& layer = layers_[moving];
+  if (entry.level != moving) {
+    if (entry.item >= 0) layers_[entry.level].slots[entry.item] = -1;
+    entry.level = moving;
+    entry.item = static_cast<int>(layer.slots.size());
+    layer.slots.push_back(slot);
+    layer.aabbs.emplace_back();
   }
-  entry.reach = entry.fat = moving_.aabbs[entry.item] = fat;
+  entry.reach = entry.fat = layer.aabbs[entry.item] = fat;
   ++moves_;
   is_stale_ = true;
 }
 
 void AabbIndex::remove(int slot) {
   if (slot >= std::ssize(entries_) || entries_[slot].item < 0) return;
-  layer_of(entries_[slot]).slots[entries_[slot].item] = -1;
+  layers_[entries_[slot].level].slots[entries_[slot].item] = -1;
   entries_[slot] = {};
 }
 
-void AabbIndex::build(Layer& layer) {
+void AabbIndex::build(Level level) {
+  Layer& layer = layers_[level];
   std::erase(layer.slots, -1);
   layer.aabbs.clear();
   for (const int slot : layer.slots) {
     entries_[slot].item = static_cast<int>(layer.aabbs.size());
-    entries_[slot].is_moving = &layer == &moving_;
+    entries_[slot].level = level;
     layer.aabbs.push_back(entries_[slot].fat);
   }
   layer.tree.build(layer.aabbs);
 }
 
-/// Hands the bodies that are no longer active over to the resting tree.
+/// Hands the bodies that are no longer active on.
 void AabbIndex::settle(std::span<const int> active) {
+  const auto hand_on = [&](Level from, Level to) {
+    std::vector<int>& slots = layers_[to].slots;
+    slots.insert(slots.end(), layers_[from].slots.begin(), layers_[from].slots.end());
+    layers_[from].slots.clear();
+  };
   std::vector<int> staying;
   for (const int slot : active) {
-    if (slot >= std::ssize(entries_) || !entries_[slot].is_moving) continue;
+    if (slot >= std::ssize(entries_) || entries_[slot].level != moving) continue;
     staying.push_back(slot);
-    moving_.slots[entries_[slot].item] = -1;
+    layers_[moving].slots[entries_[slot].item] = -1;
   }
-  resting_.slots.insert(resting_.slots.end(), moving_.slots.begin(), moving_.slots.end());
-  moving_.slots = std::move(staying);
-  build(resting_);
-  build(moving_);
+  hand_on(moving, resting);
+  layers_[moving].slots = std::move(staying);
+  if (4 * layers_[resting].slots.size() > layers_[settled].slots.size()) {
+    hand_on(resting, settled);
+    build(settled);
+  }
+  build(resting);
+  build(moving);
   moves_ = waste_ = 0;
 }
 
@@ -59,17 +70,18 @@ void AabbIndex::commit(std::span<const int> active) {
   extended_.clear();
   if (!std::exchange(is_stale_, false)) return;
 
-  const std::size_t count = moving_.slots.size();
+  Layer& layer = layers_[moving];
+  const std::size_t count = layer.slots.size();
   const std::size_t idle = count - std::min(count, active.size());
+  const std::size_t resting_count = layers_[resting].slots.size();
   waste_ += idle;
-  if (idle > resting_.slots.size() + active.size() ||
-      waste_ > build_cost * (resting_.slots.size() + count)) {
+  if (idle > resting_count + active.size() || waste_ > build_cost * (resting_count + count)) {
     settle(active);
-  } else if (moving_.tree.size() != count || moves_ >= moves_per_build * count) {
-    build(moving_);
+  } else if (layer.tree.size() != count || moves_ >= moves_per_build * count) {
+    build(moving);
     moves_ = 0;
   } else {
-    moving_.tree.refit(moving_.aabbs);
+    layer.tree.refit(layer.aabbs);
   }
 }
 
@@ -78,20 +90,20 @@ void AabbIndex::extend(int slot, const Aabb& aabb) {
   ROBUST_ASSERT(entry.item >= 0 && !is_stale_);
   if (entry.reach.contains(aabb)) return;
   entry.reach = entry.reach.joined(aabb);
-  layer_of(entry).tree.grow(entry.item, entry.reach);
+  layers_[entry.level].tree.grow(entry.item, entry.reach);
   extended_.push_back(slot);
 }
 
 bool AabbIndex::is_valid() const {
-  for (const Layer* layer : {&resting_, &moving_}) {
-    for (int item = 0; item < std::ssize(layer->slots); ++item) {
-      const int slot = layer->slots[item];
-      if (slot < 0) continue;
-      const Entry& entry = entries_[slot];
-      if (entry.item != item || entry.is_moving != (layer == &moving_)) return false;
+  for (const Level level : {moving, resting, settled}) {
+    const Layer& layer = layers_[level];
+    for (int item = 0; item < std::ssize(layer.slots); ++item) {
+      const int slot = layer.slots[item];
+      if (slot >= 0 && (entries_[slot].item != item || entries_[slot].level != level)) return false;
     }
+    if (!layer.tree.is_valid()) return false;
   }
-  return resting_.tree.is_valid() && moving_.tree.is_valid();
+  return true;
 }
 
 }  // namespace impactlab::robust::detail

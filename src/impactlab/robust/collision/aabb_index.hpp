@@ -7,8 +7,8 @@
 namespace impactlab::robust::detail {
 
 /// Finds bodies by where they are. Those that have moved lately are in a small tree that is
-/// refitted in every step, and all others in a large one that is left alone, so a level costs
-/// nothing.
+/// refitted in every step. Those that have stopped go to a second, and when that has grown, to a
+/// third that is left alone, so a level costs nothing.
 class AabbIndex {
  public:
   /// A body's fat AABB, which leaves it room to move. Empty before the first `set`.
@@ -26,9 +26,9 @@ class AabbIndex {
   /// Visits exactly the slots that overlap, in no particular order.
   template <class Visit>
   void query(const Aabb& aabb, const Visit& visit) const {
-    for (const Layer* layer : {&resting_, &moving_}) {
-      layer->tree.query(aabb, [&](int item) {
-        const int slot = layer->slots[item];
+    for (const Layer& layer : layers_) {
+      layer.tree.query(aabb, [&](int item) {
+        const int slot = layer.slots[item];
         if (slot >= 0 && entries_[slot].reach.overlaps(aabb)) visit(slot);
       });
     }
@@ -37,6 +37,8 @@ class AabbIndex {
   bool is_valid() const;
 
  private:
+  enum Level : char { moving, resting, settled };
+
   struct Layer {
     AabbTree tree;
     std::vector<int> slots;  ///< By item; -1 for one that has left.
@@ -47,19 +49,17 @@ class AabbIndex {
     Aabb reach;  ///< The fat AABB, as extended.
     Aabb fat;
     int item = -1;
-    bool is_moving = false;
+    Level level = settled;
   };
 
-  Layer& layer_of(const Entry& entry) { return entry.is_moving ? moving_ : resting_; }
-  void build(Layer& layer);
+  void build(Level level);
   void settle(std::span<const int> active);
 
   std::vector<Entry> entries_;
   std::vector<int> extended_;
-  Layer resting_;
-  Layer moving_;
+  std::array<Layer, 3> layers_;
   std::size_t moves_ = 0;  ///< Since the moving tree was built.
-  std::size_t waste_ = 0;  ///< Refits of bodies that no longer move, since both trees were built.
+  std::size_t waste_ = 0;  ///< Refits of bodies that no longer move, since the last `settle`.
   bool is_stale_ = false;
 };
 

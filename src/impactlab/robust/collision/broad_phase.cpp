@@ -20,7 +20,9 @@ Reach reach_of(const State& state, const Body& body, double duration) {
   const double angle =
       length(collider.visible_spin(body.velocity.angular, body.pose.basis)) * duration;
   const double swing = std::min(limit, std::min(angle, 2.0) * collider.core_radius);
-  return {collider.aabb_at(body.pose).swept(move).grown(swing + state.contact_margin() / 2), move};
+  return {collider.aabb_at(body.pose).swept(move).grown(swing + state.contact_margin() / 2 +
+                                                        body.watch_margin),
+          move};
 }
 
 /// Whether no point of a body has left, or will in this step, the slack around where it was.
@@ -136,9 +138,7 @@ void update_pairs(State& state) {
         state.sort_by_id(partners);
         for (const int other : partners) list.emplace_back(slot, other);
       });
-  for (const auto& [a, b] : found) {
-    if (state.find_pair(a, b) < 0) state.add_pair(a, b);
-  }
+  for (const auto& [a, b] : found) state.pair_up(a, b);
 }
 
 void add_pairs_midway(State& state, int slot, double duration) {
@@ -149,7 +149,7 @@ void add_pairs_midway(State& state, int slot, double duration) {
     if (wants_pair(state, slot, other)) partners.push_back(other);
   });
   state.sort_by_id(partners);
-  for (const int other : partners) state.add_pair(slot, other);
+  for (const int other : partners) state.pair_up(slot, other);
 }
 
 }  // namespace impactlab::robust::detail

@@ -21,9 +21,7 @@ Collider::Collider(std::vector<Convex> convex_pieces, Meshes static_meshes)
   for (const auto& mesh : meshes) aabb = aabb.joined(mesh->aabb());
   if (!meshes.empty()) include(*this, max(abs(aabb.low), abs(aabb.high)), 0, 0);
   half_thickness = meshes.empty() && !pieces.empty() ? infinity : 0;
-  std::vector<Aabb> aabbs;
   for (const Convex& piece : pieces) {
-    aabbs.push_back(piece.aabb);
     aabb = aabb.joined(piece.aabb);
     half_thickness = std::min(half_thickness, piece.half_thickness);
     has_discs = has_discs || piece.disc_radius > 0;
@@ -33,7 +31,11 @@ Collider::Collider(std::vector<Convex> convex_pieces, Meshes static_meshes)
   }
   if (pieces.empty() && meshes.empty()) aabb = {Vec3(0), Vec3(0)};
   if (half_thickness == 0) half_thickness = nominal_half_thickness;
-  tree.build(aabbs);
+  if (pieces.size() > most_listed_pieces) {
+    std::vector<Aabb> aabbs(pieces.size());
+    std::ranges::transform(pieces, aabbs.begin(), &Convex::aabb);
+    tree.build(aabbs);
+  }
   if (is_convex() && length(cross(pieces[0].center, pieces[0].axis)) < 1e-6 * radius) {
     symmetry_axis = pieces[0].axis;
   }
@@ -44,12 +46,19 @@ Aabb Collider::aabb_at(const Pose& pose) const {
   if (!is_convex() || has_discs || pieces[0].vertices.size() > most_vertices) {
     return aabb.placed(pose);
   }
+  if (const Convex& box = pieces[0]; box.is_box) {
+    const auto side = [&](int bit) {
+      return abs(pose.basis * (box.vertices[bit] - box.vertices[0]));
+    };
+    const Vec3 half = (side(1) + side(2) + side(4)) / 2.0 + box.radius;
+    return {pose(box.center) - half, pose(box.center) + half};
+  }
   Aabb tight;
   for (const Vec3& vertex : pieces[0].vertices) tight = tight.joined(pose(vertex));
   return tight.grown(pieces[0].radius);
 }
 
-void Collider::find_triangles(const Aabb& region, std::vector<Triangle>& triangles) const {
+void Collider::find_triangles(const Aabb& region, std::vector<Facet>& triangles) const {
   triangles.clear();
   for (const auto& mesh : meshes) mesh->find_triangles(region, triangles);
 }

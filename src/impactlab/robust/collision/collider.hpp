@@ -14,12 +14,14 @@ class TriangleMesh {
   virtual ~TriangleMesh() = default;
   virtual Aabb aabb() const = 0;
   /// Appends at least those that overlap `region`.
-  virtual void find_triangles(const Aabb& region, std::vector<Triangle>& triangles) const = 0;
+  virtual void find_triangles(const Aabb& region, std::vector<Facet>& triangles) const = 0;
 };
 
 /// A body's shape as convex pieces and triangle meshes, all in the body's frame.
 struct Collider {
   using Meshes = std::vector<std::unique_ptr<const TriangleMesh>>;
+  /// Any more get a tree.
+  static constexpr std::size_t most_listed_pieces = 1;
 
   Collider(std::vector<Convex> convex_pieces, Meshes static_meshes);
 
@@ -27,7 +29,16 @@ struct Collider {
   bool has_edges() const { return core_radius == radius && !has_discs; }
   Aabb aabb_at(const Pose& pose) const;
   /// Replaces the contents of `triangles`.
-  void find_triangles(const Aabb& region, std::vector<Triangle>& triangles) const;
+  void find_triangles(const Aabb& region, std::vector<Facet>& triangles) const;
+
+  /// Visits the numbers of the pieces whose AABBs overlap `region`.
+  template <class Visit>
+  void find_pieces(const Aabb& region, const Visit& visit) const {
+    if (pieces.size() > most_listed_pieces) return tree.query(region, visit);
+    for (int index = 0; index < std::ssize(pieces); ++index) {
+      if (pieces[index].aabb.overlaps(region)) visit(index);
+    }
+  }
 
   /// The part of an angular velocity that changes which space the shape fills.
   Vec3 visible_spin(const Vec3& spin, const Mat3& basis) const {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "impactlab/robust/collision/collider.hpp"
 #include "impactlab/robust/collision/manifold.hpp"
+#include "impactlab/robust/collision/near_triangles.hpp"
 #include "impactlab/robust/collision/patch.hpp"
 
 namespace impactlab::robust::detail {
@@ -28,35 +30,64 @@ struct Encounter {
   }
 };
 
+/// What one search among compounds and meshes leaves for the next on the same pair.
+struct PartCache {
+  std::vector<PieceCache> pieces;
+  NearTriangles triangles;
+};
+
 /// Builds the manifolds of a pair. Only A may hold meshes. One finder serves one thread.
 class ContactFinder {
  public:
   /// The result lasts until the next call.
   std::span<Manifold> find(const Collider& a, const Collider& b, const Encounter& encounter,
-                           SeparationCache& cache, std::vector<PieceCache>* piece_caches = nullptr);
+                           SeparationCache& cache, PartCache* parts = nullptr);
 
   /// Whether the last call left a contact out because the bodies were about to pass each other.
   bool saw_near_miss() const { return saw_near_miss_; }
 
  private:
+  struct Prism;
+
+  /// The two pieces that gave a candidate, and their normal.
+  struct Origin {
+    ShapeFeature feature_a;
+    int piece_b = 0;
+    Vec3 normal{0};
+  };
+
   struct Patch {
     Vec3 normal;
+    bool is_smooth;  ///< It spans the triangles of a curved surface.
     std::vector<Candidate> candidates;
   };
 
+  void collide_parts(const Collider& a, const Collider& b, PartCache* parts);
   void collide(const Convex& a, const Convex& b, SeparationCache& cache);
-  void collide_triangle(const Convex& b);
+  std::optional<Vec3> passing_axis(const Convex& a, const Convex& b,
+                                   const Separation& separation) const;
   void add_contact(const Convex& a, const Convex& b, const Separation& separation);
+  void file_candidates(const Vec3& normal, bool is_smooth = false);
+  Manifold make_manifold(Patch& patch) const;
+
+  void collide_mesh(NearTriangles& triangles, const Convex& b, const Aabb& region);
+  Aabb lowest_slice(const Convex& b, const Vec3& center, const Aabb& region) const;
+  /// False if it cannot tell.
+  bool clip_to(const Prism& prism, const Convex& b, const Aabb& slice);
+  void collide_triangle(const Prism& prism, const Convex& b);
   bool is_inner_edge(const Separation& separation) const;
-  void file_candidates(const Vec3& normal);
 
   const Encounter* encounter_ = nullptr;
   bool saw_near_miss_ = false;
+  Origin origin_;
+  std::vector<Origin> origins_;
   std::vector<Candidate> candidates_;
   std::vector<Patch> patches_;
   std::size_t patch_count_ = 0;
   std::vector<PieceCache> piece_caches_;
-  std::vector<Triangle> triangles_;
+  const NearTriangles* triangles_ = nullptr;
+  std::vector<int> near_;     ///< Those of them that overlap the piece's box.
+  std::vector<Vec3> placed_;  ///< The vertices of B's piece, in A's frame.
   Convex triangle_;
   std::vector<Manifold> manifolds_;
 };

@@ -80,6 +80,19 @@ void add_faces(Convex& hull, const geometry::Polyhedron& solid) {
   }
 }
 
+void list_edges(Convex& solid) {
+  if (solid.vertices.size() > Convex::few_vertices) return;
+  solid.edges.reserve(solid.corners.size() / 2);
+  for (const Convex::Face& face : solid.faces) {
+    int from = solid.corners[face.first + face.count - 1];
+    for (const int to : std::span(solid.corners).subspan(face.first, face.count)) {
+      if (from < to)
+        solid.edges.push_back({static_cast<std::uint8_t>(from), static_cast<std::uint8_t>(to)});
+      from = to;
+    }
+  }
+}
+
 /// The farthest point in each of many directions, which are spread evenly for the points'
 /// proportions.
 std::vector<Vec3> outermost_of(std::span<const Vec3> points) {
@@ -137,6 +150,7 @@ Convex make_hull(std::span<const Vec3> points, double radius) {
   Convex hull{.vertices = solid->vertices, .radius = radius};
   measure(hull);
   add_faces(hull, *solid);
+  list_edges(hull);
   double width = hull.faces.empty() ? 0 : infinity;
   for (const Convex::Face& face : hull.faces) {
     width = std::min(width, face.offset + hull.extent(-face.normal));
@@ -146,15 +160,18 @@ Convex make_hull(std::span<const Vec3> points, double radius) {
 }
 
 Convex make_box(const Pose& pose, const Vec3& half_size, double radius) {
-  const geometry::Polyhedron solid = geometry::box_polyhedron(2.0 * half_size);
-  Convex box{.radius = radius};
-  for (const Vec3& vertex : solid.vertices) box.vertices.push_back(pose(vertex));
+  static const geometry::Polyhedron cube = geometry::box_polyhedron(Vec3(2));
+  Convex box{.vertices = cube.vertices, .radius = radius, .is_box = true};
+  for (Vec3& vertex : box.vertices) vertex = pose(vertex * half_size);
+  box.faces.reserve(6);
+  box.corners.reserve(24);
   for (int side = 0; side < 6; ++side) {
     const Vec3 normal = normalize(pose.basis[side / 2]) * (side % 2 == 0 ? -1.0 : 1.0);
-    box.faces.push_back({normal, box.extent(normal), 4 * side, 4});
-    box.corners.insert(box.corners.end(), solid.faces[side].begin(), solid.faces[side].end());
+    box.faces.push_back({normal, dot(box.vertices[cube.faces[side][0]], normal), 4 * side, 4});
+    box.corners.insert(box.corners.end(), cube.faces[side].begin(), cube.faces[side].end());
   }
   measure(box);
+  list_edges(box);
   box.half_thickness += std::min({half_size.x, half_size.y, half_size.z});
   return box;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -10,9 +11,28 @@ namespace impactlab::robust::detail {
 
 using Triangle = std::array<Vec3, 3>;
 
+/// Which of a shape's triangles, or with no part which of its children, in the game's numbering.
+struct ShapeFeature {
+  int part = -1;
+  int index = -1;
+
+  bool operator==(const ShapeFeature&) const = default;
+};
+
+/// A triangle of a mesh.
+struct Facet {
+  Triangle corners;
+  ShapeFeature feature;
+
+  bool operator==(const Facet&) const = default;
+};
+
 /// A convex solid: all points within `radius` of a core. The core is the hull of `vertices`, so a
 /// sphere has one and a capsule two; a cylinder's is its axis, widened by a disc.
 struct Convex {
+  /// Trying every edge of a larger hull costs more than a search.
+  static constexpr std::size_t few_vertices = 32;
+
   struct Face {
     Vec3 normal;
     double offset;
@@ -23,8 +43,12 @@ struct Convex {
   std::vector<Vec3> vertices;
   std::vector<Face> faces;
   std::vector<int> corners;
+  std::vector<std::array<std::uint8_t, 2>> edges;  ///< Only of a solid with few vertices.
   double radius = 0;
   double disc_radius = 0;
+  bool is_box =
+      false;  ///< The bits of a vertex's number say on which side it lies along each axis.
+  ShapeFeature feature;
   Vec3 axis{0};  ///< Of a capsule or cylinder, from its first vertex to its second.
   Vec3 center{0};
   Aabb aabb;
@@ -32,6 +56,11 @@ struct Convex {
   double flatness = 0;  ///< How far a face's corners may lie from its plane.
 
   int support_vertex(const Vec3& direction) const {
+    if (is_box) {
+      const double base = dot(vertices[0], direction);
+      const auto side = [&](int bit) { return dot(vertices[bit], direction) > base ? bit : 0; };
+      return side(1) | side(2) | side(4);
+    }
     int best = 0;
     double farthest = -infinity;
     const int count = static_cast<int>(vertices.size());
@@ -56,6 +85,11 @@ struct Convex {
 
   /// How far the core reaches along a unit direction.
   double extent(const Vec3& direction) const {
+    if (is_box) {
+      const double base = dot(vertices[0], direction);
+      const auto side = [&](int bit) { return std::max(dot(vertices[bit], direction), base); };
+      return side(1) + side(2) + side(4) - 2 * base;
+    }
     double farthest = -infinity;
     for (const Vec3& vertex : vertices) farthest = std::max(farthest, dot(vertex, direction));
     return disc_radius > 0 ? farthest + disc_radius * length(across(direction, axis)) : farthest;

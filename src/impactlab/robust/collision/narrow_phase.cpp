@@ -10,6 +10,7 @@ namespace {
 
 constexpr int pairs_per_chunk = 64;
 constexpr double sticking_speed = 0.02;
+constexpr double slamming_speed = 1;
 
 /// Hands each old point's force to the nearest new one, so that the total is kept.
 void inherit_forces(std::span<Manifold> fresh, std::span<const Manifold> old) {
@@ -32,8 +33,14 @@ void inherit_forces(std::span<Manifold> fresh, std::span<const Manifold> old) {
       nearest.force += point.force;
       nearest.steady_force += point.steady_force;
       nearest.impulse += point.impulse;
+      nearest.age = std::max(nearest.age, point.age);
     }
   }
+}
+
+void forget_forces(Manifold& manifold) {
+  manifold.friction_force = manifold.friction_torque = glm::vec3(0);
+  for (ContactPoint& point : manifold.points()) point.force = point.steady_force = 0;
 }
 
 class PairUpdate {
@@ -50,13 +57,13 @@ class PairUpdate {
         was_touching_(pair.touching) {}
 
   void run(ContactFinder& finder) {
-    pair_.touching = pair_.solved = pair_.outruns = false;
+    // A blow that fell at the very end of the last step would be taken for a steady load.
+    if (pair_.slams) std::ranges::for_each(pair_.manifolds, forget_forces);
+    pair_.touching = pair_.solved = pair_.outruns = pair_.slams = false;
     pair_.rebound = pair_.steady_load = 0;
-    const bool pushes =
-        !body_a_.sensor && !body_b_.sensor && (body_a_.is_dynamic() || body_b_.is_dynamic());
-    const bool is_ignored =
-        (body_a_.filters || body_b_.filters) && state_.host.ignores(pair_.a, pair_.b);
-    if (is_ignored || (pushes && whirls())) {
+    const bool is_ignored = pair_.is_vetoed || ((body_a_.filters || body_b_.filters) &&
+                                                state_.host.ignores(pair_.a, pair_.b));
+    if (is_ignored || (pushes() && whirls())) {
       pair_.manifolds.clear();
       pair_.built_reach = -1;
       pair_.outruns = !is_ignored;
@@ -70,15 +77,29 @@ class PairUpdate {
           std::ranges::count_if(pair_.manifolds.front().points(),
                                 [](const ContactPoint& point) { return point.force > 0; });
       if (loaded == 1 || loaded == 2) blunt_corners(state_, body_a_, body_b_, pair_.material);
-      if (pushes) classify_points(encounter);
+      for (Manifold& manifold : pair_.manifolds) {
+        find_surface(state_, pair_.a, pair_.b, a_.pose, b_.pose, manifold);
+      }
+      classify_points(encounter, time_ == 0 && duration_ > 0);
     }
     pair_.outruns =
-        pushes && length(encounter.drift) + encounter.swing > encounter.speculative_distance;
+        pushes() && length(encounter.drift) + encounter.swing > encounter.speculative_distance;
     // What leaned on a body that the game has moved away must wake.
     if (was_touching_ && (body_a_.changed || body_b_.changed)) pair_.touching = true;
   }
 
+  /// After the game has changed the material.
+  void classify_again() {
+    pair_.solved = false;
+    pair_.rebound = pair_.steady_load = 0;
+    classify_points(make_encounter(), false);
+  }
+
  private:
+  bool pushes() const {
+    return !body_a_.sensor && !body_b_.sensor && (body_a_.is_dynamic() || body_b_.is_dynamic());
+  }
+
   /// Contacts hold for a whole step, so between flying bodies that turn by a radian in that time
   /// they would push in the wrong places. The time of impact alone does better, and for two that
   /// meet with nothing else near it is affordable at any brisk movement.
@@ -152,10 +173,17 @@ class PairUpdate {
     const bool rolls =
         shape_a.has_discs || shape_b.has_discs || shape_a.core_radius < shape_a.radius;
     const double allowed = encounter.slop * (rolls ? 0.02 : 1.0);
-    if (moved < allowed && encounter.greatest_reach() < pair_.built_reach + encounter.slop) return;
+    const bool was_edited =
+        pair_.parts && !shape_a.meshes.empty() && time_ == 0 &&
+        pair_.parts->triangles.was_edited(shape_a, body_a_.changed ? infinity : duration_);
+    if (moved < allowed && !was_edited &&
+        encounter.greatest_reach() < pair_.built_reach + encounter.slop)
+      return;
+    if (!pair_.parts && !(shape_a.is_convex() && shape_b.is_convex()))
+      pair_.parts = std::make_unique<PartCache>();
 
     const std::span<Manifold> fresh =
-        finder.find(shape_a, shape_b, encounter, pair_.cache, &pair_.piece_caches);
+        finder.find(shape_a, shape_b, encounter, pair_.cache, pair_.parts.get());
     pair_.rocked = pair_.manifolds.size() > 1 ? pair_.rocked + moved : moved;
     const std::optional<Manifold> other_side =
         pair_.rocked < 8 * encounter.slop ? take_other_side(fresh) : std::nullopt;
@@ -168,8 +196,9 @@ class PairUpdate {
     pair_.built_reach = finder.saw_near_miss() ? -1 : encounter.margin + encounter.swing;
   }
 
-  void classify_points(const Encounter& encounter) {
+  void classify_points(const Encounter& encounter, bool is_new_step) {
     const bool may_bounce = pair_.material.restitution > 0 || pair_.material.sticky;
+    const bool is_pushing = pushes();
     // Between two dynamic bodies gravity cancels, unless something holds one of them.
     const auto falls = [](const Body& body) {
       return body.supported ? Vec3(0) : body.acceleration;
@@ -177,23 +206,36 @@ class PairUpdate {
     for (Manifold& manifold : pair_.manifolds) {
       const Vec3 normal = a_.pose.basis * manifold.normal;
       const double pull = std::max(0.0, dot(falls(body_a_) - falls(body_b_), normal));
+      int slamming = 0;
       for (ContactPoint& point : manifold.points()) {
         const double separation = manifold.separation(point, encounter.b_in_a);
         const Vec3 arm = Manifold::arm(point, b_.pose, normal);
         const double approach = dot(
             a_.velocity.at(arm + b_.pose.origin - a_.pose.origin) - b_.velocity.at(arm), normal);
         point.separation = static_cast<float>(separation);
-        if (time_ == 0) point.impulse = 0;
-        point.deferred = false;
-        if (separation - std::max(0.0, approach) * duration_ < encounter.margin / 2) {
-          pair_.touching = true;
+        const double nearest = separation - std::max(0.0, approach) * duration_;
+        const bool touches = nearest < encounter.margin / 2;
+        const bool is_shown = nearest < encounter.margin;
+        if (is_new_step) {
+          point.impulse = 0;
+          point.age =
+              is_shown ? static_cast<std::uint16_t>(std::min(point.age + 1, int{UINT16_MAX})) : 0;
+        } else if (is_shown && point.age == 0) {
+          point.age = 1;
         }
+        point.deferred = false;
+        if (!is_pushing) continue;
+        pair_.touching = pair_.touching || touches;
         if (may_bounce && (approach > 0 || separation > encounter.slop)) {
           defer_if_it_bounces(point, approach, pull);
         }
         pair_.solved = pair_.solved || !point.deferred;
         pair_.steady_load += point.steady_force;
+        const bool is_level =
+            std::abs(separation - manifold.storage[0].separation) < encounter.margin;
+        if (is_level && !point.deferred && approach > slamming_speed) ++slamming;
       }
+      pair_.slams = pair_.slams || slamming > 2;
     }
   }
 
@@ -257,6 +299,36 @@ void update_pair(const State& state, Pair& pair, const BodyState& a, const BodyS
   PairUpdate(state, pair, a, b, time).run(finder);
 }
 
+void find_surface(const State& state, int a, int b, const Pose& pose_a, const Pose& pose_b,
+                  Manifold& manifold) {
+  if (state.bodies[a].has_surface || state.bodies[b].has_surface) {
+    const Vec3 normal = pose_a.basis * manifold.normal;
+    Vec3 arm(0);
+    for (const ContactPoint& point : manifold.points()) arm += Manifold::arm(point, pose_b, normal);
+    manifold.set_surface(
+        state.host.surface(a, b, pose_b.origin + arm * (1.0 / manifold.count), normal));
+  } else if (manifold.has_surface) {
+    manifold.set_surface({});
+  }
+}
+
+void review_pair(State& state, int index, const BodyState& a, const BodyState& b, double time) {
+  Pair& pair = state.pairs[index];
+  const Review::Verdict verdict =
+      state.host.review({index, pair.manifolds, pair.material, a.pose, b.pose, false});
+  if (verdict == Review::Verdict::unchanged) return;
+  if (verdict == Review::Verdict::cancelled) {
+    pair.is_vetoed = true;
+    ContactFinder unused;
+    update_pair(state, pair, a, b, time, unused);
+    return;
+  }
+  // The game may have struck out some points.
+  std::erase_if(pair.manifolds, [](const Manifold& manifold) { return manifold.count == 0; });
+  pair.built_reach = -1;
+  PairUpdate(state, pair, a, b, time).classify_again();
+}
+
 void update_contacts(State& state) {
   struct Outcome {
     bool is_fast;
@@ -280,7 +352,20 @@ void update_contacts(State& state) {
         if (state.marks[other] < 0 && !is_dormant) round.push_back(pair);
       }
     }
+    const bool has_vetoes = state.has_vetoes || state.has_had_vetoing_body;
+    for (std::size_t i = 0; has_vetoes && i < round.size(); ++i) {
+      Pair& pair = state.pairs[round[i]];
+      pair.is_vetoed = state.needs_permit(pair) && !state.host.permits(round[i]);
+    }
     outcomes.resize(round.size());
+    const auto conclude = [&](std::size_t i) {
+      const Pair& pair = state.pairs[round[i]];
+      const Body& a = state.bodies[pair.a];
+      const Body& b = state.bodies[pair.b];
+      state.statuses[round[i]] = pair.status();
+      const bool has_sleeper = (a.is_dynamic() && !a.awake) || (b.is_dynamic() && !b.awake);
+      outcomes[i] = {pair.is_fast(), pair.touching && has_sleeper};
+    };
     state.workers.chunks(round.size(), pairs_per_chunk, [&](int begin, int end) {
       ContactFinder finder;
       for (int i = begin; i < end; ++i) {
@@ -291,15 +376,17 @@ void update_contacts(State& state) {
         prefetch_pair(state, ahead(6));
         for (const int slot : {ahead(2).a, ahead(2).b}) prefetch<128>(*state.bodies[slot].collider);
         Pair& pair = state.pairs[round[i]];
-        const Body& a = state.bodies[pair.a];
-        const Body& b = state.bodies[pair.b];
-        update_pair(state, pair, a, b, 0, finder);
-        state.statuses[round[i]] = pair.status();
-        const bool has_sleeper = (a.is_dynamic() && !a.awake) || (b.is_dynamic() && !b.awake);
-        outcomes[i] = {pair.is_fast(), pair.touching && has_sleeper};
+        if (!has_vetoes) pair.is_vetoed = false;
+        update_pair(state, pair, state.bodies[pair.a], state.bodies[pair.b], 0, finder);
+        conclude(i);
       }
     });
     for (std::size_t i = 0; i < round.size(); ++i) {
+      if (state.has_reviews) {
+        const Pair& pair = state.pairs[round[i]];
+        review_pair(state, round[i], state.bodies[pair.a], state.bodies[pair.b], 0);
+        conclude(i);
+      }
       if (outcomes[i].is_fast) state.fast_pairs.push_back(round[i]);
       if (outcomes[i].wakes) wake_touched(state, state.pairs[round[i]]);
     }

@@ -17,4 +17,11 @@ void blunt_corners(const State& state, const Body& a, const Body& b, Material& m
 void update_pair(const State& state, Pair& pair, const BodyState& a, const BodyState& b,
                  double time, ContactFinder& finder);
 
+/// Shows the game a pair that has just been updated, and takes over what it changes.
+void review_pair(State& state, int index, const BodyState& a, const BodyState& b, double time);
+
+/// Gives a manifold what its bodies' surfaces have of their own.
+void find_surface(const State& state, int a, int b, const Pose& pose_a, const Pose& pose_b,
+                  Manifold& manifold);
+
 }  // namespace impactlab::robust::detail

@@ -10,7 +10,8 @@ namespace impactlab::robust::detail {
 struct Candidate {
   Vec3 on_b;  ///< On the core of the second.
   double separation;
-  double radius;  ///< From that core to its surface.
+  double radius;   ///< From that core to its surface.
+  int origin = 0;  ///< Left to the caller.
 };
 
 /// Adds the corners of the area in which two solids face each other across `separation`, as far as

@@ -179,6 +179,12 @@ class Stage {
   SearchLimits limits_for(int a, int b, double from, bool is_exact) const {
     const double thin = half_thickness(body(a), body(b));
     const double slop = state_.slop(thin);
+    // A soft contact is there to be sunk into.
+    const bool has_surface = body(a).has_surface || body(b).has_surface || state_.has_reviews;
+    if (const Pair* pair = has_surface ? pair_of(a, b) : nullptr;
+        pair != nullptr && pair->is_soft() && pair->rebound == 0) {
+      return {from, common_end(a, b), slop, std::max(slop, thin)};
+    }
     return {from, common_end(a, b), slop, is_exact ? slop : std::max(slop, thin / 4)};
   }
 
@@ -292,6 +298,7 @@ class Stage {
       changed = impact_solver_.resolve(a, b, event.time, event.contact,
                                        crowds_->has_budget(a) && crowds_->has_budget(b));
       crowds_->charge(a, b, impact_solver_.work());
+      if (impact_solver_.was_vetoed()) return;
     }
     for (const int slot : {a, b}) {
       Track& track = tracks_[slot];

@@ -1,8 +1,6 @@
 #include "impactlab/robust/continuous/impact_solver.hpp"
 
 #include "impactlab/robust/collision/narrow_phase.hpp"
-#include "impactlab/robust/core/sleep.hpp"
-#include "impactlab/robust/solver/solver.hpp"
 
 namespace impactlab::robust::detail {
 namespace {
@@ -13,7 +11,6 @@ constexpr int most_touching_members = 12;
 /// be done.
 constexpr int most_single_blows = 6;
 constexpr double impact_compliance = 1e-6;
-constexpr double least_speed = 1e-5;
 
 }  // namespace
 
@@ -38,14 +35,25 @@ Side ImpactSolver::side_of(int slot) {
   return {index, &members_[index].state};
 }
 
+Pose ImpactSolver::pose_of(int slot) const {
+  const int member = tracks_[slot].member;
+  return member >= 0 ? members_[member].state.pose : state_.bodies[slot].pose_at(time_);
+}
+
+/// The pair of two bodies, or -1 if the game does not let them touch.
+int ImpactSolver::admit(int a, int b) {
+  const int index = state_.pair_up(a, b);
+  if (index < 0) return -1;
+  Pair& pair = state_.pairs[index];
+  if (state_.needs_permit(pair) && !pair.is_vetoed) pair.is_vetoed = !state_.host.permits(index);
+  return pair.is_vetoed ? -1 : index;
+}
+
 std::span<Manifold> ImpactSolver::find_manifolds(int a, int b, double margin,
                                                  SeparationCache cache) {
   const Body& first = state_.bodies[a];
   const Body& second = state_.bodies[b];
-  const auto pose_of = [&](int slot) {
-    const int member = tracks_[slot].member;
-    return member >= 0 ? members_[member].state.pose : state_.bodies[slot].pose_at(time_);
-  };
+
   const double slop = state_.slop(half_thickness(first, second));
   work_ += 4;
   return finder_.find(*first.collider, *second.collider,
@@ -62,18 +70,33 @@ bool ImpactSolver::add_touches(int a, int b, bool is_the_impact, const Separatio
   const std::span<Manifold> manifolds =
       find_manifolds(a, b, slop * (is_the_impact ? 3 : 0.5), hint);
   if (manifolds.empty()) return false;
+  const int pair = admit(a, b);
+  was_vetoed_ = is_the_impact && pair < 0;
+  if (pair < 0) return false;
   float nearest = std::numeric_limits<float>::max();
   for (const Manifold& manifold : manifolds) {
     for (const ContactPoint& point : manifold.points())
       nearest = std::min(nearest, point.separation);
   }
-  const Material material = state_.host.material(a, b);
+  Material material = state_.host.material(a, b);
   for (Manifold& manifold : manifolds) {
     for (ContactPoint& point : manifold.points()) {
       point.deferred = point.separation > std::max(nearest, 0.0F) + slop / 2;
+      point.age = point.deferred ? 0 : 1;
     }
+    if (state_.bodies[a].has_surface || state_.bodies[b].has_surface) {
+      find_surface(state_, a, b, pose_of(a), pose_of(b), manifold);
+    }
+  }
+  if (state_.has_reviews && state_.host.review({pair, manifolds, material, pose_of(a), pose_of(b),
+                                                true}) == Review::Verdict::cancelled) {
+    state_.pairs[pair].is_vetoed = true;
+    was_vetoed_ = is_the_impact;
+    return false;
+  }
+  for (Manifold& manifold : manifolds) {
     if (std::ranges::all_of(manifold.points(), &ContactPoint::deferred)) continue;
-    Touch& touch = touches_.emplace_back(Touch{a, b, material, manifold});
+    Touch& touch = touches_.emplace_back(Touch{pair, a, b, material, manifold});
     touch.material.sticky = material.sticky && is_the_impact;
     if (manifold.count <= 2)
       blunt_corners(state_, state_.bodies[a], state_.bodies[b], touch.material);
@@ -149,8 +172,8 @@ void ImpactSolver::add_rows() {
               {state_.step, state_.settings.max_substep, 0}, true);
     // A blow takes no time, so motors and springs have no part in it.
     for (Row& row : joint.rows(system_)) {
-      if (row.low == -infinity && row.high == infinity) row.target = 0;
-      if (!row.holds_position) row.low = row.high = 0;
+      if ((row.low == -infinity && row.high == infinity) || row.is_soft) row.target = 0;
+      if (!row.holds_position && !row.is_soft) row.low = row.high = 0;
     }
   }
   system_.prepare(total_mass_);
@@ -203,7 +226,7 @@ void ImpactSolver::find_pinch() {
 
 void ImpactSolver::solve_rows() {
   constexpr int most_passes = 6;
-  constexpr int most_rounds_of_breaking = 4;
+  constexpr int most_rounds_of_breaking = 16;
   constexpr double converged_speed = 2e-6;
   // Most impacts are at one point, and need no more than this.
   for (int pass = 0; pass < most_passes && joints_.empty(); ++pass) {
@@ -291,120 +314,22 @@ void ImpactSolver::record() {
     joint.store();
   }
   for (Touch& touch : touches_) {
-    Impact impact{touch.a, touch.b, touch.material, {.normal = touch.manifold.normal}};
-    const Pose b_in_a = side_of(touch.b).state->pose.seen_from(side_of(touch.a).state->pose);
+    Impact impact{touch.pair,
+                  touch.material,
+                  {.normal = touch.manifold.normal},
+                  pose_of(touch.a),
+                  pose_of(touch.b)};
     touch.rows.each_point(system_, [&](ContactPoint point, const Row& row) {
       if (row.impulse <= 0 && !touch.material.sticky) return;
-      point.impulse = static_cast<float>(std::max(row.impulse, 0.0));
-      impact.on_a[impact.manifold.count] =
-          b_in_a(point.on_b) - touch.manifold.normal * double{point.radius + point.separation};
+      point.impulse = point.force = static_cast<float>(std::max(row.impulse, 0.0));
+
       impact.manifold.storage[impact.manifold.count++] = point;
     });
+    for (const Row& row : touch.rows.friction_rows(system_)) {
+      impact.manifold.friction_force += glm::vec3(row.on_b.linear * row.impulse);
+    }
     if (impact.manifold.count > 0) state_.impacts.push_back(impact);
   }
-}
-
-/// An impact is found a little before or after the surfaces meet. That matters where they are to
-/// stay together, and where a door strikes a body so often in a step that it would work its way in.
-void ImpactSolver::bring_flush(int a, int b) {
-  if (is_pinched_ || touches_.empty()) return;
-  const Touch& touch = touches_.front();
-  const Body& first = state_.bodies[a];
-  const Body& second = state_.bodies[b];
-  if (!touch.material.sticky && first.kind != Kind::kinematic && second.kind != Kind::kinematic) {
-    return;
-  }
-  const double most = 3 * state_.slop(half_thickness(first, second));
-  const double separation =
-      std::ranges::min(touch.manifold.points(), {}, &ContactPoint::separation).separation;
-  const Vec3 closing =
-      touch.rows.normal * std::clamp(separation, -most, touch.material.sticky ? most : 0);
-  const bool moves_a = first.is_dynamic() && (!second.is_dynamic() || first.mass < second.mass);
-  members_[tracks_[moves_a ? a : b].member].state.pose.origin += moves_a ? closing : -closing;
-}
-
-/// What lay on something before the blow, and was not lifted by it, still does.
-Vec3 ImpactSolver::acceleration_of(const Member& member, const Twist& velocity) const {
-  constexpr double level_speed = 0.02;
-  const Body& body = state_.bodies[member.slot];
-  const Vec3 down = direction_or(body.acceleration, Vec3(0));
-  Vec3 acceleration = body.acceleration;
-  if (std::abs(dot(velocity.linear - member.state.velocity.linear, down)) < level_speed &&
-      (body.supported || !body.awake) && !tracks_[member.slot].is_struck) {
-    return down * dot(body.path.acceleration, down);
-  }
-  for (const Touch& touch : touches_) {
-    const bool is_b = touch.b == member.slot;
-    const int other = is_b ? touch.a : touch.b;
-    if ((!is_b && touch.a != member.slot) || state_.bodies[other].is_dynamic()) continue;
-    if (touch.material.sticky) return Vec3(0);
-    const Vec3 up = is_b ? touch.rows.normal : -touch.rows.normal;
-    const Row& row = system_.rows[touch.rows.points(system_).first];
-    const double parting =
-        dot(velocity.linear, up) +
-        power(is_b ? row.on_a : row.on_b, members_[tracks_[other].member].state.velocity);
-    if (std::abs(parting) < level_speed) acceleration -= up * std::min(0.0, dot(acceleration, up));
-  }
-  return acceleration;
-}
-
-/// Free paths fit the joints only briefly, but long enough for the impacts of one moment to be
-/// resolved together. Infinite if the island has no slice left.
-double ImpactSolver::end_of_jointed_paths() const {
-  constexpr double greatest_turn = 0.05;
-  const double left = state_.step - time_;
-  double duration = std::min(state_.settings.max_substep, left / 2);
-  for (const JointRows& joint : joints_) {
-    for (const auto& [index, arm] : {std::pair(joint.a, joint.arm_a), {joint.b, joint.arm_b}}) {
-      if (!system_.members[index].is_movable()) continue;
-      const Track& track = tracks_[members_[index].slot];
-      if (track.slices >= Solver::slice_budget(state_, track.island_size)) return infinity;
-      const double speed = length(cross(system_.members[index].velocity.angular, arm));
-      if (speed > 0) duration = std::min(duration, greatest_turn * length(arm) / speed);
-    }
-  }
-  return left < state_.settings.max_substep / 256 ? state_.step : time_ + duration;
-}
-
-std::vector<int> ImpactSolver::give_paths(int a, int b) {
-  const double jointed_end = joints_.empty() ? state_.step : end_of_jointed_paths();
-  if (jointed_end == infinity && !tracks_[a].is_held && !tracks_[b].is_held) ++state_.over_budget;
-  std::vector<int> changed;
-  for (std::size_t i = 1; i < members_.size(); ++i) {
-    const Member& member = members_[i];
-    Body& body = state_.bodies[member.slot];
-    if (!body.is_dynamic()) continue;
-    Track& track = tracks_[member.slot];
-    Twist velocity = system_.members[i].velocity;
-    const Twist& before = member.state.velocity;
-    if (is_pinched_) {
-      track.is_pinched = true;
-      pinch_.limit_escape(velocity, body, length(before.linear));
-    }
-    const bool is_jointed = !body.joints.empty() && !joints_.empty();
-    const double change = distance(velocity.linear, before.linear) +
-                          distance(velocity.angular, before.angular) * body.collider->radius;
-    const bool is_struck = member.slot == a || member.slot == b;
-    if (change < least_speed && is_struck) ++track.idle_impacts;
-    if (change < least_speed && !is_struck && !is_jointed) continue;
-    if (is_jointed && jointed_end == infinity) track.is_held = true;
-
-    const Vec3 acceleration = acceleration_of(member, velocity);
-    const double end = std::min({state_.step, body.path.end, is_jointed ? jointed_end : infinity});
-    wake(state_, member.slot);
-    body.path = {.start = time_,
-                 .end = end,
-                 .position = member.state.pose.origin,
-                 .velocity = velocity.linear,
-                 .acceleration = acceleration,
-                 .tumble = {body.inertia, member.state.rotation,
-                            limited_spin(state_, velocity.angular), end - time_},
-                 .true_velocity = velocity};
-    if (track.is_held) hold_still(body, time_, end);
-    body.move_to(end);
-    changed.push_back(member.slot);
-  }
-  return changed;
 }
 
 std::vector<int> ImpactSolver::resolve(int a, int b, double time, const SeparationCache& hint,
@@ -412,7 +337,7 @@ std::vector<int> ImpactSolver::resolve(int a, int b, double time, const Separati
   time_ = time;
   total_mass_ = 0;
   dynamic_members_ = work_ = 0;
-  is_pinched_ = false;
+  is_pinched_ = was_vetoed_ = false;
   members_.assign(1, {-1, {}});
   system_.members.assign(1, {});
   system_.truncate(0);
@@ -421,6 +346,10 @@ std::vector<int> ImpactSolver::resolve(int a, int b, double time, const Separati
   enrol(a);
   enrol(b);
   const bool touches = add_touches(a, b, true, hint);
+  if (was_vetoed_) {
+    tracks_[a].member = tracks_[b].member = -1;
+    return {};
+  }
   for (int member = 1; member < std::ssize(members_); ++member) {
     const Body& body = state_.bodies[members_[member].slot];
     if (body.is_dynamic() && (touches || !body.joints.empty()))
@@ -436,14 +365,6 @@ std::vector<int> ImpactSolver::resolve(int a, int b, double time, const Separati
   std::vector<int> changed = give_paths(a, b);
   for (std::size_t i = 1; i < members_.size(); ++i) tracks_[members_[i].slot].member = -1;
   return changed;
-}
-
-void hold_still(Body& body, double time, double end) {
-  const BodyState now = body.state_at(time);
-  body.path = Path::at_rest(now.pose.origin, now.rotation);
-  body.path.end = end;
-  body.path.true_velocity = now.velocity;
-  body.move_to(end);
 }
 
 }  // namespace impactlab::robust::detail

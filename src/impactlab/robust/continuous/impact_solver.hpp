@@ -22,10 +22,16 @@ class ImpactSolver {
   /// `spread`, no other dynamic body takes part unless it is jointed to one that does.
   std::vector<int> resolve(int a, int b, double time, const SeparationCache& hint, bool spread);
 
+  /// Whether the game refused the last call's impact, so that the bodies pass through each other.
+  bool was_vetoed() const { return was_vetoed_; }
+
   /// What the last call cost, in searches for a time of impact.
   int work() const { return work_; }
 
  private:
+  /// A slighter change of speed counts as none.
+  static constexpr double least_speed = 1e-5;
+
   /// Has the same index in the system.
   struct Member {
     int slot;
@@ -33,6 +39,7 @@ class ImpactSolver {
   };
 
   struct Touch {
+    int pair;
     int a;
     int b;
     Material material;
@@ -44,6 +51,8 @@ class ImpactSolver {
   int enrol(int slot);
   Side side_of(int slot);
   std::span<Manifold> find_manifolds(int a, int b, double margin, SeparationCache cache = {});
+  int admit(int a, int b);
+  Pose pose_of(int slot) const;
   bool add_touches(int a, int b, bool is_the_impact, const SeparationCache& hint = {});
   const std::vector<int>& neighbours_of(int member, double margin);
   void add_neighbours(int member, std::pair<int, int> struck, bool spread);
@@ -56,6 +65,8 @@ class ImpactSolver {
   void bring_flush(int a, int b);
   Vec3 acceleration_of(const Member& member, const Twist& velocity) const;
   double end_of_jointed_paths() const;
+  double change_of(std::size_t index) const;
+  bool do_joints_shrug() const;
   std::vector<int> give_paths(int a, int b);
 
   State& state_;
@@ -73,6 +84,7 @@ class ImpactSolver {
   std::vector<int> neighbours_;
   Pinch pinch_;
   bool is_pinched_ = false;
+  bool was_vetoed_ = false;
 };
 
 /// Keeps a body where it is at `time` until `end`, with the velocity that it has then.

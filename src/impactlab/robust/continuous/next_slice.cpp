@@ -65,8 +65,11 @@ Slice solve_next_slice(State& state, Solver& solver, std::vector<Track>& tracks,
       const BodyState partner =
           place >= 0 ? BodyState(state.bodies[other]) : state_within(state.bodies[other], time);
       Pair& pair = state.pairs[index];
-      update_pair(state, pair, pair.a == member ? own : partner, pair.a == member ? partner : own,
-                  time, finder);
+      const BodyState& a = pair.a == member ? own : partner;
+      const BodyState& b = pair.a == member ? partner : own;
+      if (state.needs_permit(pair) && !pair.is_vetoed) pair.is_vetoed = !state.host.permits(index);
+      update_pair(state, pair, a, b, time, finder);
+      if (state.has_reviews) review_pair(state, index, a, b, time);
       if (pair.is_fast()) slice.pairs.push_back(index);
       state.statuses[index] =
           pair.touching || pair.solved ? PairStatus::connects : PairStatus::loose;

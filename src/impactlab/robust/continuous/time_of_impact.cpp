@@ -39,23 +39,31 @@ class ImpactSearch {
       return start_ + shift_ * ((time - limits_.from) / (limits_.end - limits_.from));
     };
     const Aabb region = Aabb{}.joined(at(nearby->from)).joined(at(nearby->to)).grown(reach_);
+    const std::vector<Convex>& others = b_.collider->pieces;
+    const std::vector<Aabb> sweeps = sweeps_of_pieces(*nearby);
+    constexpr std::size_t most_listed_sweeps = 32;
+    AabbTree tree;
+    if (sweeps.size() > most_listed_sweeps) tree.build(sweeps);
     std::optional<double> first;
     const auto try_piece = [&](const Convex& piece) {
       std::optional<Interval> times = window(piece.aabb);
       if (!times) return;
-      for (const Convex& other : b_.collider->pieces) {
+      const auto try_pair = [&](std::size_t i) {
+        if (!sweeps.empty() && !sweeps[i].overlaps(piece.aabb)) return;
         if (first) times->to = std::min(times->to, *first);
         if (times->to <= times->from) return;
         SeparationCache fresh;
-        if (const std::optional<double> time = touch(piece, other, *times, fresh)) first = time;
-      }
+        if (const std::optional<double> time = touch(piece, others[i], *times, fresh)) first = time;
+      };
+      if (tree.size() > 0) return tree.query(piece.aabb, try_pair);
+      for (std::size_t i = 0; i < others.size(); ++i) try_pair(i);
     };
-    a.tree.query(region, [&](int index) { try_piece(a.pieces[index]); });
-    std::vector<Triangle> triangles;
+    a.find_pieces(region, [&](int index) { try_piece(a.pieces[index]); });
+    std::vector<Facet> triangles;
     a.find_triangles(region, triangles);
     Convex piece;
-    for (const Triangle& triangle : triangles) {
-      piece.assign(triangle);
+    for (const Facet& facet : triangles) {
+      piece.assign(facet.corners);
       try_piece(piece);
     }
     return first;
@@ -87,6 +95,31 @@ class ImpactSearch {
     const double duration = limits_.end - limits_.from;
     return Interval{limits_.from + enter * duration,
                     leave < 1 ? limits_.from + leave * duration : limits_.end};
+  }
+
+  /// The space in A's frame through which each of B's pieces moves: around the chord of its way,
+  /// from which an acceleration c takes it by at most c t² / 8. None if A's turning is not known.
+  std::vector<Aabb> sweeps_of_pieces(const Interval& times) const {
+    if (a_.awake && (a_.collider->symmetry_axis != Vec3(0) || a_.collider->core_radius == 0))
+      return {};
+    const Pose start = b_.pose_at(times.from).seen_from(a_.pose_at(times.from));
+    const Pose end = b_.pose_at(times.to).seen_from(a_.pose_at(times.to));
+    const Swing swing_b = Swing::of(b_);
+    const Tumble& tumble = a_.path.tumble;
+    const double rate =
+        a_.awake ? length(tumble.steady_spin()) + dot(tumble.own_rates(), Vec3(1)) : 0;
+    const double duration = limits_.end - limits_.from;
+    const double bend = distance(a_.path.acceleration, b_.path.acceleration);
+    const double speed = length(shift_) / duration + bend * duration / 2 + swing_b.speed;
+    const double lever = length(start.origin) + speed * duration + b_.collider->radius;
+    const double curving = swing_b.acceleration + bend + 2 * rate * (speed + rate * lever);
+    const double room = curving * square(times.to - times.from) / 8;
+    std::vector<Aabb> sweeps;
+    sweeps.reserve(b_.collider->pieces.size());
+    for (const Convex& piece : b_.collider->pieces) {
+      sweeps.push_back(piece.aabb.placed(start).joined(piece.aabb.placed(end)).grown(room));
+    }
+    return sweeps;
   }
 
   void choose_sampling() {

@@ -39,6 +39,8 @@ struct Rest {
   double travel = 0;     ///< The length of its way since `wide` was set.
   double excursion = 0;  ///< The farthest that it has been from there.
   double still_time = 0;
+  Vec3 haunt{0};  ///< Where it was when it last got anywhere, and how long ago.
+  double haunt_time = 0;
 };
 
 /// The engine's copy of one of the game's objects. Its own state is that at the start of a step
@@ -56,6 +58,9 @@ struct Body : BodyState {
   bool reshaped = false;     ///< Its contacts are worthless.
   bool sensor = false;       ///< Reports contacts, but pushes nothing.
   bool filters = false;      ///< Ignores some other bodies.
+  bool vetoes = false;       ///< Has a rule of its own for what it ignores.
+  bool has_surface = false;  ///< Its contacts may need a `Surface`.
+  bool is_carried = false;   ///< One of the game's actions holds it up, as wheels on rays do.
   bool supported = false;    ///< Something that does not move held it in the last step.
   bool has_contact = false;  ///< One of its own contacts bore a load in the last step.
   bool is_listed = false;    ///< In `State::active`.
@@ -76,8 +81,9 @@ struct Body : BodyState {
   Checked stirred;  ///< For its dormant pairs.
 
   double mass = 0;
-  Vec3 inverse_mass{0};  ///< Along each world axis.
-  Vec3 angular_factor{1};
+  Vec3 inverse_mass{0};     ///< Along each world axis.
+  Vec3 angular_factor{1};   ///< The root of Bullet's, as it counts on both sides of the inertia.
+  double watch_margin = 0;  ///< Within which the game wants to know of its neighbours.
   Inertia inertia;
   double linear_damping = 0;  ///< The share of speed that a second takes away.
   double angular_damping = 0;
@@ -107,7 +113,7 @@ struct Body : BodyState {
   }
 
   Vec3 spin_from(const Vec3& angular_impulse) const {
-    return pose.basis * ((angular_impulse * pose.basis) * inertia.inverse) * angular_factor;
+    return pose.basis * ((angular_impulse * pose.basis) * inertia.inverse) * sign(angular_factor);
   }
 
   Pose pose_at(double time) const { return !awake || time >= path.end ? pose : path.pose_at(time); }

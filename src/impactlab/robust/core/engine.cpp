@@ -11,6 +11,7 @@ namespace impactlab::robust::detail {
 
 void Engine::find_pairs() {
   state_.impacts.clear();
+  sleepy_.clear();
   std::erase_if(state_.active, [&](int slot) {
     Body& body = state_.bodies[slot];
     body.is_listed = body.awake || body.changed;
@@ -45,8 +46,12 @@ void Engine::resolve_impacts() {
   if (state_.step > 0) detail::resolve_impacts(state_, solver_, islands_.all(), tracks_);
 }
 
-void Engine::let_sleep(double slow_time) {
-  update_sleep(state_, islands_.all(), slow_time);
+void Engine::judge_rest(double slow_time) {
+  sleepy_ = find_sleepy(state_, islands_.all(), slow_time);
+}
+
+void Engine::let_sleep() {
+  for (const int index : std::exchange(sleepy_, {})) put_to_sleep(state_, islands_.all()[index]);
 }
 
 void Engine::finish_step() {

@@ -16,8 +16,10 @@ class Engine {
   /// Forms the islands, and gives every awake body a path.
   void solve();
   void resolve_impacts();
-  /// `slow_time` is for `update_sleep`.
-  void let_sleep(double slow_time);
+  /// Finds the islands that have come to rest. `slow_time` is for `find_sleepy`.
+  void judge_rest(double slow_time);
+  /// Puts those to sleep.
+  void let_sleep();
   /// Also after `find_contacts` alone.
   void finish_step();
 
@@ -26,6 +28,7 @@ class Engine {
   Islands islands_;
   Solver solver_;
   std::vector<Track> tracks_;
+  std::vector<int> sleepy_;  ///< Islands.
 };
 
 }  // namespace impactlab::robust::detail

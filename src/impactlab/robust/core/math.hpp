@@ -105,6 +105,13 @@ inline double arc_tangent(double y, double x) {
 inline Vec3 rotation_vector(Quat q) {
   if (q.w < 0) q = -q;
   const Vec3 axis(q.x, q.y, q.z);
+  // Most turns within a step are small, and the series of atan(t) / t then needs no root.
+  if (const double tt = square(axis) / square(q.w); tt < 0.01) {
+    const double fourth = tt * tt;
+    return axis * (((1 - tt * (1.0 / 3)) +
+                    fourth * ((1.0 / 5 - tt * (1.0 / 7)) + fourth * (1.0 / 9 - tt * (1.0 / 11)))) *
+                   (2 / q.w));
+  }
   const double sine = length(axis);
   return sine > 0 ? axis * (2 * arc_tangent(sine, q.w) / sine) : Vec3(0);
 }
@@ -151,17 +158,13 @@ struct Aabb {
   Vec3 low{1e30};
   Vec3 high{-1e30};
 
+  bool is_empty() const { return low.x > high.x; }
   Vec3 center() const { return (low + high) * 0.5; }
   Aabb grown(double margin) const { return {low - margin, high + margin}; }
   Aabb joined(const Aabb& other) const { return {min(low, other.low), max(high, other.high)}; }
   Aabb joined(const Vec3& point) const { return {min(low, point), max(high, point)}; }
   Aabb swept(const Vec3& move) const { return {low + min(move, 0.0), high + max(move, 0.0)}; }
-  Aabb placed(const Pose& pose) const {
-    const Vec3 middle = pose(center());
-    const Mat3& m = pose.basis;
-    const Vec3 half = Mat3(abs(m[0]), abs(m[1]), abs(m[2])) * ((high - low) * 0.5);
-    return {middle - half, middle + half};
-  }
+  Aabb placed(const Pose& pose) const;
   bool overlaps(const Aabb& other) const {
     const Vec3 gap = max(low - other.high, other.low - high);
     return std::max(std::max(gap.x, gap.y), gap.z) <= 0;
@@ -171,5 +174,24 @@ struct Aabb {
     return std::max(std::max(excess.x, excess.y), excess.z) <= 0;
   }
 };
+
+/// Does `Aabb::placed` for many boxes and one pose.
+struct AabbPlacer {
+  explicit AabbPlacer(const Pose& given)
+      : pose(given), spread(abs(given.basis[0]), abs(given.basis[1]), abs(given.basis[2])) {}
+
+  Aabb operator()(const Aabb& aabb, double margin) const {
+    const Vec3 middle = pose(aabb.center());
+    const Vec3 half = spread * ((aabb.high - aabb.low) * 0.5) + margin;
+    return {middle - half, middle + half};
+  }
+
+  Pose pose;
+  Mat3 spread;
+};
+
+inline Aabb Aabb::placed(const Pose& pose) const {
+  return AabbPlacer(pose)(*this, 0);
+}
 
 }  // namespace impactlab::robust::detail

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
-#include "impactlab/robust/collision/manifold.hpp"
-#include "impactlab/robust/collision/separation.hpp"
+#include "impactlab/robust/collision/contact_finder.hpp"
 
 namespace impactlab::robust::detail {
 
@@ -28,16 +28,18 @@ struct Pair {
   int b = -1;
   int link_a = 0;  ///< Its place in each body's list of pairs.
   int link_b = 0;
-  bool touching = false;  ///< Now or within the step.
-  bool solved = false;    ///< The solver has some of its points in this step.
-  bool outruns = false;   ///< Moves too far in a step for its contacts to cover.
+  bool touching = false;   ///< Now or within the step.
+  bool solved = false;     ///< The solver has some of its points in this step.
+  bool outruns = false;    ///< Moves too far in a step for its contacts to cover.
+  bool is_vetoed = false;  ///< By the game, for this step.
+  bool slams = false;      ///< A face is about to land flat and hard, and the solver is to stop it.
   float rebound = 0;      ///< The speed of the bounce that is left to the continuous stage, if any.
   float due = 0;          ///< When in the step that bounce is expected.
   float steady_load = 0;  ///< The sum of its points' steady forces.
   Material material;
   std::vector<Manifold> manifolds;
   SeparationCache cache;
-  std::vector<PieceCache> piece_caches;
+  std::unique_ptr<PartCache> parts;  ///< Unless both shapes are convex.
 
   /// B as seen from A when the manifolds were built. They serve until it has moved.
   Vec3 built_position{0};
@@ -51,15 +53,16 @@ struct Pair {
                                                              : PairStatus::loose;
   }
   bool is_fast() const { return outruns || rebound > 0; }
+  bool is_soft() const { return !manifolds.empty() && manifolds.front().is_soft(); }
 };
 
 /// A collision that the continuous stage resolved within the last step.
 struct Impact {
-  int a = 0;
-  int b = 0;
+  int pair = 0;
   Material material;
-  Manifold manifold;
-  std::array<Vec3, 4> on_a{};  ///< Each point, in A's frame.
+  Manifold manifold;  ///< Its forces are impulses.
+  Pose a;             ///< Where the bodies were.
+  Pose b;
 };
 
 }  // namespace impactlab::robust::detail

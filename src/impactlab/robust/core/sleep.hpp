@@ -14,8 +14,10 @@ void leave_sleeping_island(State& state, int slot);
 /// Stops a body that is in no island.
 void put_to_sleep(State& state, int slot);
 
-/// Advances the timers of the islands' bodies, and lets each island sleep once all of its bodies
-/// have come to rest. Without the cure, a body has to be slow for `slow_time`.
-void update_sleep(State& state, std::span<const Island> islands, double slow_time);
+void put_to_sleep(State& state, const Island& island);
+
+/// Advances the timers of the islands' bodies, and returns the numbers of the islands whose bodies
+/// have all come to rest. Without the cure, a body has to be slow for `slow_time`.
+std::vector<int> find_sleepy(State& state, std::span<const Island> islands, double slow_time);
 
 }  // namespace impactlab::robust::detail

@@ -21,7 +21,7 @@ int take_free(std::vector<Item>& items, std::vector<int>& unused) {
 
 int State::add_body() {
   const int slot = take_free(bodies, free_slots_);
-  bodies[slot].id = ++last_id_;
+  bodies[slot].id = ++last_id;
   stirs.resize(bodies.size());
   marks.resize(bodies.size(), -1);
   return slot;
@@ -30,11 +30,10 @@ int State::add_body() {
 void State::remove_body(int slot) {
   Body& body = bodies[slot];
   ROBUST_ASSERT(body.exists() && body.joints.empty());
-  while (!body.pairs.empty()) remove_pair(body.pairs.back().pair);
+  remove_pairs(slot);
   if (body.sleeping_island >= 0) leave_sleeping_island(*this, slot);
   aabbs.remove(slot);
-  std::erase_if(impacts,
-                [&](const Impact& impact) { return impact.a == slot || impact.b == slot; });
+
   // It may stay in `active` until the next step clears that.
   const bool is_listed = body.is_listed;
   body = {};
@@ -51,9 +50,14 @@ void State::sort_by_id(std::span<int> slots) const {
   if (!std::ranges::is_sorted(slots, {}, id)) std::ranges::sort(slots, {}, id);
 }
 
-int State::add_pair(int first, int second) {
-  ROBUST_ASSERT(first != second && find_pair(first, second) < 0);
+int State::pair_up(int first, int second) {
+  if (const int index = find_pair(first, second); index >= 0) return index;
   const auto [a, b] = ordered(first, second);
+  return host.accepts(a, b) ? add_pair(a, b) : -1;
+}
+
+int State::add_pair(int a, int b) {
+  ROBUST_ASSERT(a != b && find_pair(a, b) < 0);
   const int index = take_free(pairs, free_pairs_);
   statuses.resize(pairs.size());
   statuses[index] = PairStatus::loose;
@@ -63,7 +67,7 @@ int State::add_pair(int first, int second) {
                   .link_b = static_cast<int>(bodies[b].pairs.size())};
   bodies[a].pairs.push_back({b, index});
   bodies[b].pairs.push_back({a, index});
-  host.pair_added(a, b);
+  host.pair_added(index);
   return index;
 }
 
@@ -73,7 +77,7 @@ void State::remove_pair(int index) {
     wake(*this, pair.a);
     wake(*this, pair.b);
   }
-  host.pair_removed(pair.a, pair.b);
+  host.pair_removed(index);
   for (const auto& [slot, link] : {std::pair(pair.a, pair.link_a), {pair.b, pair.link_b}}) {
     std::vector<Body::PairLink>& links = bodies[slot].pairs;
     ROBUST_ASSERT(links[link].pair == index);
@@ -84,6 +88,25 @@ void State::remove_pair(int index) {
   }
   pair = {};
   free_pairs_.push_back(index);
+}
+
+void State::remove_pairs(int slot) {
+  const std::vector<Body::PairLink>& links = bodies[slot].pairs;
+  if (links.empty()) return;
+  std::erase_if(impacts, [&](const Impact& impact) {
+    return pairs[impact.pair].a == slot || pairs[impact.pair].b == slot;
+  });
+  while (!links.empty()) remove_pair(links.back().pair);
+}
+
+void State::renew_pairs(int slot) {
+  for (const auto [other, index] : bodies[slot].pairs) {
+    Pair& pair = pairs[index];
+    if (ordered(slot, other).first != pair.a) bodies[slot].reshaped = true;
+    pair.built_reach = -1;
+    pair.cache = {};
+    pair.parts.reset();
+  }
 }
 
 int State::find_pair(int a, int b) const {

@@ -24,7 +24,9 @@ struct State {
   Fixes fixes;
   Settings settings;
   Workers workers;
-  bool portable = false;  ///< Whether to run the plain kernels.
+  bool portable = false;     ///< Whether to run the plain kernels.
+  bool has_vetoes = false;   ///< Whether the game has a say in every pair, in every step.
+  bool has_reviews = false;  ///< Whether it looks at contacts before they act.
   double step = 0;
   double gravity = 0;       ///< The magnitude.
   double bounce_speed = 0;  ///< Slower impacts do not bounce.
@@ -48,6 +50,8 @@ struct State {
       stirs;  ///< By slot: it has moved enough in this step to reach a dormant partner.
   std::vector<int> marks;  ///< By slot; -1 except within a stage.
   bool has_had_kinematic_body = false;
+  bool has_had_vetoing_body = false;
+  std::uint64_t last_id = 0;
 
   int add_body();
   /// Its joints must have been detached.
@@ -56,8 +60,14 @@ struct State {
   void activate(int slot);
   void sort_by_id(std::span<int> slots) const;
 
-  int add_pair(int first, int second);
+  /// The index of the two bodies' pair, which is made if need be; -1 if the game refuses that.
+  int pair_up(int first, int second);
+  /// Without asking the game.
+  int add_pair(int a, int b);
   void remove_pair(int index);
+  void remove_pairs(int slot);
+  /// After a body's shape was edited: its contacts are found anew, and inherit the old forces.
+  void renew_pairs(int slot);
   /// The index of the pair, or -1.
   int find_pair(int a, int b) const;
   /// Puts two slots in the order of a Pair.
@@ -65,6 +75,9 @@ struct State {
 
   /// Whether the game's filters let two bodies push each other.
   bool may_collide(int a, int b) const;
+  bool needs_permit(const Pair& pair) const {
+    return has_vetoes || (has_had_vetoing_body && (bodies[pair.a].vetoes || bodies[pair.b].vetoes));
+  }
   bool bounces(const Material& material, double approach) const;
   bool is_simulated(int slot) const { return slot >= 0 && bodies[slot].is_simulated(); }
 
@@ -80,7 +93,6 @@ struct State {
   }
 
  private:
-  std::uint64_t last_id_ = 0;
   std::vector<int> free_slots_;
   std::vector<int> free_pairs_;
 };

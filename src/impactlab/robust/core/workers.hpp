@@ -61,7 +61,11 @@ class Workers {
   template <class Result, class Work>
   std::vector<Result> collect(std::size_t size, int chunk, const Work& work) {
     std::vector<std::vector<Result>> parts((size + chunk - 1) / chunk);
-    each(size, chunk, [&](int i) { work(i, parts[i / chunk]); });
+    chunks(size, chunk, [&](int begin, int end) {
+      std::vector<Result>& part = parts[begin / chunk];
+      for (int i = begin; i < end; ++i) work(i, part);
+    });
+    if (parts.size() == 1) return std::move(parts.front());
     std::vector<Result> all;
     for (const auto& part : parts) all.insert(all.end(), part.begin(), part.end());
     return all;

@@ -55,6 +55,7 @@ struct JointMemory {
   double angle = 0;                        ///< Of a hinge, counting whole turns.
   Vec3 torque{0};  ///< On A, in place of the forces of its angular rows, where a batch solved it.
   Vec3 friction_torque{0};  ///< On A, if it rubs.
+  int lock_rows = 0;        ///< A foreign joint may leave some out while they have no error.
   bool rubs = false;
   bool knows_angle = false;
   bool motor_runs = false;

@@ -20,7 +20,10 @@ void JointRows::add(ConstraintSystem& system, const BodyState& state_a, const Bo
   arm_a = state_a.pose.basis * joint->definition.frame_a.origin;
   arm_b = state_b.pose.basis * joint->definition.frame_b.origin;
   free_normal = state_a.pose.basis * joint->strength.free_normal;
-  if (!may_be_redundant || joint->definition.type == JointDefinition::Type::weld) {
+  // A ring of rigid welds strains against itself. That moves nothing, but could break them.
+  const bool is_lasting_weld =
+      joint->definition.type == JointDefinition::Type::weld && !joint->strength.is_finite();
+  if (!may_be_redundant || is_lasting_weld) {
     for (Row& row : rows(system)) {
       if (row.holds_position) row.compliance = rigid_compliance;
     }

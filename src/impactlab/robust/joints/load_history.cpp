@@ -18,29 +18,29 @@ void LoadHistory::Sample::add(const Sample& other, double share) {
 }
 
 void LoadHistory::add(const Sample& sample) {
-  if (samples_.empty() || samples_.back().duration >= averaging_time / bins) {
+  if (samples.empty() || samples.back().duration >= averaging_time / bins) {
     // All that are needed to fill the window are kept.
     double kept = 0;
-    auto first = samples_.end();
-    while (first != samples_.begin() && kept < averaging_time) kept += (--first)->duration;
-    samples_.erase(samples_.begin(), first);
-    samples_.emplace_back();
+    auto first = samples.end();
+    while (first != samples.begin() && kept < averaging_time) kept += (--first)->duration;
+    samples.erase(samples.begin(), first);
+    samples.emplace_back();
   }
-  samples_.back().add(sample, 1);
+  samples.back().add(sample, 1);
 }
 
 void LoadHistory::rewind(double duration) {
-  while (duration > 0 && !samples_.empty()) {
-    const Sample last = samples_.back();
-    samples_.pop_back();
-    if (last.duration > duration) samples_.emplace_back().add(last, 1 - duration / last.duration);
+  while (duration > 0 && !samples.empty()) {
+    const Sample last = samples.back();
+    samples.pop_back();
+    if (last.duration > duration) samples.emplace_back().add(last, 1 - duration / last.duration);
     duration -= last.duration;
   }
 }
 
 LoadHistory::Sample LoadHistory::total(double duration) const {
   Sample sum;
-  for (const Sample& sample : std::views::reverse(samples_)) {
+  for (const Sample& sample : std::views::reverse(samples)) {
     const double left = duration - sum.duration;
     if (left <= 0) break;
     sum.add(sample, sample.duration > left ? left / sample.duration : 1);

@@ -10,8 +10,7 @@ namespace impactlab::robust::detail {
 inline constexpr double averaging_time = 1.0 / 30;
 
 /// The impulses that a joint has carried during the last `averaging_time` seconds.
-class LoadHistory {
- public:
+struct LoadHistory {
   /// The magnitudes are summed apart from the vectors, so that a load that turns is not lost.
   struct Sample {
     double duration = 0;
@@ -29,8 +28,7 @@ class LoadHistory {
   /// Of the last `duration` seconds.
   Sample total(double duration) const;
 
- private:
-  std::vector<Sample> samples_;  ///< Oldest first; short ones are merged.
+  std::vector<Sample> samples;  ///< Oldest first; short ones are merged.
 };
 
 }  // namespace impactlab::robust::detail

@@ -32,11 +32,18 @@ struct ContactBatch {
     Lanes free_speed;  ///< At which it may approach and still not touch within the substep.
   };
 
+  /// What a `Surface` adds.
+  struct Surfaces {
+    Lanes3 velocity, grain;
+    Lanes friction_across, spring_rate, compliance;
+  };
+
   LaneIndices a, b;
   /// The same, but -1 for bodies that cannot be pushed.
   LaneIndices store_a, store_b;
   int point_count;
   bool rolls;
+  bool has_surfaces;  ///< Otherwise `surfaces` holds nothing.
 
   Lanes3 normal;
   Lanes3 between;  ///< From A's centre to B's.
@@ -52,6 +59,7 @@ struct ContactBatch {
   Lanes slide_mass, twist_mass, roll_mass, greatest_shift;  // Derived.
   Lanes3 center_a;  ///< Of friction, from A's centre, in this substep.
   std::array<Point, 4> points;
+  Surfaces surfaces;
 };
 
 }  // namespace impactlab::robust::detail

@@ -98,6 +98,9 @@ inline void warm_start(ContactBatch& batch, const PassContext& context, Twists& 
     ContactBatch::Point& point = batch.points[i];
     const Wide separation = point.separation + parting(batch, point, moved_a, moved_b);
     point.free_speed = larger(separation, 0) * context.inverse_substep;
+    if (batch.has_surfaces) {
+      point.free_speed = point.free_speed + smaller(separation, 0) * batch.surfaces.spring_rate;
+    }
     pushed = pushed + point.impulse;
     point.impulse = point.impulse * growth;
     point.impulse =
@@ -118,12 +121,16 @@ inline void warm_start(ContactBatch& batch, const PassContext& context, Twists& 
 }
 
 /// Returns the sum of the points' impulses.
-inline Wide solve_points(ContactBatch& batch, bool is_last, Twists& a, Twists& b) {
+inline Wide solve_points(ContactBatch& batch, const PassContext& context, bool is_last, Twists& a,
+                         Twists& b) {
   Wide load = 0;
   for (int i = 0; i < batch.point_count; ++i) {
     ContactBatch::Point& point = batch.points[i];
     const Wide excess = parting(batch, point, a, b) + point.free_speed;
-    const Wide impulse = larger(point.impulse - point.mass * excess, 0);
+    Wide impulse = larger(point.impulse - point.mass * excess, 0);
+    if (batch.has_surfaces) {
+      impulse = impulse / (point.mass * batch.surfaces.compliance * (1 / context.duration) + 1.0F);
+    }
     apply_push(batch, point, impulse - point.impulse, a, b);
     point.impulse = impulse;
     if (is_last) point.total = point.total + impulse;
@@ -133,7 +140,8 @@ inline Wide solve_points(ContactBatch& batch, bool is_last, Twists& a, Twists& b
 }
 
 inline void separate(const ContactBatch& batch, const PassContext& context, Twists& a, Twists& b) {
-  const Wide farthest = context.greatest_separation;
+  Wide farthest = context.greatest_separation;
+  if (batch.has_surfaces) farthest = if_greater(batch.surfaces.compliance, 0, 0, farthest);
   for (int i = 0; i < batch.point_count; ++i) {
     const ContactBatch::Point& point = batch.points[i];
     const Wide clearance = point.separation + batch.slop;
@@ -142,6 +150,25 @@ inline void separate(const ContactBatch& batch, const PassContext& context, Twis
     const Wide distance = smaller(larger(depth, 0) * separation_share, farthest);
     apply_push(batch, point, point.mass * distance, a, b);
   }
+}
+
+/// The impulse that stops `slip`, as far as friction can. A lane without a surface gets the same
+/// bits in any batch.
+inline Wide3 sliding_impulse(const ContactBatch& batch, const Wide3& slip, const Wide& load) {
+  const Wide3 n = batch.normal;
+  const auto wanted = [&](const Wide3& speed) {
+    return batch.slide_impulse - flattened(speed, n) * batch.slide_mass;
+  };
+  if (!batch.has_surfaces) return no_longer_than(wanted(slip), batch.friction * load);
+  const Wide3 impulse = wanted(slip + batch.surfaces.velocity);
+  const auto part = [&](const Wide3& axis, const Wide& limit) {
+    return axis * larger(smaller(dot(impulse, axis), limit), -limit);
+  };
+  const Wide3 grain = batch.surfaces.grain;
+  return if_greater(dot(grain, grain), 0,
+                    part(grain, batch.friction * load) +
+                        part(cross(n, grain), batch.surfaces.friction_across * load),
+                    no_longer_than(impulse, batch.friction * load));
 }
 
 inline void solve_friction(ContactBatch& batch, const Wide& load, Twists& a, Twists& b) {
@@ -162,8 +189,7 @@ inline void solve_friction(ContactBatch& batch, const Wide& load, Twists& a, Twi
 
   const Wide3 slip =
       b.linear + cross(b.angular, batch.center) - a.linear - cross(a.angular, batch.center_a);
-  const Wide3 slide = no_longer_than(batch.slide_impulse - flattened(slip, n) * batch.slide_mass,
-                                     batch.friction * load);
+  const Wide3 slide = sliding_impulse(batch, slip, load);
   apply_friction(batch, slide - batch.slide_impulse, Wide3::zero(), a, b);
   batch.slide_impulse = slide;
 }
@@ -183,7 +209,7 @@ ROBUST_FLATTEN inline void run_contacts(Pass pass, ContactBatch* batches, int co
     } else if (pass == Pass::separate) {
       separate(*batch, context, a, b);
     } else {
-      solve_friction(*batch, solve_points(*batch, pass == Pass::finish, a, b), a, b);
+      solve_friction(*batch, solve_points(*batch, context, pass == Pass::finish, a, b), a, b);
     }
     scatter_twists(a, bodies, batch->store_a);
     scatter_twists(b, bodies, batch->store_b);

@@ -52,7 +52,8 @@ void ConstraintSystem::prepare(double total_mass) {
       const Twist response_b = b.response(row.on_b);
       row.inverse_mass = power(row.on_a, response_a) + power(row.on_b, response_b);
       row.softness =
-          row.inverse_mass * (std::max(row.compliance * share, least_softness) + row.mixing);
+          row.inverse_mass * (std::max(row.compliance * share, least_softness) + row.mixing) +
+          row.give;
       row.carried_mass = 1 / (row.inverse_mass * share);
       if (!is_lock) continue;
       for (const Row* other = own.data(); other != &row; ++other) {

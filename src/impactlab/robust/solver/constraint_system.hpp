@@ -31,12 +31,14 @@ struct Row {
   /// The constraint's value C, whose rate is J v. Projection moves bodies by J Δx = -C.
   double error = 0;
   bool holds_position = false;
-  int id = 0;  ///< Names a joint's row from one substep to the next.
+  bool is_soft = false;  ///< A spring, whose target follows its error.
+  int id = 0;            ///< Names a joint's row from one substep to the next.
 
   /// The row's give, as a share of what all bodies together would give as one free mass. It shares
   /// a load evenly among rows that say the same thing.
   double compliance = 1e-4;
   double mixing = 0;  ///< Bullet's constraint force mixing.
+  double give = 0;    ///< Added to the softness as it is.
 
   double inverse_mass = 0;  ///< J M⁻¹ Jᵀ, the inverse of the effective mass. From `prepare`.
   double softness = 0;      ///< Likewise.

@@ -113,8 +113,18 @@ void ContactBatches::fill_lane(const State& state, const SolverBodies& bodies,
   batch.drift.set(lane, carried_velocity(a, b));
   batch.gap[lane] = center.gap;
   batch.slop[lane] = static_cast<float>(slop);
-  batch.friction[lane] = material.friction;
-  batch.twist_friction[lane] = static_cast<float>(center.twist_friction(material));
+  const Surface surface = manifold.has_surface ? manifold.surface : Surface{};
+  batch.friction[lane] = material.friction * surface.along;
+  batch.twist_friction[lane] = static_cast<float>(center.twist_friction(material, surface));
+  if (manifold.has_surface) {
+    if (!std::exchange(batch.has_surfaces, true)) batch.surfaces = {};
+    const SoftContact spring = SoftContact::of(surface, bodies.substep);
+    batch.surfaces.velocity.set(lane, surface.velocity);
+    batch.surfaces.grain.set(lane, surface.grain);
+    batch.surfaces.friction_across[lane] = material.friction * surface.across;
+    batch.surfaces.spring_rate[lane] = static_cast<float>(spring.rate);
+    batch.surfaces.compliance[lane] = static_cast<float>(spring.compliance);
+  }
   batch.rolling_friction[lane] = material.rolling_friction;
   batch.rolls = batch.rolls || material.rolling_friction > 0;
   batch.slide_impulse.set(lane, manifold.friction_force * duration);

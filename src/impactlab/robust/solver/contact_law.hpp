@@ -20,6 +20,12 @@
 // (rolling friction) N. As B moves over A, the point on A follows it; without that, a turntable
 // would push along a tangent for a whole step, and its load would spiral out.
 //
+// A `Surface` adds its velocity to the slip, and with a grain bounds friction along and across that
+// apart. With a stiffness k and a damping d, a point that has sunk in is a spring, taken
+// implicitly over a kick of length t: λ = -t (k (s + h ds/dt) + d ds/dt), so
+//
+//     ds/dt + λ / (t (h k + d)) = -s k / (h k + d).
+//
 // A slice's last kick leaves out the manifolds that bear no load. They were found for movement
 // within the slice, and would stop bodies that are only going to pass each other after it.
 //
@@ -34,6 +40,18 @@ inline Vec3 carried_velocity(const BodyState& a, const BodyState& b) {
   const double along = dot(b.velocity.linear - a.velocity.linear, riding);
   return along > 0 ? riding * std::min(1.0, along / square(riding)) : Vec3(0);
 }
+
+/// The two fractions of a spring's law. Both are zero for a rigid contact.
+struct SoftContact {
+  double rate = 0;        ///< k / (h k + d)
+  double compliance = 0;  ///< 1 / (h k + d)
+
+  static SoftContact of(const Surface& surface, double substep) {
+    if (surface.stiffness <= 0) return {};
+    const double compliance = 1 / (substep * surface.stiffness + surface.damping);
+    return {surface.stiffness * compliance, compliance};
+  }
+};
 
 /// Where a manifold's friction acts, from B's origin, and the mean distance of the load from there.
 struct FrictionCenter {
@@ -68,8 +86,9 @@ struct FrictionCenter {
     return center;
   }
 
-  double twist_friction(const Material& material) const {
-    return material.friction * spread + material.spinning_friction;
+  double twist_friction(const Material& material, const Surface& surface) const {
+    return material.friction * spread * ((surface.along + surface.across) / 2) +
+           material.spinning_friction;
   }
 };
 

@@ -34,18 +34,25 @@ ContactRows ContactRows::add(Manifold& manifold, const Material& material, doubl
     arms[i] = Manifold::arm(manifold.storage[i], b.state->pose, normal);
     Row& row = push(arms[i], normal);
     if (!welded) row.low = 0;
-    row.holds_position = true;
+    row.is_soft = manifold.is_soft();
+    row.holds_position = !row.is_soft;
   }
   ROBUST_ASSERT(system.constraints.back().count > 0);
 
   const FrictionCenter center = FrictionCenter::of(manifold, arms, slop);
-  const Vec3 along = perpendicular(normal);
+  const Surface& surface = manifold.surface;
+  const bool has_grain = surface.grain != glm::vec3(0);
+  const Vec3 along = has_grain ? Vec3(surface.grain) : perpendicular(normal);
   const Vec3 beside = cross(normal, along);
-  if (begin_friction(material.friction)) {
-    push(center.arm, along);
-    push(center.arm, beside);
+  const auto rub = [&](const Vec3& axis) {
+    push(center.arm, axis).target = -dot(Vec3(surface.velocity), axis);
+  };
+  if (begin_friction(material.friction * surface.along)) {
+    rub(along);
+    if (!has_grain) rub(beside);
   }
-  if (begin_friction(center.twist_friction(material))) twist(normal);
+  if (has_grain && begin_friction(material.friction * surface.across)) rub(beside);
+  if (begin_friction(center.twist_friction(material, surface))) twist(normal);
   if (begin_friction(material.rolling_friction)) {
     twist(along);
     twist(beside);

@@ -69,7 +69,8 @@ void IslandRows::add_contacts(std::span<Contact> contacts) {
     const Body& b = state_->bodies[pair.b];
     enrol(contact.a);
     enrol(contact.b);
-    is_articulated_ = is_articulated_ || parts_[contact.a].can_hook || parts_[contact.b].can_hook;
+    is_articulated_ = is_articulated_ || parts_[contact.a].can_hook || parts_[contact.b].can_hook ||
+                      pair.is_soft();
     const Side side_a{contact.a, &bodies_->start_state(*state_, contact.a, pair.a)};
     const Side side_b{contact.b, &bodies_->start_state(*state_, contact.b, pair.b)};
     const double slop = state_->slop(half_thickness(a, b));
@@ -128,6 +129,14 @@ void IslandRows::aim_joints(const Kick& kick) {
     JointRows& joint = joints_[j];
     JointMemory& memory = joint.memory;
     double error = 0;
+    // With other rows than before, what is remembered of them means nothing.
+    const int lock_rows = joint.count > 0 ? system_.constraints[joint.first].count : 0;
+    const bool is_new = std::exchange(memory.lock_rows, lock_rows) != lock_rows &&
+                        joint.joint->definition.type == JointDefinition::Type::foreign;
+    if (is_new) {
+      memory.curving = {};
+      std::fill_n(memory.forces.begin(), JointMemory::lock_ids, 0);
+    }
     for (const Constraint& constraint : joint.constraints(system_)) {
       for (Row& row : system_.rows_of(constraint)) {
         if (row.id < JointMemory::ids) {
@@ -136,7 +145,7 @@ void IslandRows::aim_joints(const Kick& kick) {
         }
         if (constraint.law != Constraint::Law::lock) continue;
         if (row.on_a.linear != Vec3(0)) error += square(row.error);
-        if (kick.is_first) continue;
+        if (kick.is_first || is_new) continue;
         const double speed = system_.speed(constraint, row) - row.target;
         memory.curving[row.id] = (speed - memory.speeds[row.id]) / 2;
         const double weight = square(memory.forces[row.id]);
@@ -172,6 +181,11 @@ void IslandRows::aim_contacts(const Kick& kick) {
       const double separation =
           point.separation + power(row.on_a, moved_a) + power(row.on_b, moved_b);
       row.target = is_left_out ? -any_speed : -std::max(separation, 0.0) / substep;
+      if (row.is_soft && !is_left_out) {
+        const SoftContact spring = SoftContact::of(entry.rows.manifold->surface, substep);
+        if (separation < 0) row.target = -separation * spring.rate;
+        row.give = spring.compliance / kick.duration;
+      }
       if (entry.yields) row.high = pinch_.greatest_impulse(*state_, total_mass_, kick.duration);
     });
     // Otherwise the factorisation serves the whole slice.
@@ -234,7 +248,7 @@ void IslandRows::warm_start(const Kick& kick) {
 }
 
 void IslandRows::solve_directly(const Kick& kick) {
-  constexpr int most_rounds = 4;
+  constexpr int most_rounds = 16;
   constexpr double converged_speed = 2e-6;
   if (joints_.empty() && system_.relax() < converged_speed) return;
   solve_stiffly(kick.duration);
@@ -281,7 +295,7 @@ void IslandRows::finish(const Kick& kick) {
         if (row.id < JointMemory::ids) memory.forces[row.id] = row.impulse / kick.duration;
         if (constraint.law == Constraint::Law::lock) {
           memory.speeds[row.id] = system_.speed(constraint, row);
-        } else if (!row.holds_position && row.target != 0) {
+        } else if (!row.holds_position && !row.is_soft && row.target != 0) {
           memory.motor_runs |= system_.speed(constraint, row) / row.target > stalled_share;
         }
       }

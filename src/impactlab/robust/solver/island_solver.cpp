@@ -231,6 +231,7 @@ bool IslandSolver::has_sunk(bool is_crowded) const {
     const Body& body_a = state.bodies[contact.pair->a];
     const Body& body_b = state.bodies[contact.pair->b];
     const bool are_sheets = is_sheet(state, body_a) && is_sheet(state, body_b);
+    if (contact.manifold->is_soft()) return false;
     if (burdened[contact.a] == 0 && burdened[contact.b] == 0 && !are_sheets) return false;
     const double allowed = are_sheets ? half_thickness(body_a, body_b) / 2 : tolerance;
     const Pose& a = bodies_.start_state(state, contact.a, contact.pair->a).pose;
@@ -335,9 +336,10 @@ void IslandSolver::solve(State& state, std::span<const Island> islands, const Pl
   load(islands);
   if (bodies_.dynamic_end == 1) return;
 
-  for (Plan attempt = plan;; attempt.method = Plan::Method::direct) {
+  Plan attempt = plan;
+  for (int refinement = 1;;) {
     const double duration = state.step - from;
-    const int count = choose_substeps(duration, shortest);
+    const int count = refinement * choose_substeps(duration, shortest);
     bodies_.substep = duration / count;
     load_velocities(duration);
     has_limbs_ = attempt.method == Plan::Method::check && !joints_.empty() &&
@@ -365,6 +367,11 @@ void IslandSolver::solve(State& state, std::span<const Island> islands, const Pl
       if (fell_short_) ++state.over_budget;
       return;
     }
+    // For limbs, shorter substeps cost far less than a direct solution, and usually do.
+    constexpr int finer = 3;
+    refinement = has_limbs_ && !has_failed && refinement == 1 ? finer : 1;
+    if (refinement == finer) continue;
+    attempt.method = Plan::Method::direct;
     keep_direct(state, islands.front());
   }
 }

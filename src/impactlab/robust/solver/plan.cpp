@@ -34,13 +34,19 @@ class Numbering {
   const Island& island_;
 };
 
-/// More passes while they cost little, and no more than so few bodies can use.
-int passes_for(const Island& island) {
+/// More passes while they cost little, and no more than so few bodies can use. A face that lands
+/// flat needs many to share the blow among its corners, or it would hop aside.
+int passes_for(const State& state, const Island& island) {
+  constexpr std::size_t slamming_passes = 16;
   constexpr std::size_t most_passes = 8;
   constexpr std::size_t pair_budget = 1024;
   constexpr std::size_t pairs_per_joint = 16;
   const std::size_t work = island.pairs.size() + pairs_per_joint * island.joints.size();
-  const std::size_t wanted = std::min(most_passes, 2 * island.bodies.size());
+  const bool slams =
+      island.pairs.size() < pair_budget / most_passes &&
+      std::ranges::any_of(island.pairs, [&](int pair) { return state.pairs[pair].slams; });
+  const std::size_t wanted =
+      slams ? slamming_passes : std::min(most_passes, 2 * island.bodies.size());
   return static_cast<int>(std::bit_floor(
       std::clamp(pair_budget / std::max<std::size_t>(work, 1), std::size_t{1}, wanted)));
 }
@@ -149,11 +155,15 @@ Method method_for_contacts(const State& state, const Island& island) {
   constexpr double extreme_ratio = 100;
   constexpr std::size_t long_chain = 64;
   const auto interlocks = [&](int index) { return is_interlocked(state, state.pairs[index]); };
-  if (island.bodies.size() <= long_chain && std::ranges::any_of(island.pairs, interlocks))
-    return Method::direct;
   const auto [lightest, heaviest] =
       std::ranges::minmax(island.bodies, {}, [&](int slot) { return state.bodies[slot].mass; });
   const double ratio = state.bodies[heaviest].mass / state.bodies[lightest].mass;
+  // Chairs in a heap hook each other too, but by chance, and nothing hangs by it.
+  if (island.bodies.size() <= long_chain) {
+    const auto links = std::ranges::count_if(island.pairs, interlocks);
+    if (links > 0 && (ratio > heavy_ratio || 2 * links >= std::ssize(island.bodies)))
+      return Method::direct;
+  }
   const bool is_small = island.bodies.size() <= small_island;
   if (is_small && ratio > extreme_ratio) return Method::direct;
   const auto is_thin = [&](int slot) { return is_sheet(state, state.bodies[slot]); };
@@ -201,7 +211,7 @@ Pinch find_pinch(const State& state, const Island& island, double time) {
 Plan make_plan(State& state, const Island& island, double time) {
   constexpr std::size_t most_loose_bodies = 256;
   constexpr int most_among_joints = 24;
-  Plan plan{.passes = passes_for(island)};
+  Plan plan{.passes = passes_for(state, island)};
   if (island.bodies.size() > 1 || !island.joints.empty() ||
       !state.bodies[island.bodies[0]].collider->is_convex()) {
     const Numbering number(state, island);

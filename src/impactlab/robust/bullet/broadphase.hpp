@@ -1,7 +1,6 @@
 #pragma once
 
 #include <BulletCollision/BroadphaseCollision/btDbvtBroadphase.h>
-#include <BulletCollision/CollisionDispatch/btCollisionDispatcher.h>
 
 #include <atomic>
 #include <mutex>
@@ -15,50 +14,42 @@ namespace impactlab::robust::detail {
 /// after they have changed, so a step without queries pays nothing for it.
 class QueryBroadphase : public btDbvtBroadphase {
  public:
-  explicit QueryBroadphase(Objects& objects) : objects_(objects) { m_deferedcollide = true; }
+  /// `find_pairs` stands in for Bullet's search for pairs.
+  QueryBroadphase(btOverlappingPairCache* pairs, const Links& links, Objects& objects,
+                  std::function<void()> find_pairs)
+      : btDbvtBroadphase(pairs),
+        links_(links),
+        objects_(objects),
+        find_pairs_(std::move(find_pairs)) {}
 
-  void mark_stale() { is_stale_ = true; }
+  void note_moves(std::span<const int> slots);
 
   btBroadphaseProxy* createProxy(const btVector3& low, const btVector3& high, int shape_type,
                                  void* owner, int group, int mask,
                                  btDispatcher* dispatcher) override;
+  void destroyProxy(btBroadphaseProxy* proxy, btDispatcher* dispatcher) override;
   void setAabb(btBroadphaseProxy* proxy, const btVector3& low, const btVector3& high,
                btDispatcher* dispatcher) override;
   void rayTest(const btVector3& from, const btVector3& to, btBroadphaseRayCallback& callback,
                const btVector3& low, const btVector3& high) override;
   void aabbTest(const btVector3& low, const btVector3& high,
                 btBroadphaseAabbCallback& callback) override;
-  void calculateOverlappingPairs(btDispatcher* dispatcher) override;
+  void getBroadphaseAabb(btVector3& low, btVector3& high) const override;
+  void calculateOverlappingPairs(btDispatcher* /*dispatcher*/) override { find_pairs_(); }
 
  private:
+  void add_pending(btDbvtProxy& proxy);
   void catch_up();
 
+  const Links& links_;
   Objects& objects_;
+  std::function<void()> find_pairs_;
+  MovedSlots moved_;
+  /// Proxies whose leaves are missing or out of date. Their `stage` is their place here, or -1.
+  std::vector<btDbvtProxy*> pending_;
   std::atomic<bool> is_stale_ = false;
   std::mutex mutex_;
   geometry::Random scatter_{1};
-  int unplaced_ = 0;
-};
-
-/// Shows our contacts as Bullet's manifolds, which it fills when they are first asked for.
-class ContactDispatcher : public btCollisionDispatcher {
- public:
-  ContactDispatcher(btCollisionConfiguration* configuration, State& state, const Objects& objects)
-      : btCollisionDispatcher(configuration), state_(state), objects_(objects) {}
-
-  void mark_stale() { is_stale_ = true; }
-
-  int getNumManifolds() const override;
-  btPersistentManifold* getManifoldByIndexInternal(int index) override;
-  btPersistentManifold** getInternalManifoldPointer() override;
-
- private:
-  void publish();
-
-  State& state_;
-  const Objects& objects_;
-  std::vector<btPersistentManifold> manifolds_;
-  bool is_stale_ = false;
 };
 
 }  // namespace impactlab::robust::detail
