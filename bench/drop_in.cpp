@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdio>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -177,7 +178,7 @@ void print_saving(const char* name, bool has_ground) {
 
 }  // namespace
 
-int main() {
+int main() try {
   fmt::print(
       "The best of five runs, on one thread.\n\n| Work | Stock, ms | Robust |\n|---|--:|--:|\n");
   compare("4,096 bodies, with a ray after each", add_and_cast);
@@ -188,4 +189,7 @@ int main() {
       "\n| 1,000 awake cubes | Step, ms | Save | Restore | Size, kB |\n|---|--:|--:|--:|--:|\n");
   print_saving("In a block", true);
   print_saving("Falling freely", false);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }

@@ -235,7 +235,8 @@ std::optional<Options> read_options(std::span<char*> arguments) {
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     const std::string_view argument = arguments[index];
     if (argument == "--rounds") {
-      if (++index == arguments.size() || !read_number(arguments[index], options.rounds) ||
+      ++index;
+      if (index == arguments.size() || !read_number(arguments[index], options.rounds) ||
           options.rounds < 1)
         return std::nullopt;
     } else if (!read_number(argument, options.seed)) {

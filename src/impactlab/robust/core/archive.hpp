@@ -40,6 +40,9 @@ class Archive {
   bool is_good = true;
 
  private:
+  friend Self;
+  Archive() = default;
+
   Self& self() { return static_cast<Self&>(*this); }
 
   void one(bool& value) {
