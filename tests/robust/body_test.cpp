@@ -200,8 +200,9 @@ btScalar lowest_top(Rig& rig, const std::vector<btScalar>& masses, btScalar drop
 }
 
 TEST(HeavyOnLight, NothingSinks) {
-  const std::vector<btScalar> stacks[] = {
-      {1, 1000}, {1, 1, 1, 1000}, {1, 10, 100, 1000}, {0.01F, 1000}, {1, 30}};
+  const std::vector<btScalar> stacks[] = {{1, 1000},     {1, 1, 1, 1000}, {1, 10, 100, 1000},
+                                          {0.01F, 1000}, {1, 30},         {1, 10, 90},
+                                          {1, 4, 16, 64}};
   for (const btScalar rate : {30.0F, 60.0F, 1000.0F}) {
     for (const auto& masses : stacks) {
       for (const btScalar drop : {0.0F, 0.5F}) {

@@ -211,6 +211,15 @@ bool IslandSolver::has_sunk(bool is_crowded) const {
   if (has_rows_ && !rows_.is_direct() && rows_.joint_drift() > joint_allowance * tolerance)
     return true;
   std::vector<char> burdened(bodies_.size());
+  // A load may also come down by degrees, through bodies that are each a little lighter.
+  if (joints_.empty() && bodies_.dynamic_end - 1 <= small_island) {
+    const auto body = [&](int index) -> const Body& { return state.bodies[bodies_.slots[index]]; };
+    for (int heavy = 1; heavy < bodies_.dynamic_end; ++heavy) {
+      for (int light = 1; light < bodies_.dynamic_end; ++light) {
+        if (burdens(state, body(heavy), body(light))) burdened[light] = 1;
+      }
+    }
+  }
   for (const Contact& contact : contacts_) {
     const Body& a = state.bodies[contact.pair->a];
     const Body& b = state.bodies[contact.pair->b];
@@ -280,11 +289,11 @@ bool IslandSolver::separate(const Kick& last, const Plan& plan) {
     if (has_limbs_) error = limbs_.run(Pass::separate, state, bodies_, last);
   }
   // That is only true to first order.
-  constexpr double greatest_turn = 0.1;
+  constexpr double first_order_turn = 0.1;
   for (int index = 1; has_limbs_ && index < bodies_.dynamic_end; ++index) {
     const Twist shift = unpack(bodies_.displacements[index]) - unpack(unprojected_[index]);
     const Body& body = state.bodies[bodies_.slots[index]];
-    if (!body.joints.empty() && square(shift.angular) > square(greatest_turn)) return false;
+    if (!body.joints.empty() && square(shift.angular) > square(first_order_turn)) return false;
   }
   return error <= tolerance;
 }

@@ -151,7 +151,6 @@ bool has_easy_joints(const State& state, const Island& island, const Numbering& 
 }
 
 Method method_for_contacts(const State& state, const Island& island) {
-  constexpr std::size_t small_island = 6;
   constexpr double extreme_ratio = 100;
   constexpr std::size_t long_chain = 64;
   const auto interlocks = [&](int index) { return is_interlocked(state, state.pairs[index]); };
@@ -164,7 +163,7 @@ Method method_for_contacts(const State& state, const Island& island) {
     if (links > 0 && (ratio > heavy_ratio || 2 * links >= std::ssize(island.bodies)))
       return Method::direct;
   }
-  const bool is_small = island.bodies.size() <= small_island;
+  const bool is_small = std::ssize(island.bodies) <= small_island;
   if (is_small && ratio > extreme_ratio) return Method::direct;
   const auto is_thin = [&](int slot) { return is_sheet(state, state.bodies[slot]); };
   // In a heap, a direct solution costs too much for a sag that iteration soon takes back.

@@ -28,6 +28,9 @@ struct Plan {
 /// A body is burdened by one that has over this many times its mass.
 inline constexpr double heavy_ratio = 12;
 
+/// A direct solution of up to this many bodies costs little.
+inline constexpr int small_island = 6;
+
 /// Whether a body is so thin that the error of iteration could take another right through it.
 inline bool is_sheet(const State& state, const Body& body) {
   return 2 * body.collider->half_thickness < state.settings.iteration_tolerance;
