@@ -218,7 +218,10 @@ TEST_F(RayWorld, FindsABoxFromMillimetresAwayWhereBulletDoesNot) {
     world_.rayTest(from, to, stock);
     missed_by_bullet += stock.hasHit() ? 0 : 1;
   }
-  EXPECT_GT(missed_by_bullet, 0);
+  // In double precision, Bullet's search has a finer tolerance.
+  if (sizeof(btScalar) == sizeof(float)) {
+    EXPECT_GT(missed_by_bullet, 0);
+  }
 }
 
 TEST_F(RayWorld, ReportsEveryChildOfATurnedCompound) {

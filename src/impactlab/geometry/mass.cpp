@@ -99,13 +99,13 @@ MassProperties combined(std::span<const MassProperties> parts) {
 PrincipalAxes principal_axes(const glm::dmat3& inertia) {
   // Cyclic Jacobi rotations, each of which zeroes one product of inertia.
   constexpr int max_sweeps = 16;
-  const double negligible = 1e-12 * std::abs(trace(inertia));
+  const double roundoff = 1e-12 * std::abs(trace(inertia));
   glm::dmat3 tensor = inertia;
   glm::dmat3 axes{1};
   for (int turn = 0; turn < 3 * max_sweeps; ++turn) {
     const int p = turn % 3;
     const int q = (p + 1) % 3;
-    if (std::abs(tensor[p][q]) <= negligible) continue;
+    if (std::abs(tensor[p][q]) <= roundoff) continue;
     const double theta = (tensor[q][q] - tensor[p][p]) / (2 * tensor[p][q]);
     const double tangent =
         std::copysign(1.0, theta) / (std::abs(theta) + std::sqrt(theta * theta + 1));

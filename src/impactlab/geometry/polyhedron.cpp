@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <numeric>
 
 #include "impactlab/geometry/mass.hpp"
 
@@ -51,6 +52,32 @@ Polyhedron clip(const Polyhedron& solid, const std::vector<double>& heights) {
   return part;
 }
 
+/// Which of the `unit` points each of the hull's vertices came from. An older Bullet does not say,
+/// and there it is a point in the vertex's cell of Bullet's grid.
+std::vector<int> source_points(const auto& computer, std::span<const glm::dvec3> unit) {
+  std::vector<int> sources(computer.vertices.size());
+  if constexpr (requires { computer.original_vertex_index; }) {
+    std::copy_n(&computer.original_vertex_index[0], sources.size(), sources.begin());
+  } else {
+    constexpr double cells = 10216;
+    const auto cell = [&](int point) { return glm::trunc(unit[point] * cells); };
+    const auto column = [&](int point) { return cell(point).x; };
+    std::vector<int> order(unit.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, column);
+    for (int index = 0; index < computer.vertices.size(); ++index) {
+      const btVector3& vertex = computer.vertices[index];
+      const glm::dvec3 wanted = glm::round(glm::dvec3(vertex.x(), vertex.y(), vertex.z()) * cells);
+      // Rounding may have put the point in the next cell.
+      sources[index] =
+          *std::ranges::min_element(std::ranges::lower_bound(order, wanted.x - 1, {}, column),
+                                    std::ranges::upper_bound(order, wanted.x + 1, {}, column), {},
+                                    [&](int point) { return glm::distance(cell(point), wanted); });
+    }
+  }
+  return sources;
+}
+
 }  // namespace
 
 Polyhedron box_polyhedron(const glm::dvec3& size) {
@@ -84,9 +111,7 @@ std::optional<Polyhedron> convex_hull(std::span<const glm::dvec3> points) {
   if (computer.faces.size() < 4) return std::nullopt;
 
   Polyhedron hull;
-  for (int index = 0; index < computer.vertices.size(); ++index) {
-    hull.vertices.push_back(points[computer.original_vertex_index[index]]);
-  }
+  for (const int source : source_points(computer, unit)) hull.vertices.push_back(points[source]);
   for (int index = 0; index < computer.faces.size(); ++index) {
     std::vector<int>& face = hull.faces.emplace_back();
     const btConvexHullComputer::Edge* first = &computer.edges[computer.faces[index]];

@@ -123,8 +123,11 @@ TEST_P(DropIn, TheAddedCallbackMakesAConveyor) {
     point.m_lateralFrictionDir2 = {1, 0, 0};
     point.m_contactMotion1 = first.getCollisionObject() == &belt ? -2 : 2;
   });
-  run(3);
-  EXPECT_LT(crate.getLinearVelocity().distance({0, 0, 2}), 0.02);
+  run(2);
+  // Over a second, since on stock the crate rattles.
+  const btVector3 start = place_of(crate);
+  run(1);
+  EXPECT_LT((place_of(crate) - start).distance({0, 0, 2}), 0.02);
 }
 
 TEST_P(DropIn, TheAddedCallbackMakesAOneWayPlatformAndAJumpPad) {

@@ -105,6 +105,12 @@ TEST_P(DropIn, EveryKindOfMovingShapeRestsAtItsOwnHeightAndIsHitByARay) {
     btCollisionWorld::ClosestRayResultCallback ray(place + btVector3(0, 5, 0), place);
     world->rayTest(ray.m_rayFromWorld, ray.m_rayToWorld, ray);
     if (shape == &impact_compound) continue;  // It has no triangles for a ray to hit.
+    // These ignore a direction shorter than 0.01, so Bullet's finer search in double precision
+    // fails.
+    const bool is_coarse =
+        shape == &cloud || shape->getShapeType() == CONVEX_TRIANGLEMESH_SHAPE_PROXYTYPE;
+    if (is_coarse && !is_robust() && sizeof(btScalar) > sizeof(float)) continue;
+    ASSERT_TRUE(ray.hasHit()) << name;
     EXPECT_NEAR(ray.m_hitPointWorld.y() - place.y(), height, 0.045) << name;
   }
 }

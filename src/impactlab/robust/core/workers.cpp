@@ -12,6 +12,24 @@
 #include <optional>
 
 namespace impactlab::robust::detail {
+namespace {
+
+/// That of the thread which creates it.
+class FloatEnvironment {
+ public:
+  FloatEnvironment() { std::fegetenv(&environment_); }
+
+  void apply() const {
+    std::fesetenv(&environment_);
+    std::fesetround(rounding_);  // MinGW's environment leaves out that of SSE.
+  }
+
+ private:
+  std::fenv_t environment_{};
+  int rounding_ = std::fegetround();
+};
+
+}  // namespace
 
 #ifdef IMPACTLAB_TBB
 struct Workers::Arena : tbb::task_arena {
@@ -56,20 +74,18 @@ void Workers::run(int count, const std::function<void(int)>& task, [[maybe_unuse
 // As oneTBB does, this gives every task the caller's rounding and treatment of denormals, and
 // brings an exception back to the caller.
 void Workers::run_on_borrowed(int count, const std::function<void(int)>& task) {
-  std::fenv_t callers;
-  std::fegetenv(&callers);
+  const FloatEnvironment callers;
   std::atomic<bool> has_failed = false;
   std::exception_ptr failure;
   const auto work = [&](int begin, int end) {
-    std::fenv_t own;
-    std::fegetenv(&own);
-    std::fesetenv(&callers);
+    const FloatEnvironment own;
+    callers.apply();
     try {
       for (int i = begin; i < end; ++i) task(i);
     } catch (...) {
       if (!has_failed.exchange(true)) failure = std::current_exception();
     }
-    std::fesetenv(&own);
+    own.apply();
   };
   lender_(count, std::cref(work));
   is_lender_busy_ = false;

@@ -70,9 +70,9 @@ void move_solved(const State& state, Body& body, double from, double to, const T
   const Vec3 mean = (velocity.linear - start.linear) / time;
   // A body that topples gains its spin from its fall, and must not have it before it has fallen.
   // Spins can be blended only over a small turn.
-  constexpr double greatest_turn = 0.5;
+  constexpr double blended_turn = 0.5;
   const bool topples = is_gradual(body, mean) && square(velocity.angular) > square(start.angular) &&
-                       square(velocity.angular * time) < square(greatest_turn);
+                       square(velocity.angular * time) < square(blended_turn);
   const Vec3 acceleration = topples ? mean : steady_acceleration(body, time, moved, velocity);
   body.path = {
       .start = from,
