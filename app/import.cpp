@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "commands.hpp"
-#include "impactlab/files/errors.hpp"
 #include "impactlab/files/output_file.hpp"
 
 namespace impactlab::app {
@@ -15,11 +14,6 @@ struct ImportOptions {
 };
 
 int run_import(const ImportOptions& options) {
-  std::error_code ignored;
-  if (std::filesystem::equivalent(options.file, options.output, ignored)) {
-    throw files::InputError({options.output},
-                            "the scene would replace the file that it is read from");
-  }
   const exchange::Imported imported = exchange::import_bullet(options.file);
   files::write_file(options.output, imported.text);
   fmt::print("Wrote {} with {} bodies and {} joints.\n", options.output,

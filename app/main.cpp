@@ -2,9 +2,11 @@
 #include <exception>
 
 #include "commands.hpp"
+#include "impactlab/files/inputs.hpp"
 
 int main(int count, char** arguments) try {
   namespace app = impactlab::app;
+  const impactlab::files::InputGuard guard;
   app::CommandLine line;
   app::add_view(line);
   app::add_list(line);

@@ -107,7 +107,7 @@ record::Footage load_footage(const RecordOptions& options) {
     return record::footage_of(std::make_shared<const replay::Replay>(options.scene.scene), changes,
                               variants, threads);
   }
-  const scene::Scene scene = scene::load(options.scene.scene, changes);
+  const scene::Scene scene = options.scene.load(changes);
   if (options.compare.empty() && !scene.panel.compare.empty()) {
     variants = analysis::parse_variants(scene.panel.compare);
     const std::string key = variants.front().overrides.front().key;

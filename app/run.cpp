@@ -5,6 +5,7 @@
 #include "commands.hpp"
 #include "impactlab/analysis/report.hpp"
 #include "impactlab/analysis/trace.hpp"
+#include "impactlab/files/errors.hpp"
 #include "impactlab/platform/interruption.hpp"
 #include "impactlab/replay/replay.hpp"
 #include "scene_options.hpp"
@@ -20,8 +21,19 @@ struct RunArguments {
   std::optional<double> frame_rate;
 };
 
+bool is_one_file(const std::filesystem::path& first, const std::filesystem::path& second) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  if (fs::exists(first, ignored) && !fs::is_regular_file(first, ignored)) return false;
+  return fs::weakly_canonical(fs::absolute(first)) == fs::weakly_canonical(fs::absolute(second));
+}
+
 int run(const RunArguments& arguments) {
   const scene::Scene scene = arguments.scene.load();
+  if (!arguments.trace.empty() && !arguments.replay.empty() &&
+      is_one_file(arguments.trace, arguments.replay)) {
+    throw files::InputError({arguments.trace}, "the trace and the replay need a file each");
+  }
   // Opened first, so that a bad path is found before a long run.
   std::optional<analysis::Trace> trace;
   if (!arguments.trace.empty()) trace.emplace(arguments.trace);
@@ -42,6 +54,7 @@ int run(const RunArguments& arguments) {
   const std::vector<analysis::Expectation> expectations = analysis::run(simulation, options);
   if (simulation.steps() < scene.steps())
     throw std::runtime_error("interrupted; no file was written");
+  warn(simulation.warnings());
   if (trace) trace->finish();
   if (replay) replay->finish(simulation);
 

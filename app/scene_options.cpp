@@ -24,8 +24,14 @@ std::vector<scene::Override> SceneOptions::overrides() const {
   return all;
 }
 
-scene::Scene SceneOptions::load() const {
-  scene::Scene loaded = scene::load(scene, overrides());
+void warn(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
+}
+
+scene::Scene SceneOptions::load(const std::vector<scene::Override>& changes) const {
+  std::vector<std::string> warnings;
+  scene::Scene loaded = scene::load(scene, changes, nullptr, &warnings);
+  warn(warnings);
   for (const scene::Body& body : loaded.bodies) {
     if (const auto hint = scene::unit_hint(body))
       fmt::print(stderr, "hint: body.{}: {}\n", body.name, *hint);

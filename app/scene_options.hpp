@@ -18,8 +18,12 @@ struct SceneOptions {
                                     "scene", "SCENE", "A built-in scene or a file", true});
 
   std::vector<scene::Override> overrides() const;
-  /// Hints about the scene go to standard error.
-  scene::Scene load() const;
+  /// Warnings and hints about the scene go to standard error.
+  scene::Scene load() const { return load(overrides()); }
+  scene::Scene load(const std::vector<scene::Override>& changes) const;
 };
+
+/// Prints them to standard error.
+void warn(const std::vector<std::string>& warnings);
 
 }  // namespace impactlab::app

@@ -5,6 +5,7 @@
 #include "commands.hpp"
 #include "impactlab/files/output_file.hpp"
 #include "impactlab/platform/interruption.hpp"
+#include "impactlab/scene/ignored.hpp"
 #include "progress.hpp"
 #include "scene_options.hpp"
 
@@ -60,21 +61,39 @@ bool report_gaps(const analysis::Sweep& sweep) {
   return whole;
 }
 
+/// Another axis may give a key its effect, so the last run counts as well as the first.
+void warn_of_idle_axes(const analysis::SweepPlan& plan) {
+  const std::vector<scene::Override> first = plan.overrides(0);
+  std::vector<std::string> idle;
+  for (const scene::Override& change : first) idle.push_back(change.key);
+  for (const std::vector<scene::Override>& changes : {first, plan.overrides(plan.runs() - 1)}) {
+    scene::Scene scene = plan.scene;
+    for (const scene::Override& change : changes) scene::assign(scene, change);
+    std::erase_if(idle, [&](const std::string& key) { return scene::has_effect(scene, key); });
+  }
+  for (const std::string& key : idle)
+    warn({fmt::format("--vary {} has no effect, given the keys beside it", key)});
+}
+
 int run_sweep(const SweepOptions& options) {
   analysis::SweepPlan plan{.scene = options.scene.load(), .measures = options.measures};
   for (const std::string& text : options.varied) {
     plan.axes.push_back(analysis::SweepAxis::parse(text, plan.scene));
   }
   analysis::Sweep sweep(std::move(plan), options.scene.threads.value_or(0));
+  warn_of_idle_axes(sweep.plan());
   // Opened before the wait, so that an unwritable place does not cost a whole sweep.
   std::optional<files::OutputFile> file;
   if (!options.csv.empty()) file.emplace(options.csv);
 
   wait_for(sweep);
   if (file) {
+    std::filesystem::path path = options.csv;
+    if (sweep.rows_done() < sweep.plan().runs() && std::filesystem::is_regular_file(path))
+      file.emplace(path = files::partial_name(path));
     file->write(sweep.csv());
     file->commit();
-    fmt::print(stderr, "Wrote {} rows to {}\n", sweep.rows_done(), options.csv);
+    fmt::print(stderr, "Wrote {} rows to {}\n", sweep.rows_done(), path.string());
   } else {
     fmt::print("{}", sweep.csv());
   }

@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "impactlab/analysis/run.hpp"
+#include "impactlab/scene/catalog.hpp"
 
 namespace impactlab::analysis {
 namespace {
@@ -161,6 +164,46 @@ TEST(Check, OverlapIsMeasuredBetweenTheDrawnSurfaces) {
                       "spacing = [0.9, 1, 1] } }"));
   ASSERT_EQ(heap.size(), 1U);
   EXPECT_THAT(heap[0].message, HasSubstr("2 more"));
+}
+
+TEST(Check, TheWayOutOfAnOverlapLeadsIntoNoOtherAndNotUnderTheFloor) {
+  for (const char* bodies :
+       {// Nearer to the underside of the floor; pressed down by a beam; in a slot that is too
+        // narrow.
+        "body.crate = { position = [0, -1.7, 0] }",
+        R"(body.beam = { type = "static", size = [4, 1, 2], position = [0, 1.3, 0] }
+       body.crate = { position = [0, 0.5, 0] })",
+        R"(body.wall = { type = "static", size = [1, 3, 9], position = [0.9, 1.5, 0] }
+       body.post = { type = "static", size = [1, 3, 9], position = [-1.02, 1.5, 0] }
+       body.crate = { position = [0, 0.5, 0] })"}) {
+    const scene::Scene scene = on_ground(bodies);
+    const scene::Scene mended = scene::with(scene, only_finding(scene, Pitfall::overlap).remedy);
+    EXPECT_GT(last_frame(mended).find("crate")->pose.position.y, 0.49) << bodies;
+  }
+}
+
+TEST(Check, EachFixForABuiltInSceneRemovesItsFindingAndBringsNoOther) {
+  const auto findings_of = [](const scene::Scene& scene) {
+    std::set<std::pair<std::string_view, std::vector<std::string>>> all;
+    for (const Finding& finding : check(scene)) all.emplace(name(finding.kind), finding.bodies);
+    return all;
+  };
+  std::set<Pitfall> kinds;
+  for (const std::string& builtin : scene::builtin_names()) {
+    if (builtin.starts_with("bench/")) continue;
+    for (const char* profile : {"stock", "recipe"}) {
+      const scene::Scene scene = scene::load(builtin, {{"world.profile", profile}});
+      for (const Finding& finding : check(scene)) {
+        if (finding.remedy.empty()) continue;
+        kinds.insert(finding.kind);
+        auto others = findings_of(scene);
+        others.erase({name(finding.kind), finding.bodies});
+        EXPECT_THAT(findings_of(scene::with(scene, finding.remedy)), testing::IsSubsetOf(others))
+            << builtin << ": " << finding.fix;
+      }
+    }
+  }
+  EXPECT_GE(kinds.size(), 4U);
 }
 
 TEST(Check, AFloorWithNoRestitutionKillsABounce) {

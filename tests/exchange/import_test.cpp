@@ -70,7 +70,7 @@ TEST_F(Import, EveryShapeMovesAsInTheGame) {
 }
 
 TEST_F(Import, AWorldInDoublePrecisionGivesTheSameMotion) {
-  const auto program = test::build_folder() / "tests/import/save_in_double";
+  const auto program = test::build_folder() / "tests/exchange/save_in_double";
   if (!std::filesystem::exists(program))
     GTEST_SKIP() << "Bullet in double precision is not installed";
   const std::string bytes = test::Process({program.string()}).wait().output;

@@ -31,6 +31,7 @@ Recording busy_run(const std::vector<scene::Override>& overrides = {}) {
                                            sim::SetStepLength{0},
                                            sim::Fire{"shot"},
                                            sim::Shoot{"", {5, 3, 5}, {0, -1, 0}},
+                                           sim::ShootBullet{{5, 3, 5}, {0, -300, 0}, 0.01},
                                            sim::Shatter{"pane"},
                                            sim::Detonate{"bomb"}};
   for (const sim::Command& command : commands)

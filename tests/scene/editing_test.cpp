@@ -5,6 +5,8 @@
 #include "impactlab/files/errors.hpp"
 #include "impactlab/geometry/random.hpp"
 #include "impactlab/scene/loader.hpp"
+#include "impactlab/scene/placing.hpp"
+#include "impactlab/scene/removal.hpp"
 #include "impactlab/scene/saving.hpp"
 #include "impactlab/scene/writer.hpp"
 #include "support/environment.hpp"
@@ -29,7 +31,8 @@ TEST(Editing, NewNamesAreValidAndFree) {
   Scene scene = parse(handwritten);
   EXPECT_EQ(unused_name(scene, "tür.v2=a"), "tür_v2_a");
   EXPECT_EQ(unused_name(scene, ""), "body");
-  scene = with_duplicate(with_duplicate(scene, "crate"), "crate_2");
+  scene = with_duplicates(with_duplicates(scene, {{.name = "crate"}}).scene, {{.name = "crate_2"}})
+              .scene;
   EXPECT_EQ(scene.bodies.back().name, "crate_3");
   EXPECT_EQ(scene.bodies.back().placement.position, dvec3(4.8, 0, 0));
 }
@@ -40,9 +43,9 @@ TEST(Editing, NewBodiesStandOnTheFloor) {
     EXPECT_EQ(with_new_body({}, kind, 0.5, {1, 2, 3}).bodies[0].placement.position,
               dvec3(1, 2.25, 3));
   }
-  EXPECT_LT(
-      glm::distance(foot_of(with_new_body({}, hull, 0.5, {1, 2, 3}).bodies[0]), dvec3(1, 2, 3)),
-      1e-3);
+  EXPECT_LT(glm::distance(extent_of(with_new_body({}, hull, 0.5, {1, 2, 3}).bodies[0]).foot(),
+                          dvec3(1, 2, 3)),
+            1e-3);
 
   const test::ScratchFolder folder;
   const Body prop =
@@ -58,13 +61,6 @@ TEST(Editing, NewBodiesStandOnTheFloor) {
           .bodies[0]
           .type,
       BodyType::fixed);
-}
-
-TEST(Editing, ADeletedBodyStaysUnplacedWhileTheSceneRefersToIt) {
-  const Scene scene = without_body(without_body(parse(handwritten), "crate"), "door");
-  ASSERT_EQ(scene.bodies.size(), 1);
-  EXPECT_FALSE(scene.bodies[0].placed);
-  EXPECT_THROW(without_body(scene, "crate"), files::InputError);
 }
 
 TEST(Editing, AnglesGiveBackTheirOrientation) {
@@ -89,8 +85,9 @@ class Saving : public testing::Test {
 
 TEST_F(Saving, WritesOnlyTheChangesAndReadsBackTheSame) {
   fs::create_directory(folder_ / "out");
-  Scene edited = with_new_body(without_body(with_duplicate(tuned_, "crate"), "crate"),
-                               ShapeKind::hull, 1, dvec3(0));
+  Scene edited = with_new_body(
+      without(with_duplicates(tuned_, {{.name = "crate"}}).scene, {{.name = "crate"}}).scene,
+      ShapeKind::hull, 1, dvec3(0));
   edited = with_new_mesh(edited, folder_.write("prop.obj", "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n"),
                          dvec3(0));
   save(edited, original_, folder_ / "out/tuned.toml");

@@ -197,6 +197,8 @@ TEST(Session, SimulatesThinnedSpansAgainOnDemand) {
   }
   ASSERT_TRUE(thin.track().needs_refill(0.755));
   thin.update(0, expired);
+  ASSERT_FALSE(thin.work()) << "scrubbing must not wait";
+  thin.update(0.3, expired);
   ASSERT_TRUE(thin.work());
   EXPECT_EQ(thin.work()->kind, Session::Work::Kind::refilling);
   for (Session* session : {&full, &thin}) session->update(0);
@@ -342,6 +344,45 @@ TEST(Session, ShowsAReplayAndBranchesFromIt) {
   session.set({{"body.ball.restitution", "0.5"}});
   run_to_step(session, 300);
   EXPECT_EQ(session.track().simulation().hash(), original.track().simulation().hash());
+}
+
+TEST(Session, GoesAheadToTheSameStateAsPlayingThere) {
+  Session played = open();
+  play_until(played, 1.4);
+  Session jumped = open();
+  jumped.paused = true;
+  jumped.go_to(played.end_time());
+  EXPECT_EQ(jumped.destination(), played.end_time());
+  do {
+    jumped.update(0.01, expired);
+  } while (jumped.work());
+  EXPECT_EQ(jumped.time(), played.end_time());
+  EXPECT_EQ(jumped.track().simulation().hash(), played.track().simulation().hash());
+}
+
+TEST(Session, ABranchInALongRunStartsFromACheckpointAndHasTheSameBits) {
+  const auto branch = [](double longest_rebuild) {
+    Session session = open({}, {.threads = 1, .longest_rebuild = longest_rebuild});
+    session.apply(toss);
+    play_until(session, 30);
+    session.paused = true;
+    session.seek(20);
+    do {
+      session.update(0.3);
+    } while (session.is_preparing());
+    session.apply(toss);
+    int frames = 0;
+    do {
+      session.update(0.01, expired);
+      ++frames;
+    } while (session.work());
+    return std::pair(frames, session.track().simulation().hash());
+  };
+  const auto [few, hash] = branch(0);
+  const auto [many, from_the_start] = branch(HUGE_VAL);
+  EXPECT_LT(few, 30);
+  EXPECT_GT(many, 1000);
+  EXPECT_EQ(hash, from_the_start);
 }
 
 }  // namespace

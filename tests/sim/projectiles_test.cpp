@@ -156,7 +156,8 @@ TEST(ProjectileHits, WakeABodyAndShareTheirMomentumWithIt) {
     EXPECT_NEAR(frame.bodies[0].velocity.x, 0.05 * 200 / 2.05, 1e-4);
     EXPECT_GT(frame.bodies[0].pose.position.x, 0.5);
     EXPECT_EQ(frame.projectiles[0].state, ProjectileState::hit);
-    EXPECT_NEAR(frame.projectiles[0].position.x, -0.5, 1e-6);
+    EXPECT_NEAR(simulation.events().at(0).point.x, -0.5, 1e-6);
+    EXPECT_NEAR(frame.projectiles[0].position.x, frame.bodies[0].pose.position.x - 0.5, 1e-6);
   }
 }
 

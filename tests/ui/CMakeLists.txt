@@ -1,2 +1,2 @@
-impactlab_tests(ui nlohmann_json::nlohmann_json)
+impactlab_tests(ui impactlab::ui nlohmann_json::nlohmann_json)
 add_dependencies(ui_tests impactlab)

@@ -116,6 +116,14 @@ void Desktop::drag(const std::string& control, int right, int down) {
   drag_from(place_in(control, 0.5, 0.5), right, down);
 }
 
+void Desktop::drag_towards(const std::string& control, const std::string& other, double share) {
+  settled();
+  const Pixel from = place_in(control, 0.5, 0.5);
+  const Pixel to = place_in(other, 0.5, 0.5);
+  drag_from(from, static_cast<int>(share * (to.x - from.x)),
+            static_cast<int>(share * (to.y - from.y)));
+}
+
 void Desktop::drag_body(const std::string& body, int right, int down, const std::string& held_key) {
   const Json pixel = settled().at("bodies").at(body).at("pixel");
   if (!held_key.empty()) xdotool({"keydown", held_key});

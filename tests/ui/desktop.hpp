@@ -21,6 +21,7 @@ class Desktop {
 
   /// Starts the viewer in `folder`, which also holds its settings.
   void open(Arguments arguments);
+  void send(int signal) const { viewer_->send(signal); }
   Outcome wait_for_exit() { return viewer_->wait(); }
 
   /// The state as soon as it meets the condition.
@@ -35,6 +36,8 @@ class Desktop {
   /// Drags a control from its middle, by pixels.
   void drag(const std::string& control, int right, int down);
   void drag_body(const std::string& body, int right, int down, const std::string& held_key = "");
+  /// Drags a control by a share of the way to another.
+  void drag_towards(const std::string& control, const std::string& other, double share);
   /// Clicks at shares of a control's width and height.
   void click_at(const std::string& control, double across, double down);
 

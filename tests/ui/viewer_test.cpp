@@ -130,6 +130,7 @@ TEST_F(Viewer, EditsAreUndoneAndSavedBesideTheOriginalAndQuittingAsks) {
   EXPECT_GT(coordinate(desktop.settled(), "cylinder", 1), height + 0.5);
   desktop.drag_body("crate", 40, 0, "ctrl");
   EXPECT_TRUE(desktop.settled()["changes"].contains("body.crate.rotation"));
+  desktop.click("body cylinder");
   desktop.click("Duplicate");
   EXPECT_TRUE(desktop.settled()["bodies"].contains("cylinder_2"));
   desktop.key("Delete");

@@ -9,6 +9,8 @@ namespace impactlab::files {
 struct Location {
   std::string source;
   int line = 0;  ///< From 1; 0 where lines do not apply.
+
+  std::string text() const { return source + (line > 0 ? ":" + std::to_string(line) : ""); }
 };
 
 /// Something that the user gave us is wrong. The program exits with status 2; any other exception
@@ -18,8 +20,7 @@ class InputError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 
   InputError(const Location& where, const std::string& cause)
-      : std::runtime_error(where.source + (where.line > 0 ? ":" + std::to_string(where.line) : "") +
-                           ": " + cause) {}
+      : std::runtime_error(where.text() + ": " + cause) {}
 };
 
 }  // namespace impactlab::files

@@ -8,13 +8,15 @@
 #include <system_error>
 #include <utility>
 
+#include "impactlab/files/inputs.hpp"
 #include "impactlab/platform/process.hpp"
 
 namespace impactlab::files {
 
 namespace fs = std::filesystem;
 
-OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+OutputFile::OutputFile(fs::path path, Replace replace) : path_(std::move(path)) {
+  if (replace == Replace::no_input) refuse_input(path_);
   std::error_code ignored;
   if (fs::exists(path_, ignored) && !fs::is_regular_file(path_, ignored)) {
     file_ = std::fopen(path_.c_str(), "wbe");
@@ -55,8 +57,8 @@ void OutputFile::fail() const {
   throw std::runtime_error(fmt::format("cannot write {}: {}", path_.string(), cause));
 }
 
-void write_file(const fs::path& path, std::string_view bytes) {
-  OutputFile file(path);
+void write_file(const fs::path& path, std::string_view bytes, Replace replace) {
+  OutputFile file(path, replace);
   file.write(bytes);
   file.commit();
 }

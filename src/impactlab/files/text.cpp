@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "impactlab/files/errors.hpp"
+#include "impactlab/files/inputs.hpp"
 
 namespace impactlab::files {
 namespace {
@@ -67,6 +68,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 }  // namespace
 
 std::string read_text(const std::filesystem::path& path, std::uintmax_t max_bytes) {
+  note_input(path);
   const Location where{path.string()};
   const auto too_large = [&] {
     return InputError(where,

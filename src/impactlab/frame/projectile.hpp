@@ -15,7 +15,7 @@ struct ProjectileInfo {
   std::string name;
   std::string label;                ///< Shown beside its path, unless empty.
   glm::vec3 color{1, 1, 1};         ///< sRGB.
-  float radius = 0.02F;             ///< As drawn, m.
+  float radius = 0.02F;             ///< As drawn, m; 0 once the body that it stuck in is gone.
   std::optional<glm::vec3> target;  ///< The still point that it was aimed at.
 };
 

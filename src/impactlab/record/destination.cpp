@@ -4,6 +4,7 @@
 
 #include <stdexcept>
 
+#include "impactlab/files/inputs.hpp"
 #include "impactlab/platform/disk.hpp"
 
 namespace impactlab::record {
@@ -29,6 +30,7 @@ Workspace::~Workspace() {
 }
 
 fs::path writable_file(const fs::path& path) {
+  files::refuse_input(path);
   std::error_code ignored;
   if (!fs::exists(path, ignored)) return path;
   if (!fs::is_regular_file(path, ignored)) cannot_write(path, "it is not an ordinary file");

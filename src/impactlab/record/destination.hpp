@@ -21,7 +21,8 @@ class Workspace {
   std::filesystem::path path_;
 };
 
-/// The file that `path` stands for, through any link. Throws if it is a folder or a device.
+/// The file that `path` stands for, through any link. Throws if it is a folder, a device or an
+/// input.
 std::filesystem::path writable_file(const std::filesystem::path& path);
 
 /// Gives a finished file or folder its name, once it is safely on disk.

@@ -69,11 +69,18 @@ Bounds action_of(const scene::Scene& scene, const frame::Frame& frame) {
     add_flight(bounds, frame, obstacles, projectile.position, projectile.velocity, duration);
   }
   if (!bounds.empty()) return bounds;
-  for (const Bounds& obstacle : obstacles) {
-    bounds.add(obstacle.low);
-    bounds.add(obstacle.high);
+  glm::vec3 floor(0);
+  for (const frame::Body& body : frame.bodies) {
+    if (is_ground(body)) {
+      floor = glm::clamp(glm::vec3(0, body.high.y, 0), body.low, body.high);
+    } else {
+      bounds.add(body.low);
+      bounds.add(body.high);
+    }
   }
-  return bounds.empty() ? Bounds{glm::vec3(-1), glm::vec3(1)} : bounds;
+  if (!bounds.empty()) return bounds;
+  // Room to build in.
+  return {floor + glm::vec3(-2, 0, -2), floor + glm::vec3(2, 2, 2)};
 }
 
 }  // namespace
@@ -94,6 +101,14 @@ render::Camera opening_camera(const scene::Scene& scene, const frame::Frame& fir
   return {target + usual_side * distance, target, fov};
 }
 
+bool is_ground(const frame::Body& body) {
+  constexpr float least_width = 15;  // m
+  constexpr float least_flatness = 10;
+  const glm::vec3 size = body.high - body.low;
+  return body.info->type == frame::BodyType::fixed &&
+         std::min(size.x, size.z) > std::max(least_width, least_flatness * size.y);
+}
+
 std::optional<glm::vec3> locate(const frame::Frame& frame, std::string_view name) {
   if (name.empty()) return std::nullopt;
   if (const frame::Body* body = frame.find(name)) return body->center_of_mass();
@@ -111,7 +126,7 @@ std::optional<glm::vec3> locate(const frame::Frame& frame, std::string_view name
 }
 
 frame::Overlays overlays_of(const scene::Scene& scene) {
-  return scene.panel.overlays.empty() ? frame::Overlays{} : overlays_named(scene.panel.overlays);
+  return scene.panel.overlays ? overlays_named(*scene.panel.overlays) : frame::Overlays{};
 }
 
 frame::Overlays overlays_named(const scene::Texts& keys) {

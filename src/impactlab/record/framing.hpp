@@ -14,10 +14,13 @@ namespace impactlab::record {
 /// frame, and where they are about to go.
 render::Camera opening_camera(const scene::Scene& scene, const frame::Frame& first);
 
+/// Whether a body is a floor that stretches far beyond whatever happens on it.
+bool is_ground(const frame::Body& body);
+
 /// Where a body or a projectile is. For a body that has shattered, the middle of its pieces.
 std::optional<glm::vec3> locate(const frame::Frame& frame, std::string_view name);
 
-/// Those that the scene's panel names or, if it names none, the default ones.
+/// Those that the scene's panel names or, if it has no such key, the default ones.
 frame::Overlays overlays_of(const scene::Scene& scene);
 
 /// Only those of these keys.

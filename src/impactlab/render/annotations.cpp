@@ -98,7 +98,7 @@ class Annotator {
   }
 
   void projectile(const frame::Projectile& projectile, const std::optional<glm::vec3>& tint) {
-    if (projectile.state == frame::ProjectileState::dropped) return;
+    if (projectile.state == frame::ProjectileState::dropped || projectile.info->radius == 0) return;
     const float least = projectile.state == frame::ProjectileState::flying ? 7 : 5;
     const float width =
         std::max(least, 2 * projectile.info->radius / pixels(1, projectile.position));

@@ -48,7 +48,12 @@ void Trails::add(const frame::Frame& frame) {
   for (const frame::Projectile& projectile : frame.projectiles) {
     Path& path = projectiles_[projectile.id];
     path.color = projectile.info->color;
-    extend(path, {frame.time, projectile.position});
+    // The path ends at the hit, though the projectile may ride on with the body.
+    const bool has_stopped = projectile.state == frame::ProjectileState::hit;
+    const bool rides = has_stopped && path.stopped < frame.time && !path.points.empty();
+    if (has_stopped) path.stopped = std::min(path.stopped, frame.time);
+    extend(path,
+           {frame.time, rides ? path.points.back().position : glm::vec3(projectile.position)});
   }
   for (Paths* paths : {&bodies_, &projectiles_}) {
     while (paths->size() > most_paths) paths->erase(paths->begin());
@@ -61,6 +66,7 @@ void Trails::cut(double time) {
       while (!path.points.empty() && path.points.back().time > time) path.points.pop_back();
       path.heading = glm::vec3(0);
       path.seen = std::min(path.seen, time);
+      if (path.stopped > time) path.stopped = Path{}.stopped;
     }
     std::erase_if(*paths, [](const auto& entry) { return entry.second.points.empty(); });
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -31,8 +32,9 @@ class Trails {
   struct Path {
     std::deque<Point> points;
     glm::vec3 color{1};
-    glm::vec3 heading{0};  ///< The direction in which the last stretch set out.
-    double seen = 0;       ///< When its owner last existed.
+    glm::vec3 heading{0};       ///< The direction in which the last stretch set out.
+    double seen = 0;            ///< When its owner last existed.
+    double stopped = HUGE_VAL;  ///< When its projectile hit.
   };
   using Paths = std::map<std::uint32_t, Path>;
 

@@ -9,6 +9,7 @@
 #include <memory>
 #include <system_error>
 
+#include "impactlab/files/inputs.hpp"
 #include "impactlab/replay/archive.hpp"
 
 namespace impactlab::replay::replay_format {
@@ -115,6 +116,7 @@ void BlockWriter::put(std::string_view bytes) {
 }
 
 BlockReader::BlockReader(const std::filesystem::path& path) {
+  files::note_input(path);
   std::error_code error;
   const std::uint64_t length = std::filesystem::file_size(path, error);
   if (error) throw Damage("cannot read the file: " + error.message());

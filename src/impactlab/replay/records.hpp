@@ -182,6 +182,10 @@ void transfer(auto& file, Is<sim::Shoot> auto& command) {
   file.f64(command.origin, command.direction);
 }
 
+void transfer(auto& file, Is<sim::ShootBullet> auto& command) {
+  file.f64(command.origin, command.velocity, command.mass);
+}
+
 void transfer(auto& file, Is<sim::Detonate> auto& command) {
   file.text(command.body);
 }
@@ -201,7 +205,7 @@ void transfer(auto& file, Is<sim::TimedCommand> auto& timed) {
   file.u64(timed.step);
   file.f64(timed.time);
   file.template one_of<SetParameter, SetStepLength, Throw, Push, Grab, Drag, Release, Fire, Shoot,
-                       Detonate, Shatter, Remove, MoveNow>(timed.command);
+                       Detonate, Shatter, Remove, MoveNow, ShootBullet>(timed.command);
 }
 
 void transfer(auto& file, Is<CameraSample> auto& sample) {

@@ -1,63 +1,23 @@
 #include "impactlab/scene/editing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
+#include <array>
+#include <map>
 #include <unordered_set>
 
-#include "impactlab/files/errors.hpp"
+#include "impactlab/geometry/polyhedron.hpp"
 #include "impactlab/geometry/random.hpp"
-#include "impactlab/scene/instances.hpp"
+#include "impactlab/scene/key.hpp"
 #include "impactlab/scene/loader.hpp"
+#include "impactlab/scene/placing.hpp"
+#include "impactlab/scene/tables.hpp"
 #include "impactlab/scene/validation.hpp"
 
 namespace impactlab::scene {
 namespace {
 
 using glm::dvec3;
-
-/// To the millimetre, so that a saved file has short numbers.
-dvec3 tidy(const dvec3& point) {
-  return glm::round(point * 1000.0) / 1000.0 + 0.0;
-}
-
-struct Bounds {
-  dvec3 low{std::numeric_limits<double>::infinity()};
-  dvec3 high{-std::numeric_limits<double>::infinity()};
-
-  void add(const Shape& shape, const glm::dquat& rotation, const dvec3& position) {
-    constexpr int segments = 16;
-    if (shape.kind == ShapeKind::compound) {
-      for (const auto& [part, place] : shape.parts)
-        add(part, rotation * place.quaternion(), position + rotation * place.position);
-      return;
-    }
-    const std::vector<dvec3> points =
-        shape.kind == ShapeKind::mesh
-            ? shape.vertices
-            : polyhedron(shape, segments).value_or(geometry::Polyhedron{}).vertices;
-    for (const dvec3& point : points) {
-      low = glm::min(low, position + rotation * point);
-      high = glm::max(high, position + rotation * point);
-    }
-  }
-};
-
-/// Around the body's `position`.
-Bounds bounds_of(const Body& body) {
-  Bounds bounds;
-  bounds.add(body.shape, body.placement.quaternion(), dvec3(0));
-  return bounds;
-}
-
-std::vector<Body>::iterator find(Scene& scene, std::string_view name) {
-  const auto found = std::ranges::find(scene.bodies, name.substr(0, name.find('/')), &Body::name);
-  if (found == scene.bodies.end())
-    throw files::InputError(fmt::format("there is no body '{}'", name));
-  return found;
-}
 
 std::vector<dvec3> rock(double size, std::string_view name) {
   constexpr int corners = 16;
@@ -67,30 +27,70 @@ std::vector<dvec3> rock(double size, std::string_view name) {
   return points;
 }
 
+/// The point of a body's own box that is nearest to `point`.
+dvec3 nearest_on(const Scene& scene, const Item& item, const dvec3& point) {
+  const Body& body = table_of(scene.bodies, item);
+  const Extent box = extent_of(body.shape);
+  const dvec3 origin = place_of(scene, item).value();
+  const glm::dquat turn = body.placement.quaternion();
+  return origin + turn * glm::clamp(glm::conjugate(turn) * (point - origin), box.low, box.high);
+}
+
+/// Between two bodies, where the first is nearest to the second. A hinge to the world is on an
+/// upright edge, as a door's is, and other joints that swing are on top.
+dvec3 likely_anchor(const Scene& scene, const Joint& joint) {
+  const Item a{Item::body, joint.a};
+  const dvec3 middle = place_of(scene, a).value();
+  if (!joint.b.empty())
+    return nearest_on(scene, a, nearest_on(scene, {Item::body, joint.b}, middle));
+  if (joint.type == JointType::fixed || joint.type == JointType::slider) return middle;
+  const Body& body = table_of(scene.bodies, a);
+  const Extent box = extent_of(body.shape);
+  const dvec3 size = box.high - box.low;
+  const dvec3 side = joint.type != JointType::hinge ? dvec3(0, 1, 0)
+                     : size.x >= size.z             ? dvec3(-1, 0, 0)
+                                                    : dvec3(0, 0, -1);
+  return middle + body.placement.quaternion() * (box.center() + side * size / 2.0);
+}
+
+/// Points the copies at each other, rather than at the originals.
+struct Relink {
+  std::map<std::string, std::string> bodies;
+
+  void operator()(std::string& name) const {
+    const std::string source = Item{.name = name}.source();
+    if (bodies.contains(source)) name.replace(0, source.size(), bodies.at(source));
+  }
+  void operator()(Body& body) const {
+    if (body.repeat) (*this)(body.repeat->with);
+  }
+  void operator()(Joint& joint) const {
+    (*this)(joint.a);
+    (*this)(joint.b);
+  }
+  void operator()(Projectile& shot) const {
+    if (shot.aim) (*this)(shot.aim->body);
+  }
+  void operator()(Action& action) const { (*this)(action.body); }
+};
+
 }  // namespace
 
-std::string unused_name(const Scene& scene, std::string_view wish) {
+std::string unused_name(const Scene& scene, std::string_view wish, Item::Kind kind) {
   std::string stem(wish.empty() ? "body" : wish);
   for (char& letter : stem) {
     if (find_bad_name({&letter, 1})) letter = '_';
   }
   std::unordered_set<std::string_view> taken;
-  for (const Body& body : scene.bodies) taken.insert(body.name);
+  with_tables(scene, kind, [&](const auto& tables) {
+    for (const auto& table : tables) taken.insert(table.name);
+  });
   if (!taken.contains(stem)) return stem;
   const std::size_t last = stem.find_last_not_of("0123456789");
   if (last > 0 && last < stem.size() - 1 && stem[last] == '_') stem.resize(last);
   for (int number = 2;; ++number) {
     if (std::string name = fmt::format("{}_{}", stem, number); !taken.contains(name)) return name;
   }
-}
-
-dvec3 foot_of(const Body& body) {
-  const auto [low, high] = bounds_of(body);
-  return body.placement.position + dvec3((low.x + high.x) / 2, low.y, (low.z + high.z) / 2);
-}
-
-void stand_on(Body& body, const dvec3& floor) {
-  body.placement.position = tidy(body.placement.position + floor - foot_of(body));
 }
 
 Scene with_new_body(Scene scene, ShapeKind kind, double size, const dvec3& floor) {
@@ -124,42 +124,150 @@ Scene with_new_mesh(Scene scene, const std::filesystem::path& file, const dvec3&
   return scene;
 }
 
-Scene with_duplicate(Scene scene, std::string_view name) {
+Scene with_new_grenade(Scene scene, const dvec3& floor) {
+  Body body{.name = unused_name(scene, "grenade"),
+            .shape = {.kind = ShapeKind::capsule, .radius = 0.034, .height = 0.04},
+            .mass = 0.4,
+            .restitution = 0.4,
+            .explosive = Explosive{.fuse = 2, .impulse = 300, .max_speed = 20}};
+  stand_on(body, floor);
+  scene.bodies.push_back(std::move(body));
+  return with(std::move(scene), {});
+}
+
+Scene with_new_joint(Scene scene, JointType type, std::string a, std::string b) {
+  // In the order of JointType.
+  constexpr std::array names{"weld", "ball_joint", "hinge", "slider", "cone", "six_dof"};
+  const auto moves = [&](const std::string& name) {
+    return !name.empty() && table_of(scene.bodies, {Item::body, name}).type == BodyType::dynamic;
+  };
+  if (!moves(a)) std::swap(a, b);
+  if (!moves(a)) throw files::InputError("a joint needs a dynamic body");
+  Joint joint{.name = unused_name(scene, names.at(static_cast<std::size_t>(type)), Item::joint),
+              .type = type,
+              .a = std::move(a),
+              .b = std::move(b)};
+  joint.anchor = tidy(likely_anchor(scene, joint));
+  if (type == JointType::slider) joint.axis = {1, 0, 0};
+  scene.joints.push_back(std::move(joint));
+  return with(std::move(scene), {});
+}
+
+Scene with_new_gun(Scene scene, const dvec3& muzzle, const dvec3& target, const std::string& body) {
+  Aim aim{.body = body, .speed = 300};
+  if (body.empty()) {
+    aim.target = tidy(target);
+    aim.unreachable = Aim::Unreachable::fire;
+  }
+  scene.projectiles.push_back(
+      {.name = unused_name(scene, "gun", Item::projectile), .position = tidy(muzzle), .aim = aim});
+  return with(std::move(scene), {});
+}
+
+Scene with_new_action(Scene scene, Action::Verb verb, const std::string& body) {
+  // In the order of Action::Verb.
+  constexpr std::array names{"kick", "removal", "shattering", "change", "detonation", "throw"};
+  constexpr double brisk_speed = 4;  // m/s
+  Action action{.name = unused_name(scene, names.at(static_cast<std::size_t>(verb)), Item::action),
+                .at = std::min(1.0, scene.duration / 2),
+                .verb = verb};
+  if (verb == Action::Verb::set) {
+    action.key = "world.gravity";
+    action.value = {"[0, 0, 0]"};
+  } else {
+    action.body = body;
+    Body& subject = table_of(scene.bodies, {Item::body, body});
+    const bool moves = subject.type == BodyType::dynamic;
+    if (verb == Action::Verb::shatter && !subject.breakable) subject.breakable.emplace();
+    if (verb == Action::Verb::detonate && !subject.explosive) subject.explosive.emplace();
+    if (verb == Action::Verb::impulse) {
+      if (!moves) throw files::InputError(fmt::format("'{}' is not dynamic", subject.name));
+      const double mass = subject.mass.value_or(subject.density.value_or(default_density) *
+                                                mass_properties(subject.shape).volume);
+      action.impulse = tidy({0, mass * brisk_speed, 0});
+    } else if (verb == Action::Verb::launch) {
+      const Extent extent = extent_of(subject);
+      action.position =
+          tidy(subject.placement.position + dvec3(0, 2 * (extent.high.y - extent.low.y), 0));
+      action.velocity = {0, brisk_speed, -brisk_speed};
+    }
+  }
+  scene.actions.push_back(std::move(action));
+  return with(std::move(scene), {});
+}
+
+Duplication with_duplicates(Scene scene, const Items& items) {
   constexpr double spacing = 1.2;
-  Body copy = *find(scene, name);
-  copy.name = unused_name(scene, copy.name);
-  copy.placed = true;
-  const auto [low, high] = bounds_of(copy);
-  double reach = 0;
-  for (const Instance& each : instances(scene, copy))
-    reach = std::max(reach, std::abs(each.position.x - copy.placement.position.x));
-  const dvec3 offset(spacing * (high.x - low.x) + 2 * reach, 0, 0);
-  copy.placement.position = tidy(copy.placement.position + offset);
-  if (copy.pivot) copy.pivot = tidy(*copy.pivot + offset);
-  scene.bodies.push_back(std::move(copy));
-  return with(std::move(scene), {});
+  constexpr double least_offset = 0.25;  // m, for what has no width
+  Items originals;
+  for (const Item& item : items) originals.push_back(item.owner());
+  originals = sources_in(scene, originals);
+  const Extent extent = extent_of(scene, originals);
+  const double width = extent.empty() ? 0 : extent.high.x - extent.low.x;
+
+  const auto is_taken = [&](const std::string& body) {
+    return body.empty() || std::ranges::count(originals, Item{Item::body, body}.owner()) > 0;
+  };
+  for (const Joint& joint : scene.joints) {
+    if (is_taken(joint.a) && is_taken(joint.b)) originals.push_back({Item::joint, joint.name});
+  }
+  Items copies;
+  Relink relink;
+  for (const Item& item : sources_in(scene, originals)) {
+    const std::string name = unused_name(scene, item.name, item.kind);
+    with_tables(scene, item.kind, [&](auto& tables) {
+      auto copy = table_of(tables, item);
+      copy.name = name;
+      tables.push_back(std::move(copy));
+    });
+    if (item.kind == Item::body) relink.bodies[item.name] = name;
+    copies.push_back({item.kind, name});
+  }
+  for (const Item& copy : copies)
+    with_tables(scene, copy.kind, [&](auto& tables) { relink(table_of(tables, copy)); });
+  const Transform aside{.move = {width > 0 ? spacing * width : least_offset, 0, 0}};
+  return {transformed(std::move(scene), copies, aside), copies};
 }
 
-Scene without_body(Scene scene, std::string_view name) {
-  Scene erased = scene;
-  erased.bodies.erase(find(erased, name));
-  if (!find_problem(erased)) return erased;
-  find(scene, name)->placed = false;
-  return with(std::move(scene), {});
-}
+Scene renamed(Scene scene, const Item& item, const std::string& name) {
+  if (const std::optional<std::string> cause = find_bad_name(name)) throw files::InputError(*cause);
+  const Item old = item.owner();
+  const Item now{old.kind, name};
+  if (unused_name(scene, name, old.kind) != name)
+    throw files::InputError(fmt::format("there is already a {}", now.key()));
+  with_tables(scene, old.kind, [&](auto& tables) { table_of(tables, old).name = name; });
 
-dvec3 to_degrees(const glm::dquat& orientation) {
-  const glm::dmat3 axes = glm::mat3_cast(orientation);
-  const double level = std::hypot(axes[0].x, axes[0].y);
-  const double about_y = std::atan2(-axes[0].z, level);
-  // A quarter turn about Y lines X up with Z, and one angle then does for both.
-  if (level < 1e-7) return glm::degrees(dvec3(std::atan2(-axes[2].y, axes[1].y), about_y, 0));
-  const dvec3 angles = glm::degrees(
-      dvec3(std::atan2(axes[1].z, axes[2].z), about_y, std::atan2(axes[0].y, axes[0].x)));
-  // The other solution reads better for a body that is only turned far about Y.
-  const auto opposite = [](double angle) { return angle > 0 ? angle - 180 : angle + 180; };
-  if (std::abs(angles.x) + std::abs(angles.z) <= 180) return angles;
-  return {opposite(angles.x), -opposite(angles.y), opposite(angles.z)};
+  // Keys are such as `body.a,b.mass`, and measures such as `bodies.a/0.speed`.
+  constexpr std::array<std::string_view, 4> measured{"bodies", "joints", "projectiles", ""};
+  const Relink relink{{{old.name, name}}};
+  const auto in_path = [&](std::string& path) {
+    const std::size_t start = path.find('.') + 1;
+    const std::string_view table = std::string_view(path).substr(0, start - 1);
+    if (start == 0 || (table != Item::kinds.at(old.kind) && table != measured.at(old.kind))) return;
+    const std::size_t length = path.find_first_of(".=", start) - start;
+    const std::string list = path.substr(start, length);
+    std::vector<std::string> names;
+    for (const std::string_view each : split_key(list, ',')) relink(names.emplace_back(each));
+    path.replace(start, length, fmt::format("{}", fmt::join(names, ",")));
+  };
+  Direction& direction = scene.direction;
+  for (Labelled* list : {&scene.panel.parameters, &scene.panel.plots, &direction.video.captions,
+                         &direction.video.plots}) {
+    for (auto& [label, paths] : *list) std::ranges::for_each(paths, in_path);
+  }
+  for (Action& action : scene.actions) in_path(action.key);
+  for (Expectation& expected : scene.expectations) in_path(expected.measure);
+  in_path(scene.panel.compare);
+  if (old.kind == Item::body || old.kind == Item::projectile) {
+    relink(direction.camera.follow);
+    for (Shot& shot : direction.shots) relink(shot.follow);
+  }
+  if (old.kind == Item::body) {
+    for (const Item::Kind kind : {Item::body, Item::joint, Item::projectile, Item::action})
+      with_tables(scene, kind, [&](auto& tables) { std::ranges::for_each(tables, relink); });
+    std::ranges::for_each(scene.panel.throwables, relink);
+  }
+  return with(std::move(scene), {});
 }
 
 }  // namespace impactlab::scene

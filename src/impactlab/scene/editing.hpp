@@ -1,20 +1,19 @@
 #pragma once
 
-#include <glm/vec3.hpp>
-
 #include <filesystem>
 #include <string>
 #include <string_view>
 
+#include "impactlab/scene/item.hpp"
 #include "impactlab/scene/scene.hpp"
 
 // Each edit returns a changed copy that has been checked as a whole, or throws files::InputError.
-// A new body is the last of the scene's.
+// What is new is the last of its kind.
 
 namespace impactlab::scene {
 
-/// A valid name that no body has, as like `wish` as can be: `crate`, then `crate_2`, `crate_3`...
-std::string unused_name(const Scene& scene, std::string_view wish);
+/// A valid name that no other of its kind has, as like `wish` as can be: `crate`, then `crate_2`...
+std::string unused_name(const Scene& scene, std::string_view wish, Item::Kind kind = Item::body);
 
 /// Adds a moving sphere, box, capsule, cylinder or hull, about `size` metres across, that stands on
 /// the point `floor`.
@@ -23,20 +22,27 @@ Scene with_new_body(Scene scene, ShapeKind kind, double size, const glm::dvec3& 
 /// Adds a mesh file, named after it, that stands on the point `floor`. It moves, unless it is flat.
 Scene with_new_mesh(Scene scene, const std::filesystem::path& file, const glm::dvec3& floor);
 
-/// Adds a copy of a body beside it, along X.
-Scene with_duplicate(Scene scene, std::string_view name);
+Scene with_new_grenade(Scene scene, const glm::dvec3& floor);
 
-/// Takes a body and its copies out. If the scene still refers to it, it stays with `placed =
-/// false`.
-Scene without_body(Scene scene, std::string_view name);
+/// Joins two bodies, or one and the world if `b` is empty, at a likely anchor.
+Scene with_new_joint(Scene scene, JointType type, std::string a, std::string b);
 
-/// The middle of the underside of a body's box.
-glm::dvec3 foot_of(const Body& body);
+/// Aimed at `body`, or at `target` if that is empty.
+Scene with_new_gun(Scene scene, const glm::dvec3& muzzle, const glm::dvec3& target,
+                   const std::string& body);
 
-/// Moves a body so that its foot is at `floor`.
-void stand_on(Body& body, const glm::dvec3& floor);
+/// Makes the body breakable or explosive, if the verb needs that. `set` takes no body.
+Scene with_new_action(Scene scene, Action::Verb verb, const std::string& body);
 
-/// The angles for `rotation` that give an orientation; the inverse of `from_degrees`.
-glm::dvec3 to_degrees(const glm::dquat& orientation);
+struct Duplication {
+  Scene scene;
+  Items copies;
+};
+
+/// Adds copies beside the items, along X, with the joints that hold them and nothing else.
+Duplication with_duplicates(Scene scene, const Items& items);
+
+/// All that refers to it follows.
+Scene renamed(Scene scene, const Item& item, const std::string& name);
 
 }  // namespace impactlab::scene

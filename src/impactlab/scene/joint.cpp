@@ -74,10 +74,12 @@ void describe(Joint& joint, Fields& fields) {
   const bool slides = joint.type == JointType::slider;
   fields.add(joint.type,
              {.key = "type", .help = "What it leaves free.", .choices = joint_type_names});
-  fields.add(
-      joint.a,
-      {.key = "a", .help = "The first body. The name of a repeated one gives each copy a joint."});
-  fields.add(joint.b, {.key = "b", .help = "The second body; without one, the world."});
+  fields.add(joint.a,
+             {.key = "a",
+              .help = "The first body. The name of a repeated one gives each copy a joint.",
+              .names_body = true});
+  fields.add(joint.b,
+             {.key = "b", .help = "The second body; without one, the world.", .names_body = true});
   fields.add(joint.anchor,
              {.key = "anchor",
               .unit = "m",

@@ -4,6 +4,7 @@
 
 #include "impactlab/files/text.hpp"
 #include "impactlab/scene/catalog.hpp"
+#include "impactlab/scene/ignored.hpp"
 #include "impactlab/scene/meshes.hpp"
 #include "impactlab/scene/reader.hpp"
 #include "impactlab/scene/validation.hpp"
@@ -47,12 +48,17 @@ class Loader {
     read_document(text, source, folder, extend, scene_, origins_);
   }
 
-  Scene finish(const std::vector<Override>& overrides) && {
+  Scene finish(const std::vector<Override>& overrides,
+               std::vector<std::string>* warnings = nullptr) && {
     for (const Override& change : overrides) read_override(change, scene_, origins_);
     std::optional<Problem> problem = resolve_meshes(scene_, files_read_);
     if (!problem) problem = find_problem(scene_);
     if (problem) {
       throw files::InputError(origin_of(problem->key), problem->key + ": " + problem->cause);
+    }
+    if (warnings != nullptr) {
+      for (const IgnoredKey& each : ignored_keys(scene_))
+        warnings->push_back(origin_of(each.key).text() + ": " + each.key + " " + each.cause);
     }
     return std::move(scene_);
   }
@@ -109,10 +115,10 @@ Override Override::parse(std::string_view text) {
 }
 
 Scene load(const std::string& name_or_path, const std::vector<Override>& overrides,
-           std::vector<fs::path>* files_read) {
+           std::vector<fs::path>* files_read, std::vector<std::string>* warnings) {
   Loader loader({.name = name_or_path}, files_read);
   loader.read(name_or_path, {}, {});
-  return std::move(loader).finish(overrides);
+  return std::move(loader).finish(overrides, warnings);
 }
 
 Scene parse(std::string_view text, const std::string& source,

@@ -25,9 +25,11 @@ struct Override {
 // All of these throw files::InputError, with the file, the line and the cause.
 
 /// Loads a built-in scene or a file with all that it extends, applies the overrides in order, and
-/// checks the result. `files_read` receives the files on disk that went into it, even on failure.
+/// checks the result. `files_read` receives the files on disk that went into it, even on failure,
+/// and `warnings` a line for each key that has no effect.
 Scene load(const std::string& name_or_path, const std::vector<Override>& overrides = {},
-           std::vector<std::filesystem::path>* files_read = nullptr);
+           std::vector<std::filesystem::path>* files_read = nullptr,
+           std::vector<std::string>* warnings = nullptr);
 
 /// The same for the text of a scene file; `source` names it in messages.
 Scene parse(std::string_view text, const std::string& source = "scene",

@@ -13,6 +13,7 @@
 #include <unordered_map>
 
 #include "impactlab/files/errors.hpp"
+#include "impactlab/files/inputs.hpp"
 #include "impactlab/files/text.hpp"
 #include "impactlab/platform/isolated.hpp"
 #include "impactlab/scene/validation.hpp"
@@ -204,7 +205,10 @@ MeshFile read_mesh(const fs::path& path) {
     throw files::InputError(where,
                             "it is damaged or cut short: the mesh reader could not finish it");
   if (answer->threw) throw files::InputError(where, answer->bytes);
-  return unpack(answer->bytes);
+  MeshFile file = unpack(answer->bytes);
+  files::note_input(path);
+  std::ranges::for_each(file.companions, files::note_input);
+  return file;
 }
 
 }  // namespace impactlab::scene

@@ -68,6 +68,7 @@ struct Parameter {
   int width = 1;
   bool whole = false;  ///< Its numbers are integers.
   bool optional = false;
+  bool names_body = false;
 };
 
 /// The value as TOML, which is also what `--set` takes. Numbers read back to the same bits.

@@ -190,7 +190,8 @@ static void describe(Aim& aim, Fields& fields) {
   fields.add(aim.body, {.key = "body",
                         .help = "A body to hit, in place of `target`. Each shot leads it by its "
                                 "velocity at that moment.",
-                        .live = true});
+                        .live = true,
+                        .names_body = true});
   fields.add(aim.speed, {.key = "speed",
                          .unit = "m/s",
                          .help = "The launch speed.",

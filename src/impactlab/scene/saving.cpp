@@ -95,7 +95,7 @@ void save(const Scene& scene, const std::string& source, const fs::path& path) {
   const std::optional<Scene> base = load_original(original, path);
   const std::string text = base ? extending(scene, original, *base, path.parent_path())
                                 : write_beside(scene, path.parent_path());
-  files::write_file(path, stamp(text) + text);
+  files::write_file(path, stamp(text) + text, files::Replace::any);
 }
 
 bool differs(const Scene& scene, const Scene& other) {

@@ -85,7 +85,8 @@ void describe(Stepping& stepping, Fields& fields) {
   fields.add(stepping.jitter, {.key = "jitter",
                                .help = "Varies each limited frame's length by up to this share.",
                                .range = {0, 0.95},
-                               .live = true});
+                               .live = true,
+                               .used = stepping.frame_rate.has_value()});
 }
 
 void describe(Action& action, Fields& fields) {
@@ -104,7 +105,8 @@ void describe(Action& action, Fields& fields) {
       {.key = "body",
        .help =
            "The body that it happens to. The name of a repeated body stands for all its copies.",
-       .used = !is(Verb::set)});
+       .used = !is(Verb::set),
+       .names_body = true});
   fields.add(action.impulse, {.key = "impulse",
                               .unit = "N s",
                               .help = "For `impulse`.",
@@ -186,7 +188,10 @@ void describe(Panel& panel, Fields& fields) {
       {.key = "plots", .help = "A title for each measure, or list of measures, to plot first."});
   fields.add(panel.throwables,
              {.key = "throwables", .help = "The bodies that the throw tool offers."});
-  fields.add(panel.overlays, {.key = "overlays", .help = "The overlays that start switched on."});
+  fields.add(
+      panel.overlays,
+      {.key = "overlays",
+       .help = "The overlays that start switched on; `[]` for none. By default, the usual ones."});
   fields.add(
       panel.compare,
       {.key = "compare", .help = "Opens the viewer on a comparison, written as for `--compare`."});

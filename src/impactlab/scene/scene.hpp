@@ -79,7 +79,7 @@ struct Panel {
   Labelled parameters;  ///< A label and the key that it controls.
   Labelled plots;       ///< A title and the frame::Measure paths that it draws.
   Texts throwables;
-  Texts overlays;
+  std::optional<Texts> overlays;
   std::string compare;
 };
 

@@ -4,6 +4,7 @@
 
 #include <unordered_map>
 
+#include "impactlab/files/inputs.hpp"
 #include "impactlab/files/text.hpp"
 #include "impactlab/scene/key.hpp"
 #include "impactlab/scene/validation.hpp"
@@ -59,6 +60,7 @@ void TableReader::read_field(const toml::node& node, const Fields& fields, const
       text && field.parameter.is_path && !text->empty()) {
     std::ranges::replace(*text, '\\', '/');
     *text = (folder_ / *text).lexically_normal().string();
+    files::note_input(*text);  // even if a later layer names another
   }
   field.set(value);
   if (!field.parameter.replaces.empty() && !is_auto(value))

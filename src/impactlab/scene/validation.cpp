@@ -199,7 +199,8 @@ std::optional<Problem> check_panel(const Scene& scene) {
   for (const std::string& name : scene.panel.throwables) {
     if (auto problem = find_missing_body(scene, "panel.throwables", name)) return problem;
   }
-  if (auto problem = check_overlays("panel.overlays", scene.panel.overlays)) return problem;
+  if (auto problem = check_overlays("panel.overlays", scene.panel.overlays.value_or(Texts{})))
+    return problem;
   return check_overlays("video.overlays", scene.direction.video.overlays.value_or(Texts{}));
 }
 

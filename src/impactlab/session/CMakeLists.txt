@@ -1,1 +1,1 @@
-impactlab_module(session PUBLIC impactlab::replay)
+impactlab_module(session PUBLIC impactlab::platform impactlab::replay)

@@ -9,6 +9,8 @@ namespace {
 
 /// How long a loop shows its last moment, in seconds of wall time.
 constexpr double loop_rest = 1;
+/// While the user scrubs, nothing is simulated. This much wall time at one place ends that.
+constexpr double lingering_time = 0.25;
 constexpr double camera_sample_spacing = 1.0 / 120;
 /// Keeps a time that is a whole number of steps from rounding to a neighbour. In steps.
 constexpr double step_slack = 1e-6;
@@ -55,7 +57,8 @@ Session::Session(const std::shared_ptr<const replay::Replay>& replay, SessionOpt
 void Session::update(double frame_time, Deadline deadline) {
   clocks_.last_steps = 0;
   if (!in_past() && (!paused || steps_wanted_ > 0)) replay_ = false;
-  if (work_on(deadline)) return;
+  lingered_ = paused ? lingered_ + frame_time : 0;
+  if (work_on(deadline) || advance(deadline)) return;
 
   for (; steps_wanted_ > 0; --steps_wanted_) {
     take_step(0);
@@ -73,6 +76,35 @@ void Session::update(double frame_time, Deadline deadline) {
   if (!track().failure().empty() && !in_past()) paused = true;
   work_on(deadline);
   follow_playhead();
+  keep_checkpoints();
+}
+
+bool Session::advance(Deadline deadline) {
+  if (!ahead_) return false;
+  const auto is_short = [&] {
+    return end_time() < *ahead_ - same_moment && track().failure().empty();
+  };
+  while (is_short()) {
+    take_step(0);
+    if (std::chrono::steady_clock::now() >= deadline) break;
+  }
+  time_ = std::min(*ahead_, end_time());
+  aligned_ = false;
+  follow_playhead();
+  if (is_short()) {
+    work_ = {Work::Kind::advancing, (time_ - set_out_) / (*ahead_ - set_out_)};
+  } else {
+    ahead_.reset();
+  }
+  return work_.has_value();
+}
+
+void Session::keep_checkpoints() {
+  preparing_ = false;
+  if (replay_ || work_) return;
+  const auto playhead = lingered_ >= lingering_time ? std::optional(time_) : std::nullopt;
+  for (std::size_t i = 0; i < runs_.size(); ++i)
+    preparing_ |= runs_.track(i).keep_checkpoints(playhead, options_.longest_rebuild);
 }
 
 double Session::loop_end() const {
@@ -102,7 +134,9 @@ bool Session::work_on(Deadline deadline) {
       const double done = run.rebuild(deadline);
       if (run.is_rebuilding()) work_ = {Work::Kind::rebuilding, share(i, done)};
     }
-    if (!work_ && run.needs_refill(time_)) {
+    // Until the playhead rests, a thin span shows as a blend of the frames that are left.
+    const bool refills = replay_ || lingered_ >= lingering_time;
+    if (!work_ && refills && run.needs_refill(time_)) {
       const double done = run.refill(time_, deadline);
       if (done < 1) work_ = {Work::Kind::refilling, share(i, done)};
     }
@@ -169,16 +203,26 @@ void Session::take_step(double forced_length) {
 }
 
 void Session::seek(double time) {
-  time_ = std::clamp(time, 0.0, end_time());
+  time = std::clamp(time, 0.0, end_time());
+  if (time != time_) lingered_ = 0;
+  time_ = time;
+  ahead_.reset();
   aligned_ = false;
   steps_wanted_ = 0;
   follow_playhead();
+}
+
+void Session::go_to(double time) {
+  seek(time);
+  set_out_ = time_;
+  if (time > time_ + same_moment && !replay_) ahead_ = time;
 }
 
 void Session::step_forward() {
   paused = true;
   if (time_ < end_time() - same_moment) {
     seek(neighbouring_step(track().timeline(), time_, true));
+    lingered_ = lingering_time;
   } else {
     ++steps_wanted_;
   }
@@ -187,6 +231,7 @@ void Session::step_forward() {
 void Session::step_back() {
   paused = true;
   seek(neighbouring_step(track().timeline(), time_, false));
+  lingered_ = lingering_time;
 }
 
 void Session::forget_previous() {

@@ -17,6 +17,8 @@ inline constexpr std::size_t default_frame_budget = std::size_t{512} << 20U;
 struct SessionOptions {
   int threads = 0;
   std::size_t frame_budget = default_frame_budget;  ///< Bytes, for the frames of all its runs.
+  /// A run keeps checkpoints once building it again would take longer than this, in seconds.
+  double longest_rebuild = 0.2;
 };
 
 /// All that the viewer does with a scene, without the window: playing, rewinding, branching,
@@ -26,7 +28,7 @@ class Session {
  public:
   /// Simulating that must be done before the playhead can go on.
   struct Work {
-    enum class Kind : std::uint8_t { rebuilding, refilling } kind;
+    enum class Kind : std::uint8_t { rebuilding, refilling, advancing } kind;
     double done;  ///< From 0 to 1.
   };
 
@@ -66,14 +68,15 @@ class Session {
   /// Takes a scene's direction, panel, stepping, title and description, as a step of undo. The
   /// run goes on.
   void restyle(const scene::Scene& scene, const std::string& label, bool continues = false);
-  /// Gives a command to every variant. In the past, it discards the commands that came later.
+  /// Gives a command to every variant. In the past, it discards the commands that came later, but
+  /// for changes of parameters.
   void apply(const sim::Command& command);
 
   void undo();
   void redo();
   const History& history() const { return history_; }
 
-  /// Starts again with the parameters as they are now, and without the commands.
+  /// Starts again with every change of the parameters, and without the commands.
   void restart();
   /// Starts again with these variants, or none, and the same commands.
   void compare(std::vector<analysis::Variant> variants);
@@ -99,12 +102,19 @@ class Session {
   double time() const { return time_; }
   double end_time() const { return track().end_time(); }
   bool in_past() const { return track().is_past(time_); }
+  /// Within the run so far.
   void seek(double time);
+  /// The same, but a later time is simulated up to, as fast as can be.
+  void go_to(double time);
+  /// Where the playhead is, or is on its way to.
+  double destination() const { return ahead_.value_or(time_); }
   /// Pauses, and moves by one step of the first variant.
   void step_forward();
   void step_back();
 
   const std::optional<Work>& work() const { return work_; }
+  /// Whether checkpoints are being brought forward in the background.
+  bool is_preparing() const { return preparing_; }
   const Clocks& clocks() const { return clocks_; }
 
   // The runs.
@@ -148,6 +158,8 @@ class Session {
 
   /// Returns whether work remains.
   bool work_on(Deadline deadline);
+  bool advance(Deadline deadline);
+  void keep_checkpoints();
   double loop_end() const;
   bool rests_at_end_of_loop(double frame_time);
   void play_stored(double frame_time);
@@ -170,6 +182,10 @@ class Session {
   Clocks clocks_;
   std::optional<Work> work_;
   double time_ = 0;
+  std::optional<double> ahead_;  ///< The time beyond the end that it is on its way to.
+  double set_out_ = 0;           ///< Where that way began.
+  double lingered_ = 0;          ///< Wall time since the playhead last moved.
+  bool preparing_ = false;
   double rested_ = 0;     ///< Wall time spent at the end of a loop.
   bool aligned_ = false;  ///< Whether the stepper's remainder matches the playhead.
   int steps_wanted_ = 0;  ///< Single steps that wait for a rebuild.

@@ -84,8 +84,7 @@ void Session::set_file_scene(scene::Scene file) {
 
 void Session::set(const Overrides& changes, bool continues) {
   if (changes.empty()) return;
-  Edit edit{changes.front().key, Edit::Effect::presentation, scene_,
-            shared(scene::with(*scene_, changes))};
+  Edit edit{changes.front().key, Edit::Effect::presentation};
   for (const scene::Override& change : changes) {
     if (is_compared(change.key)) {
       throw files::InputError(
@@ -93,12 +92,16 @@ void Session::set(const Overrides& changes, bool continues) {
     }
     edit.effect = std::max(edit.effect, effect_of(change.key));
   }
+  // A new run takes in the changes beyond the playhead too, or they would be lost.
+  const bool starts_again = edit.effect == Edit::Effect::restart || rerun_on_change;
+  edit.before = starts_again ? shared(edited_scene()) : scene_;
+  edit.after = shared(scene::with(*edit.before, changes));
   perform(edit, changes, continues);
   history_.push(std::move(edit), continues);
 }
 
 void Session::replace_scene(scene::Scene scene, const std::string& label, bool continues) {
-  Edit edit{label, Edit::Effect::restart, scene_, shared(std::move(scene))};
+  Edit edit{label, Edit::Effect::restart, shared(edited_scene()), shared(std::move(scene))};
   perform(edit, {}, continues);
   history_.push(std::move(edit), continues);
 }
@@ -136,7 +139,7 @@ void Session::redo() {
 void Session::repeat(Edit edit) {
   Overrides changes;
   if (edit.effect == Edit::Effect::live) changes = differences(*edit.before, *edit.after);
-  scene::Scene target = changes.empty() ? *edit.after : scene::with(*scene_, changes);
+  scene::Scene target = changes.empty() ? *edit.after : scene::with(edited_scene(), changes);
   // The speed belongs to the transport controls, which are not undone.
   if (edit.before->stepping.speed == edit.after->stepping.speed) {
     target.stepping.speed = scene_->stepping.speed;
@@ -187,7 +190,7 @@ void Session::apply(const sim::Command& command) {
       std::ranges::any_of(track().script(), release_is_lost) && is_holding(track().script(), now);
   for (std::size_t i = 0; i < runs_.size(); ++i) {
     Track& run = runs_.track(i);
-    run.drop_after(now, [](const sim::Command&) { return true; });
+    run.drop_after(now, [](const sim::Command& later) { return !is<sim::SetParameter>(later); });
     if (must_let_go) run.add(now, sim::Release{});
     run.add(now, command);
     if (paused && is<sim::Drag>(command)) run.add(now, sim::MoveNow{});
@@ -226,11 +229,11 @@ double Session::open_present() {
 }
 
 void Session::restart() {
-  start(scene_, variants_, {}, false);
+  start(shared(edited_scene()), variants_, {}, false);
 }
 
 void Session::compare(std::vector<analysis::Variant> variants) {
-  start(scene_, std::move(variants), gestures(track().script()), false);
+  start(shared(edited_scene()), std::move(variants), gestures(track().script()), false);
 }
 
 void Session::start(const ScenePointer& scene, std::vector<analysis::Variant> variants,

@@ -1,76 +1,24 @@
 #include "impactlab/session/track.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <stdexcept>
-
-#include "impactlab/files/errors.hpp"
 
 namespace impactlab::session {
 namespace {
 
 /// A refill also keeps this many seconds before its moment, for stepping backwards.
 constexpr double refill_lead = 1;
+/// How far checkpoints stay behind a resting playhead and behind the end, in simulated seconds.
+constexpr double playhead_lag = 0.2;
+constexpr std::array checkpoint_lags{3.0, 15.0, 60.0};
 
 bool has_passed(Deadline deadline) {
   return deadline != no_deadline && std::chrono::steady_clock::now() >= deadline;
 }
 
 }  // namespace
-
-/// A simulation and its place in the script.
-class Track::Player {
- public:
-  Player(const scene::Scene& scene, int threads, Script& script)
-      : simulation(scene, threads), expectations(analysis::expectations_of(scene)) {
-    apply_due(script);
-    observe();
-  }
-
-  bool has_reached(double time) const { return simulation.time() >= time - same_moment; }
-
-  void step(Script& script) {
-    const double before = simulation.time();
-    frame_.reset();
-    simulation.step();
-    earlier_time = before;
-    apply_due(script);
-    observe();
-  }
-
-  /// Returns whether any command was due.
-  bool apply_due(Script& script) {
-    const std::size_t first = cursor;
-    for (; cursor < script.size() && has_reached(script[cursor].time); ++cursor) {
-      script[cursor].step = simulation.steps();
-      frame_.reset();
-      try {
-        simulation.apply(script[cursor].command);
-      } catch (const files::InputError&) {
-        continue;  // A variant need not have every key of the scene that it varies.
-      }
-    }
-    return cursor != first;
-  }
-
-  const FramePointer& frame() {
-    if (!frame_) frame_ = std::make_shared<const frame::Frame>(simulation.frame());
-    return frame_;
-  }
-
-  sim::Simulation simulation;
-  std::vector<analysis::Expectation> expectations;
-  std::size_t cursor = 0;  ///< The first command that is not applied yet.
-  double earlier_time = -std::numeric_limits<double>::infinity();  ///< Before the last step.
-
- private:
-  void observe() {
-    if (earlier_time + simulation.step_length() / 2 > simulation.scene().duration) return;
-    for (analysis::Expectation& expectation : expectations) expectation.observe(*frame());
-  }
-
-  FramePointer frame_;
-};
 
 Track::Track(scene::Scene scene, Script script, int threads, std::size_t budget)
     : scene_(std::move(scene)),
@@ -147,9 +95,27 @@ bool Track::is_past(double time) const {
 }
 
 std::unique_ptr<Track> Track::branch(double time) {
-  // A simulation that is still short of the branch saves starting from nothing.
-  const bool scout_helps = scout_ && !scout_->has_reached(time);
-  return std::unique_ptr<Track>(new Track(*this, time, scout_helps ? std::move(scout_) : nullptr));
+  checkpoints_.give(std::move(scout_));
+  std::unique_ptr<Track> twig(new Track(*this, time, checkpoints_.take(time)));
+  // The earlier ones serve the branch as well, and a run that is left behind needs none.
+  while (auto spare = checkpoints_.take(std::numeric_limits<double>::max())) {
+    if (!spare->has_reached(time)) twig->checkpoints_.give(std::move(spare));
+  }
+  return twig;
+}
+
+bool Track::keep_checkpoints(std::optional<double> playhead, double patience) {
+  if (!caught_up_ || end_time() <= 0) return false;
+  const sim::Simulation& main = simulation();
+  const double cost = main.mean_step_ms() / 1000 * static_cast<double>(main.steps()) / main.time();
+  std::vector<Checkpoints::Place> places;
+  const auto wish = [&](double time, double slack) {
+    if (time > 0 && time * cost > patience) places.push_back({time - slack, time});
+  };
+  if (playhead && is_past(*playhead)) wish(*playhead - playhead_lag, playhead_lag);
+  for (const double lag : checkpoint_lags) wish(end_time() - lag, lag / 2);
+  if (end_time() > 4 * checkpoint_lags.back()) wish(end_time() / 2, end_time() / 8);
+  return checkpoints_.tend(places, script_);
 }
 
 void Track::add(double time, const sim::Command& command) {
@@ -212,8 +178,11 @@ double Track::refill(double time, Deadline deadline) {
     if (replay_->frame_time(index) <= recorded_until_) timeline_.put(replay_->frame(index));
     return 1;
   }
-  if (!scout_ || scout_->has_reached(time)) {
-    scout_ = std::make_unique<Player>(scene_, threads_, script_);
+  if (!scout_ || scout_->has_reached(time) || scout_goal_ != time) {
+    checkpoints_.give(std::move(scout_));
+    scout_ = checkpoints_.take(time - 2 * same_moment);
+    if (!scout_) scout_ = std::make_unique<Player>(scene_, threads_, script_);
+    scout_goal_ = time;
   }
   const auto keep_if_near = [&] {
     const sim::Simulation& simulation = scout_->simulation;

@@ -4,12 +4,14 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "impactlab/analysis/expectations.hpp"
 #include "impactlab/replay/replay.hpp"
+#include "impactlab/session/checkpoints.hpp"
 #include "impactlab/session/timeline.hpp"
 #include "impactlab/sim/simulation.hpp"
 
@@ -22,7 +24,7 @@ inline constexpr Deadline no_deadline = Deadline::max();
 /// applies at the first step boundary at or after its time, so one list suits any step rate.
 class Track {
  public:
-  using Script = std::vector<sim::TimedCommand>;
+  using Script = session::Script;
 
   Track(scene::Scene scene, Script script, int threads, std::size_t budget);
   /// Shows the replay's own frames, and simulates only to go beyond them or to branch.
@@ -58,6 +60,11 @@ class Track {
   /// Works on that until the deadline, for at least a step. Returns the share that is done.
   double refill(double time, Deadline deadline);
 
+  /// Keeps spare simulations a little behind the end, farther behind, and just before `playhead`,
+  /// wherever simulating from the start would take over `patience` seconds of wall time. They work
+  /// in the background. Returns whether work remains.
+  bool keep_checkpoints(std::optional<double> playhead, double patience);
+
   const scene::Scene& scene() const { return scene_; }
   const Script& script() const { return script_; }
   const Timeline& timeline() const { return timeline_; }
@@ -75,8 +82,6 @@ class Track {
   replay::Recording recording() const;
 
  private:
-  class Player;
-
   Track(const Track& trunk, double time, std::unique_ptr<Player> player);
   void store();
 
@@ -88,7 +93,9 @@ class Track {
   std::vector<analysis::Expectation> recorded_expectations_;
   std::unique_ptr<Player> player_;
   std::unique_ptr<Player> scout_;  ///< Runs behind, to refill thin spans.
-  double goal_ = 0;                ///< The time that the player must reach to have caught up.
+  double scout_goal_ = 0;
+  Checkpoints checkpoints_{scene_, threads_};
+  double goal_ = 0;  ///< The time that the player must reach to have caught up.
   std::shared_ptr<const replay::Replay> replay_;
   double recorded_until_ = 0;  ///< Frames up to here come from the replay.
   bool caught_up_ = false;

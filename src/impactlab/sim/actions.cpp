@@ -8,13 +8,14 @@ namespace {
 
 using Verb = scene::Action::Verb;
 
-/// The body of that name, or else the copies of it.
-std::vector<const Entity*> targets(const World& world, const std::string& name) {
-  if (const Entity* entity = world.find(name)) return {entity};
-  std::vector<const Entity*> copies;
+/// The body of that name, or else the copies of it. With neither, the command will say so.
+std::vector<std::string> targets(const World& world, const std::string& name) {
+  if (world.find(name) != nullptr) return {name};
+  std::vector<std::string> copies;
   for (const auto& entity : world.entities()) {
-    if (entity->info->source == name && !entity->info->splinter) copies.push_back(entity.get());
+    if (entity->info->source == name && !entity->info->splinter) copies.push_back(entity->name());
   }
+  if (copies.empty()) copies.push_back(name);
   return copies;
 }
 
@@ -26,13 +27,15 @@ std::vector<Command> commands_of(const scene::Action& action, const World& world
                   action.velocity.value_or(body.launch_velocity())}};
   }
   std::vector<Command> commands;
-  for (const Entity* entity : targets(world, action.body)) {
-    const glm::dvec3 center = to_glm(entity->body->getCenterOfMassPosition());
+  for (const std::string& name : targets(world, action.body)) {
+    const Entity* entity = world.find(name);
+    const glm::dvec3 center =
+        entity != nullptr ? to_glm(entity->body->getCenterOfMassPosition()) : glm::dvec3(0);
     if (action.verb == Verb::impulse)
-      commands.emplace_back(Push{entity->name(), action.point.value_or(center), action.impulse});
-    if (action.verb == Verb::remove) commands.emplace_back(Remove{entity->name()});
-    if (action.verb == Verb::shatter) commands.emplace_back(Shatter{entity->name()});
-    if (action.verb == Verb::detonate) commands.emplace_back(Detonate{entity->name()});
+      commands.emplace_back(Push{name, action.point.value_or(center), action.impulse});
+    if (action.verb == Verb::remove) commands.emplace_back(Remove{name});
+    if (action.verb == Verb::shatter) commands.emplace_back(Shatter{name});
+    if (action.verb == Verb::detonate) commands.emplace_back(Detonate{name});
   }
   return commands;
 }

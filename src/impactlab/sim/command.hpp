@@ -11,7 +11,8 @@
 namespace impactlab::sim {
 
 // Commands name bodies rather than number them, so that one command can go to several variants of
-// a scene. A command for a body that does not exist, or cannot do it, does nothing.
+// a scene. A command for a body that does not exist, or cannot do it, does nothing but leave a
+// warning.
 
 /// Changes a live parameter; `value` is as for `--set`.
 struct SetParameter {
@@ -57,11 +58,19 @@ struct Fire {
   std::string projectile;
 };
 
-/// Fires from anywhere: one of the scene's projectiles, or a plain bullet if the name is empty.
+/// Fires one of the scene's projectiles from anywhere. Stored replays also hold shots with no name,
+/// of a bullet that weighs whatever gives the body that it hits 5 m/s.
 struct Shoot {
   std::string projectile;
   glm::dvec3 origin{0};
   glm::dvec3 direction{0, 0, -1};
+};
+
+/// Fires a bullet that the scene need not have. It feels no drag, and stops where it hits.
+struct ShootBullet {
+  glm::dvec3 origin{0};
+  glm::dvec3 velocity{0};
+  double mass = 0;  ///< kg.
 };
 
 struct Detonate {
@@ -82,7 +91,7 @@ struct MoveNow {};
 
 /// The only way to change a running simulation.
 using Command = std::variant<SetParameter, SetStepLength, Throw, Push, Grab, Drag, Release, Fire,
-                             Shoot, Detonate, Shatter, Remove, MoveNow>;
+                             Shoot, Detonate, Shatter, Remove, MoveNow, ShootBullet>;
 
 struct TimedCommand {
   std::int64_t step = 0;  ///< It applies once this many steps are done.

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -9,6 +11,7 @@
 #include "impactlab/scene/shot.hpp"
 #include "impactlab/sim/behaviour.hpp"
 #include "impactlab/sim/convert.hpp"
+#include "impactlab/sim/lodging.hpp"
 #include "impactlab/sim/rivals.hpp"
 #include "impactlab/sim/round.hpp"
 #include "impactlab/sim/world.hpp"
@@ -57,6 +60,12 @@ class Projectiles : public Behaviour {
       if (!kind || !(length > 0) || !std::isfinite(length + glm::length(shot->origin))) return;
       launch(*kind, {shot->origin, shot->direction * (launch_speed(rules(*kind)) / length)}, {},
              false);
+    } else if (const auto* bullet = std::get_if<ShootBullet>(&command)) {
+      const double size =
+          bullet->mass + glm::length(bullet->origin) + glm::length(bullet->velocity);
+      if (!(bullet->mass > 0) || !std::isfinite(size)) return;
+      launch(plain_kind(), {bullet->origin, bullet->velocity}, {}, false);
+      rounds_.back().mass = bullet->mass;
     } else if (std::holds_alternative<SetParameter>(command)) {
       follow_changes();
     }
@@ -81,7 +90,8 @@ class Projectiles : public Behaviour {
     const std::size_t first_event = world_.events.size();
     for (Round& round : rounds_) {
       if (round.state != ProjectileState::flying) continue;
-      fly(round, courses_[round.kind], bodies_, length, world_.events);
+      const Stop stop = fly(round, courses_[round.kind], bodies_, length, world_.events);
+      if (stop.host != nullptr) lodgings_.lodge(round.id, *stop.host, stop.point);
       check_bounds(round);
       if (round.state == ProjectileState::flying) continue;
       --flying_;
@@ -91,6 +101,8 @@ class Projectiles : public Behaviour {
                              &frame::Event::time);
   }
 
+  void settle() override { lodgings_.settle(); }
+
   void report(frame::Frame& frame) const override {
     frame.projectiles.reserve(rounds_.size());
     for (const Round& round : rounds_) {
@@ -98,6 +110,7 @@ class Projectiles : public Behaviour {
       frame.projectiles.push_back(
           {round.id, round.info, state.position, state.velocity, round.state});
     }
+    lodgings_.report(frame.projectiles);
   }
 
   void add_state(StateBytes& state) const override {
@@ -141,7 +154,10 @@ class Projectiles : public Behaviour {
       if (before[round.kind].forces != course.forces) round.flight.memory = {};
       const bool switched = before[round.kind].method != course.method;
       if (switched && round.rival == nullptr && round.state == ProjectileState::flying) {
-        round.info = dress(*round.info, *course.rules, !round.info->label.empty());
+        // Its label must not pass for that of the copy which has flown by this method all along.
+        frame::ProjectileInfo info = *dress(*round.info, *course.rules, !round.info->label.empty());
+        if (!info.label.empty()) info.label = "switched to " + info.label;
+        round.info = std::make_shared<const frame::ProjectileInfo>(std::move(info));
       }
     }
   }
@@ -162,7 +178,10 @@ class Projectiles : public Behaviour {
     std::optional<glm::vec3> mark;
     if (table.aim) {
       const std::optional<ballistics::Target> target = target_of(*table.aim);
-      if (!target) return;
+      if (!target) {
+        return world_.warn(fmt::format("'{}' is not there, so '{}' cannot aim at it",
+                                       table.aim->body, table.name));
+      }
       ballistics::Gun gun = gun_of(table, world_.scene, world_.clock.time());
       gun.step = world_.clock.step_length();
       state.velocity = solve(*table.aim, gun, *target).velocity;
@@ -245,6 +264,8 @@ class Projectiles : public Behaviour {
   template <class Predicate>
   void forget(Predicate is_gone) {
     std::erase_if(rounds_, is_gone);
+    lodgings_.keep(
+        [&](std::uint32_t id) { return std::ranges::binary_search(rounds_, id, {}, &Round::id); });
     flying_ = 0;
     next_expiry_ = never;
     for (const Round& round : rounds_) {
@@ -278,6 +299,7 @@ class Projectiles : public Behaviour {
   double next_expiry_ = never;
   std::uint32_t next_id_ = 0;
   SweptBodies bodies_;
+  Lodgings lodgings_{world_};
 };
 
 }  // namespace

@@ -40,7 +40,9 @@ std::optional<Strike> find_strike(const Stretch& stretch, const SweptBodies& bod
   return fine && fine->entity == rough->entity ? fine : rough;
 }
 
-double mass_in_hit(const Course& course, const Strike& strike, const glm::dvec3& velocity) {
+double mass_in_hit(const Round& round, const Course& course, const Strike& strike,
+                   const glm::dvec3& velocity) {
+  if (round.mass > 0) return round.mass;
   const double mass = course.rules->mass;
   if (course.knock == 0 || !strike.entity->is_dynamic()) return mass;
   const double speed = std::max(glm::length(velocity), course.knock);
@@ -57,7 +59,8 @@ Response hit(Round& round, const Course& course, const Strike& strike, const glm
     return {velocity};
   }
   const scene::Projectile& rules = *course.rules;
-  const Response response = respond(rules, mass_in_hit(course, strike, velocity), velocity, strike);
+  const Response response =
+      respond(rules, mass_in_hit(round, course, strike, velocity), velocity, strike);
   state = {strike.point + response.shift, response.velocity};
   const bool entered_mesh = rules.on_hit == scene::Projectile::OnHit::pierce &&
                             strike.thickness == 0 && !strike.back_face;
@@ -74,26 +77,37 @@ Response hit(Round& round, const Course& course, const Strike& strike, const glm
   return response;
 }
 
+/// `position` is where the round is at the moment of the strike: at it, or some way in.
+Stop stop_in(const Strike& strike, const glm::dvec3& position) {
+  const Entity& host = *strike.entity;
+  if (host.previous == host.body->getWorldTransform()) return {&host, position};
+  const glm::dvec3 local =
+      strike.local_point + glm::distance(position, strike.point) * strike.local_heading;
+  return {&host, to_glm(host.body->getWorldTransform() * to_bullet(local))};
+}
+
 }  // namespace
 
-void fly(Round& round, const Course& course, const SweptBodies& bodies, double length,
+Stop fly(Round& round, const Course& course, const SweptBodies& bodies, double length,
          std::vector<frame::Event>& events) {
   ballistics::Flight& flight = round.flight;
   const ballistics::Method& method = round.rival != nullptr ? *round.rival : *course.method;
   const double start_time = flight.time;
   double phase = 0;
+  Stop stop;
   for (int hits = 0; hits < most_hits; ++hits) {
     const State start = flight.state;
     const double duration = (1 - phase) * length;
     advance(flight, method, course.forces, duration);
     const Stretch stretch{start, flight.state, method, phase, duration};
     const std::optional<Strike> strike = find_strike(stretch, bodies);
-    if (!strike) return;
+    if (!strike) return {};
 
     phase = strike->phase;
     flight.time = start_time + phase * length;
     flight.memory = {};
     const Response response = hit(round, course, *strike, stretch.at(phase).velocity, events);
+    stop = stop_in(*strike, flight.state.position);
     if (response.stops) break;
     if (response.waits) {
       const btTransform& body = strike->entity->body->getWorldTransform();
@@ -101,10 +115,11 @@ void fly(Round& round, const Course& course, const SweptBodies& bodies, double l
           to_glm(body * to_bullet(strike->local_point - clearance * strike->local_heading));
       flight.time = start_time + length;
     }
-    if (response.waits || phase >= 1) return;
+    if (response.waits || phase >= 1) return {};
   }
   flight.state.velocity = glm::dvec3(0);
   round.state = frame::ProjectileState::hit;
+  return stop;
 }
 
 }  // namespace impactlab::sim

@@ -7,6 +7,7 @@
 #include "impactlab/scene/settings.hpp"
 #include "impactlab/sim/behaviour.hpp"
 #include "impactlab/sim/diagnostics.hpp"
+#include "impactlab/sim/ignored_command.hpp"
 #include "impactlab/sim/state_hash.hpp"
 #include "impactlab/sim/stopwatch.hpp"
 #include "impactlab/sim/world.hpp"
@@ -61,6 +62,7 @@ void Simulation::execute(const Command& command) {
     world_->clock.force_length(length->seconds);
     return;
   }
+  if (const std::string cause = why_ignored(*world_, command); !cause.empty()) world_->warn(cause);
   for (const auto& behaviour : behaviours_) behaviour->execute(command);
   settle();
 }
@@ -136,6 +138,10 @@ const scene::Scene& Simulation::scene() const {
 
 const std::vector<frame::Event>& Simulation::events() const {
   return world_->events;
+}
+
+const std::vector<std::string>& Simulation::warnings() const {
+  return world_->warnings;
 }
 
 frame::Frame Simulation::frame() const {

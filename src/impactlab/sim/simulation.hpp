@@ -49,6 +49,9 @@ class Simulation {
   /// Every event so far.
   const std::vector<frame::Event>& events() const;
 
+  /// A line for each command or action so far that could not be carried out.
+  const std::vector<std::string>& warnings() const;
+
   frame::Frame frame() const;
   /// Saves time by leaving contacts and overlaps out of frames before this time.
   void skip_contacts_until(double time);

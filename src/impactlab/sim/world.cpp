@@ -1,5 +1,7 @@
 #include "impactlab/sim/world.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "impactlab/scene/instances.hpp"
@@ -55,6 +57,13 @@ std::size_t World::index_of(frame::BodyId id) const {
   const std::size_t first = std::min(last, id - std::min<std::size_t>(id, activity.removals()));
   const auto candidates = std::span(entities_).subspan(first, last - first);
   return first + (std::ranges::lower_bound(candidates, id, {}, &Entity::id) - candidates.begin());
+}
+
+void World::warn(const std::string& cause) {
+  constexpr std::size_t most_warnings = 50;
+  const auto says_it = [&](const std::string& warning) { return warning.ends_with(cause); };
+  if (warnings.size() < most_warnings && std::ranges::none_of(warnings, says_it))
+    warnings.push_back(fmt::format("at {:.4g} s: {}", clock.time(), cause));
 }
 
 std::string World::name_for_copy(const std::string& name) {

@@ -39,6 +39,8 @@ class World {
   Activity activity;
   Obstacles obstacles{activity};
   std::vector<frame::Event> events;
+  /// What was asked for and could not be done, each cause once.
+  std::vector<std::string> warnings;
   /// Called just before an entity's Bullet body is destroyed: when the entity is removed, or when a
   /// change such as a new mass gives it another.
   std::vector<std::function<void(Entity&)>> on_removal;
@@ -54,6 +56,9 @@ class World {
   Entity* find(frame::BodyId id) const;
   /// Where the entity of this id is among `entities`, or would be.
   std::size_t index_of(frame::BodyId id) const;
+
+  /// Adds to `warnings`, with the time.
+  void warn(const std::string& cause);
 
   /// The next unused `NAME/N`.
   std::string name_for_copy(const std::string& name);

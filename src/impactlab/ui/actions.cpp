@@ -78,6 +78,7 @@ void toggle_follow(const Selection& selection, Viewpoint& viewpoint, Notices& no
 }
 
 std::string title_of(const scene::Scene& scene) {
+  if (scene.name == empty_scene) return "New scene";
   return scene.title.empty() ? std::filesystem::path(scene.name).stem().string() : scene.title;
 }
 

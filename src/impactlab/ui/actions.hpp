@@ -26,6 +26,9 @@ void toggle_comparison(Lab& lab);
 /// Follows the selected body, or stops following.
 void toggle_follow(const Selection& selection, Viewpoint& viewpoint, Notices& notices);
 
+/// The built-in scene that a new one starts from.
+inline constexpr std::string_view empty_scene = "_yard";
+
 std::string title_of(const scene::Scene& scene);
 
 }  // namespace impactlab::ui

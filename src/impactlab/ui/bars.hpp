@@ -47,7 +47,7 @@ void draw_plot_strip(Lab& lab, const Selection& selection, Plots& plots, Notices
                      const Rect& area);
 void draw_transport_bar(Lab& lab, Plots& plots, const Rect& area);
 /// What floats over the view: the tool's options, progress and notices.
-void draw_cards(const Lab& lab, const Display& display, const Markup& markup, Notices& notices,
+void draw_cards(Lab& lab, const Display& display, const Markup& markup, Notices& notices,
                 const Rect& view, Tool* tool);
 
 /// Runs what a panel draws. An exception becomes a notice, and what it left open in ImGui is

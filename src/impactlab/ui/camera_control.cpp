@@ -72,7 +72,7 @@ void fly(render::Camera& camera, const glm::vec3& way) {
                     camera.distance());
 }
 
-render::Camera framing(render::Camera camera, const frame::Frame& frame) {
+render::Camera framing(const render::Camera& camera, const frame::Frame& frame) {
   glm::vec3 low(std::numeric_limits<float>::max());
   glm::vec3 high = -low;
   const auto include = [&](const glm::vec3& from, const glm::vec3& to) {
@@ -86,9 +86,14 @@ render::Camera framing(render::Camera camera, const frame::Frame& frame) {
     include(projectile.position - 2.0, projectile.position + 2.0);
   }
   if (low.x > high.x) {
-    for (const frame::Body& body : frame.bodies) include(body.low, body.high);
+    for (const frame::Body& body : frame.bodies) {
+      if (!record::is_ground(body)) include(body.low, body.high);
+    }
   }
-  if (low.x > high.x) return camera;
+  return low.x > high.x ? camera : framing(camera, low, high);
+}
+
+render::Camera framing(render::Camera camera, const glm::vec3& low, const glm::vec3& high) {
   const float radius = std::max(glm::distance(low, high) / 2, least_distance);
   const glm::vec3 back = -camera.forward();
   camera.target = (low + high) / 2.0F;

@@ -31,7 +31,9 @@ void zoom(render::Camera& camera, const glm::vec3& center, float factor);
 void fly(render::Camera& camera, const glm::vec3& way);
 
 /// From the same side, at the distance that shows all that moves.
-render::Camera framing(render::Camera camera, const frame::Frame& frame);
+render::Camera framing(const render::Camera& camera, const frame::Frame& frame);
+/// The same for a box.
+render::Camera framing(render::Camera camera, const glm::vec3& low, const glm::vec3& high);
 
 /// Moves the camera with the body that it follows, or along a replay's path until the user takes
 /// it over.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "impactlab/ui/actions.hpp"
 #include "impactlab/ui/bars.hpp"
 #include "impactlab/ui/display.hpp"
 #include "impactlab/ui/lab.hpp"
@@ -23,9 +24,29 @@ void draw_status(const Lab& lab, const Markup& markup, const Rect& view) {
                   ImGuiWindowFlags_NoInputs);
   if (!markup.status.empty()) text(markup.status, colors::changed);
   if (!work) return;
-  text(work->kind == session::Session::Work::Kind::rebuilding ? "Rebuilding the world up to here"
-                                                              : "Simulating this span again");
+  // In the order of Work::Kind.
+  constexpr std::array doings{"Rebuilding the world up to here", "Simulating this span again",
+                              "Simulating up to there"};
+  text(doings.at(static_cast<std::size_t>(work->kind)));
   progress_bar(work->done, fmt::format("{:.0f}%", 100 * work->done));
+}
+
+/// Once the scene has had its time, and so has whatever the user last did.
+void offer_rerun(Lab& lab, const Rect& view) {
+  const session::Session& session = lab.session();
+  double start = 0;
+  for (const sim::TimedCommand& timed : session.track().script()) {
+    if (!std::holds_alternative<sim::SetParameter>(timed.command) &&
+        !std::holds_alternative<sim::SetStepLength>(timed.command))
+      start = timed.time;
+  }
+  const double end = session.is_replay() ? session.end_time() : start + lab.scene().duration;
+  if (session.loop || session.time() < end - session::same_moment) return;
+  const Pane card("rerun", view.high - em(0.6F), {1, 1});
+  if (button("Run it again (R)", "The scene has played to its end", Emphasis::primary)) {
+    restart(lab);
+    lab.later([](session::Session& again) { again.paused = false; });
+  }
 }
 
 void draw_notices(const Display& display, Notices& notices, const Rect& view) {
@@ -51,12 +72,13 @@ void draw_notices(const Display& display, Notices& notices, const Rect& view) {
 
 }  // namespace
 
-void draw_cards(const Lab& lab, const Display& display, const Markup& markup, Notices& notices,
+void draw_cards(Lab& lab, const Display& display, const Markup& markup, Notices& notices,
                 const Rect& view, Tool* tool) {
   if (tool != nullptr) {
     const Pane card("tool options", {view.low.x + em(0.6F), view.high.y - em(0.6F)}, {0, 1});
     guarded(notices, [&] { tool->draw_options(); });
   }
+  if (tool != nullptr) offer_rerun(lab, view);
   draw_status(lab, markup, view);
   draw_notices(display, notices, view);
 }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "impactlab/files/errors.hpp"
+#include "impactlab/files/inputs.hpp"
 #include "impactlab/files/output_file.hpp"
 #include "impactlab/scene/catalog.hpp"
 #include "impactlab/scene/saving.hpp"
@@ -18,6 +19,12 @@ void Document::settle(const scene::Scene& unchanged) {
   unchanged_ = unchanged;
   revision_ = 0;
   problem_.clear();
+  constexpr std::size_t most_warnings = 3;
+  const std::vector<std::string> warnings = std::exchange(source_.warnings, {});
+  for (std::size_t i = 0; i < std::min(warnings.size(), most_warnings); ++i)
+    notices_.notify(warnings[i]);
+  if (warnings.size() > most_warnings)
+    notices_.notify("`impactlab check` lists all keys that have no effect");
   watcher_.watch(source_.is_replay ? std::vector<std::filesystem::path>{} : source_.files);
   look_for_changes();
 }
@@ -63,6 +70,7 @@ void Document::update(const Rect& view) {
         [this, opened = std::make_shared<Opened>(std::move(*done)), restores = restoring_] {
           lab_.adopt(std::move(opened->session));
           source_ = std::move(opened->source);
+          files::keep_only_inputs(source_.files);
           const session::Session& session = lab_.session();
           if (restores) draft_ = std::exchange(abandoned_, Draft::find_abandoned());
           settle(restores ? session.file_scene() : session.edited_scene());
@@ -146,6 +154,7 @@ void Document::reload(const Reading& reading) {
     notices_.notify(has_changes_ ? "Read the file again; Ctrl+Z brings your edits back"
                                  : "Read the file again");
     source_ = reading.source;
+    files::keep_only_inputs(source_.files);
     settle(session.edited_scene());
   });
 }

@@ -50,7 +50,7 @@ bool Draft::keep(const scene::Scene& scene, const std::string& source) {
       scene::builtin_text(source) ? source : std::filesystem::absolute(source).string();
   writing_.start([this, scene, name](platform::Progress&) {
     files::write_file(folder_ / "source", name);
-    files::write_file(scene_file(), scene::write_beside(scene, folder_));
+    files::write_file(scene_file(), scene::write_beside(scene, folder_), files::Replace::any);
   });
   return true;
 }

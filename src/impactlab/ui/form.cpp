@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <cctype>
 
+#include "impactlab/scene/instances.hpp"
+#include "impactlab/scene/key.hpp"
+#include "impactlab/scene/placing.hpp"
 #include "impactlab/ui/controls.hpp"
 #include "impactlab/ui/gui.hpp"
 #include "impactlab/ui/number_field.hpp"
@@ -78,6 +81,16 @@ class SettingRow {
   }
 
   void change(const Value& value, bool continues = false) {
+    const std::vector<std::string_view> parts = scene::split_key(setting_.key);
+    if (parts.size() == 3 && parts[0] == "body" && parts[2] == "scale") {
+      // Scaled about its origin, a mesh may end up far out of sight.
+      const auto& scale = std::get<scene::Numbers>(value);
+      return lab_.later([body = scene::Item{.name = std::string(parts[1])},
+                         to = glm::dvec3(scale[0], scale[1], scale[2])](session::Session& session) {
+        session.replace_scene(scene::with_mesh_scale(session.edited_scene(), body, to),
+                              "scaling " + body.name);
+      });
+    }
     lab_.set(setting_.key, scene::to_toml(parameter_, value), continues);
   }
 
@@ -104,7 +117,7 @@ class SettingRow {
       case Kind::vector:
         return draw_vector();
       default:
-        return draw_words();
+        return parameter_.names_body ? draw_body_name() : draw_words();
     }
   }
 
@@ -187,6 +200,22 @@ class SettingRow {
     const std::string shown = written(setting_, setting_.value);
     const std::optional<std::size_t> chosen = combo(setting_.key, shown, options, start_row());
     if (chosen && options[*chosen] != shown) lab_.set(setting_.key, std::string(options[*chosen]));
+  }
+
+  void draw_body_name() {
+    constexpr std::int64_t most_copies = 40;
+    const auto& now = std::get<std::string>(setting_.value);
+    const std::string_view nothing = last_part(setting_.key) == "b" ? "(the world)" : "(none)";
+    std::vector<std::string> names{std::string(nothing)};
+    for (const scene::Body& body : lab_.scene().bodies) {
+      names.push_back(body.name);
+      const std::int64_t copies = body.repeat ? scene::copy_count(lab_.scene(), body) : 0;
+      for (std::int64_t copy = 0; copy < std::min(copies, most_copies); ++copy)
+        names.push_back(fmt::format("{}/{}", body.name, copy));
+    }
+    const std::vector<std::string_view> options(names.begin(), names.end());
+    const auto chosen = combo(setting_.key, now.empty() ? nothing : now, options, start_row());
+    if (chosen) change(*chosen == 0 ? std::string() : names[*chosen]);
   }
 
   void draw_words() {

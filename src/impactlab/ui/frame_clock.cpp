@@ -40,10 +40,21 @@ session::Deadline FrameClock::deadline(double draw_time) const {
 render::Quality QualityGovernor::observe(double draw_time) {
   // One long frame, such as that of a window being uncovered, counts for little.
   slow_for_ = draw_time > slow_draw_time ? slow_for_ + std::min(draw_time, patience / 8) : 0;
+  fast_for_ = draw_time < slow_draw_time / 2 ? fast_for_ + std::max(draw_time, 1.0 / 60) : 0;
+  const auto change = [&](int steps) {
+    quality_ = static_cast<render::Quality>(static_cast<int>(quality_) + steps);
+    slow_for_ = fast_for_ = 0;
+  };
   if (slow_for_ > patience && quality_ != render::Quality::low) {
-    quality_ = static_cast<render::Quality>(static_cast<int>(quality_) - 1);
-    slow_for_ = 0;
+    // A try that fails at once makes the next one wait longer.
+    trial_wait_ = since_trial_ < 3 * patience ? 4 * trial_wait_ : patience;
+    change(-1);
+  } else if (fast_for_ > std::max(trial_wait_, patience) && quality_ != best_) {
+    trial_wait_ = std::max(trial_wait_, patience);
+    since_trial_ = 0;
+    change(1);
   }
+  since_trial_ += draw_time;
   return quality_;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <limits>
 
 #include "impactlab/render/quality.hpp"
 #include "impactlab/session/track.hpp"
@@ -28,16 +29,22 @@ class FrameClock {
   stepping::FramePacer pacer_;
 };
 
-/// Starts from the preset that suits the driver, and steps down while drawing stays too slow.
+/// Starts from the preset that suits the driver, and steps down while drawing stays too slow. A
+/// hidden window is slow too, so it steps back up once drawing is fast.
 class QualityGovernor {
  public:
-  explicit QualityGovernor(render::Quality first) : quality_(first) {}
+  explicit QualityGovernor(render::Quality first) : best_(first), quality_(first) {}
 
   render::Quality observe(double draw_time);
 
  private:
+  render::Quality best_;
   render::Quality quality_;
+  // In seconds.
   double slow_for_ = 0;
+  double fast_for_ = 0;
+  double trial_wait_ = 0;  ///< How long drawing must be fast before a step up is tried.
+  double since_trial_ = std::numeric_limits<double>::infinity();
 };
 
 }  // namespace impactlab::ui

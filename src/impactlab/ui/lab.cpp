@@ -23,6 +23,7 @@ void Lab::adopt(std::unique_ptr<session::Session> session) {
   revision_base_ = session_ ? revision() + 1 : 1;
   if (session_) session->rerun_on_change = session_->rerun_on_change;
   session_ = std::move(session);
+  warned_.clear();
   ++openings_;
   refresh_frames();
 }
@@ -67,7 +68,7 @@ void Lab::pause() {
 
 void Lab::go_to(double time) {
   pause();
-  later([time](session::Session& session) { session.seek(time); });
+  later([time](session::Session& session) { session.go_to(time); });
 }
 
 void Lab::run_changes() {
@@ -81,6 +82,7 @@ void Lab::play(double frame_time, session::Deadline deadline) {
   notices_.attempt([&] { session_->update(frame_time, deadline); });
   refresh_frames();
 
+  report_warnings();
   std::string failures;
   for (std::size_t i = 0; i < session_->runs().size(); ++i) {
     const std::string& failure = session_->track(i).failure();
@@ -88,6 +90,14 @@ void Lab::play(double frame_time, session::Deadline deadline) {
   }
   if (std::exchange(failures_, failures) != failures && !failures.empty()) {
     notices_.complain("The run stopped: " + failures);
+  }
+}
+
+void Lab::report_warnings() {
+  const session::Track& track = session_->track();
+  if (track.is_rebuilding()) return;
+  for (const std::string& warning : track.simulation().warnings()) {
+    if (warned_.insert(warning).second) notices_.notify("Ignored " + warning);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -44,7 +45,7 @@ class Lab {
   void replace_scene(scene::Scene scene, std::string label, bool continues = false);
   void restyle(scene::Scene scene, std::string label, bool continues = false);
   void pause();
-  /// Pauses at that time.
+  /// Pauses at that time, once the run has got there.
   void go_to(double time);
 
   // For the viewer's loop, and within `later`.
@@ -58,6 +59,8 @@ class Lab {
  private:
   using Lookups = std::map<std::string, std::vector<scene::Setting>, std::less<>>;
 
+  void report_warnings();
+
   Notices& notices_;
   std::unique_ptr<session::Session> session_;
   std::vector<frame::Frame> frames_;
@@ -65,6 +68,7 @@ class Lab {
   mutable Lookups settings_;
   mutable Lookups file_settings_;
   std::string failures_;
+  std::set<std::string> warned_;
   std::uint64_t looked_up_revision_ = 0;
   std::uint64_t openings_ = 0;
   std::uint64_t revision_base_ = 0;

@@ -38,6 +38,7 @@ struct Pointer {
   bool dragged = false;  ///< It has moved by more than a few pixels since it went down.
   bool shift = false;
   bool control = false;
+  glm::vec2 corner{0};  ///< Of the view, in the window.
 };
 
 /// What the left mouse button does in the 3D view. Each has a button in the tool bar.
@@ -50,6 +51,10 @@ class Tool {
   /// just released. Returns whether it takes the mouse; otherwise a drag orbits the camera and a
   /// click selects.
   virtual bool use(const Pointer& pointer) = 0;
+  /// Called in each frame while it is in hand, after any `use`. Only the view's part of `view` is
+  /// set.
+  virtual void draw(const Pointer& /*view*/) {}
+
   /// Its few controls, in a line at the foot of the view.
   virtual void draw_options() {}
 };

@@ -13,7 +13,6 @@ class Selection {
  public:
   /// In the order of picking.
   const std::vector<scene::Item>& items() const { return items_; }
-  bool contains(const scene::Item& item) const { return std::ranges::count(items_, item) > 0; }
 
   /// The name of the last one picked, if it is of that kind; otherwise empty.
   std::string last(scene::Item::Kind kind) const {
@@ -25,8 +24,15 @@ class Selection {
   void clear() { items_.clear(); }
   void set(scene::Item item) { items_ = {std::move(item)}; }
   void set_all(std::vector<scene::Item> items) { items_ = std::move(items); }
-  void toggle(scene::Item item) {
-    if (std::erase(items_, item) == 0) items_.push_back(std::move(item));
+  /// Selects it alone; or with `also`, adds it to the selection or takes it out.
+  void pick(scene::Item item, bool also) {
+    const auto is_same = [&](const scene::Item& other) {
+      // A whole body and one of its copies are, but two copies are not.
+      return other.kind == item.kind && (other.name == item.name || other.name == item.source() ||
+                                         other.source() == item.name);
+    };
+    if (!also) items_.clear();
+    if (std::erase_if(items_, is_same) == 0) items_.push_back(std::move(item));
   }
 
  private:

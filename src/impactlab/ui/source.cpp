@@ -20,7 +20,9 @@ std::vector<analysis::Variant> own_variants(const scene::Scene& scene, const Sou
 
 Loaded load_source(Source& source) {
   source.files.clear();
-  const scene::Scene scene = scene::load(source.name, source.overrides, &source.files);
+  source.warnings.clear();
+  const scene::Scene scene =
+      scene::load(source.name, source.overrides, &source.files, &source.warnings);
   try {
     return {scene, source.overrides.empty() ? scene : scene::load(source.name)};
   } catch (const files::InputError&) {

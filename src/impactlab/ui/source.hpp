@@ -15,6 +15,7 @@ struct Source {
   std::vector<scene::Override> overrides;
   std::vector<std::filesystem::path> files;  ///< Those on disk that went into it.
   bool is_replay = false;
+  std::vector<std::string> warnings;  ///< Of keys that have no effect.
 };
 
 struct Loaded {

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
+#include "impactlab/record/framing.hpp"
 #include "impactlab/ui/camera_control.hpp"
 #include "impactlab/ui/display.hpp"
+#include "impactlab/ui/editor/editor.hpp"
 #include "impactlab/ui/lab.hpp"
 #include "impactlab/ui/markup.hpp"
 #include "impactlab/ui/measure_plot.hpp"
@@ -46,17 +49,39 @@ const frame::Joint* joint_near(const Lab& lab, const Display& display, const Poi
 
 void select(const Lab& lab, Selection& selection, const Display& display, Navigation& navigation,
             const Pointer& pointer) {
-  selection.clear();
+  const bool is_placing = navigation.tool == move_tool;
+  const bool also = pointer.shift || pointer.control;
+  if (!also) selection.clear();
   const frame::Body* body = pointer.hit ? lab.frame().find(pointer.hit->body) : nullptr;
   if (const frame::Joint* joint = joint_near(lab, display, pointer)) {
-    selection.set({scene::Item::joint, joint->name});
-  } else if (body != nullptr) {
-    selection.set({scene::Item::body, body->info->name});
+    selection.pick({scene::Item::joint, joint->name}, also);
+  } else if (body != nullptr && !(is_placing && record::is_ground(*body))) {
+    selection.pick({scene::Item::body, body->info->name}, also);
   }
   // A stray click on the ground should not turn the page.
   const bool of_interest =
       !selection.joint().empty() || (body != nullptr && body->info->type != frame::BodyType::fixed);
-  if (of_interest && navigation.page != "Edit") navigation.page = "Inspect";
+  if (of_interest && navigation.page != edit_page)
+    navigation.page = is_placing ? edit_page : "Inspect";
+}
+
+/// The renderer lights the last body that was picked; the others get a frame.
+void outline_selected(const frame::Frame& frame, const Selection& selection, Markup& markup) {
+  constexpr int most_outlines = 500;
+  std::set<std::string_view> names;
+  for (const scene::Item& item : selection.items()) {
+    if (item.kind == scene::Item::body) names.insert(item.name);
+  }
+  if (names.empty() || (names.size() == 1 && frame.find(selection.body()) != nullptr)) return;
+  int outlines = 0;
+  for (const frame::Body& body : frame.bodies) {
+    const frame::BodyInfo& info = *body.info;
+    const bool is_picked =
+        names.contains(info.name) || (names.contains(info.source) && !info.splinter);
+    if (is_picked && info.model && ++outlines <= most_outlines)
+      markup.sketch.box(body.pose, info.model->low, info.model->high,
+                        {{to_srgb(colors::accent), 0.9F}, 1.6F, true});
+  }
 }
 
 void draw_chip(glm::vec2 corner, std::string_view words, Color dot, float room) {
@@ -113,11 +138,16 @@ std::vector<Rect> split(const Rect& area, std::size_t count, float gap) {
   return views;
 }
 
-Pointer Stage::pointer_at(glm::vec2 mouse) const {
+Pointer Stage::pointed_view() const {
   const Rect& view = views_[pointed_];
-  Pointer pointer{camera_for(viewpoint_, view), mouse - view.low, view.size()};
+  return {.camera = camera_for(viewpoint_, view), .view_size = view.size(), .corner = view.low};
+}
+
+Pointer Stage::pointer_at(glm::vec2 mouse) const {
+  Pointer pointer = pointed_view();
+  pointer.pixel = mouse - pointer.corner;
   pointer.ray = pointer.camera.ray(pointer.pixel, pointer.view_size);
-  const float slack = glm::radians(pointer.camera.fov) * em(0.45F) / view.height();
+  const float slack = glm::radians(pointer.camera.fov) * em(0.45F) / pointer.view_size.y;
   pointer.hit = pick_near(lab_.frame(), pointer.ray, slack);
   pointer.shift = ImGui::GetIO().KeyShift;
   pointer.control = ImGui::GetIO().KeyCtrl;
@@ -142,10 +172,16 @@ void Stage::interact(const Rect& area, Tool* tool, const glm::vec3& flight) {
     fly(viewpoint_.camera, flight * flight_speed * seconds * (io.KeyShift ? hurry : 1));
   }
 
+  follow_mouse(tool, flying);
+  outline_selected(lab_.frame(), selection_, markup_);
+  if (tool != nullptr) notices_.attempt([&] { tool->draw(pointed_view()); });
+}
+
+void Stage::follow_mouse(Tool* tool, bool flying) {
   const bool was_held = held_;
   held_ = ImGui::IsItemActive() && ImGui::IsMouseDown(ImGuiMouseButton_Left);
   if (!ImGui::IsItemHovered() && !ImGui::IsItemActive() && !was_held) return;
-  const glm::vec2 mouse = ImGui::IsMousePosValid() ? vec(io.MousePos) : area.center();
+  const glm::vec2 mouse = ImGui::IsMousePosValid() ? vec(ImGui::GetIO().MousePos) : area_.center();
   for (std::size_t i = 0; i < views_.size() && !was_held; ++i) {
     if (views_[i].contains(mouse)) pointed_ = i;
   }

@@ -46,7 +46,9 @@ class Stage {
     std::int64_t last_step = -1;
   };
 
+  Pointer pointed_view() const;
   Pointer pointer_at(glm::vec2 mouse) const;
+  void follow_mouse(Tool* tool, bool flying);
   void steer(const Pointer& pointer, bool left_is_free, bool flying) const;
   const render::Trails* trails_of(const session::Track& track);
 

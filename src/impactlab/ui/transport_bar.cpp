@@ -35,8 +35,9 @@ std::string describe(const sim::Command& command) {
   if (const auto* grab = std::get_if<sim::Grab>(&command)) return "drag: " + grab->body;
   if (const auto* push = std::get_if<sim::Push>(&command)) return "push: " + push->body;
   if (const auto* removal = std::get_if<sim::Remove>(&command)) return "remove: " + removal->body;
-  const bool fires =
-      std::holds_alternative<sim::Shoot>(command) || std::holds_alternative<sim::Fire>(command);
+  const bool fires = std::holds_alternative<sim::Shoot>(command) ||
+                     std::holds_alternative<sim::ShootBullet>(command) ||
+                     std::holds_alternative<sim::Fire>(command);
   return fires ? "shot" : "";
 }
 

@@ -4,10 +4,12 @@
 #include <utility>
 
 #include "impactlab/files/errors.hpp"
+#include "impactlab/files/inputs.hpp"
 #include "impactlab/files/output_file.hpp"
 #include "impactlab/record/framing.hpp"
 #include "impactlab/ui/actions.hpp"
 #include "impactlab/ui/camera_control.hpp"
+#include "impactlab/ui/editor/editor.hpp"
 #include "impactlab/ui/file_dialog.hpp"
 #include "impactlab/ui/form.hpp"
 #include "impactlab/ui/frame_clock.hpp"
@@ -46,7 +48,7 @@ class Viewer {
     tools_.push_back(make_throw_tool(lab_, markup_));
     tools_.push_back(make_shoot_tool(lab_, markup_));
     tools_.push_back(make_push_tool(lab_, markup_));
-    tools_.push_back(make_move_tool(lab_, selection_, viewpoint_, markup_, notices_));
+    tools_.push_back(make_move_tool(lab_, editor_, selection_, markup_));
 
     panels_.push_back(make_scene_panel(lab_, form_, navigation_));
     panels_.push_back(make_parameters_panel(lab_, form_));
@@ -57,8 +59,7 @@ class Viewer {
     panels_.push_back(make_compare_panel(lab_, display_));
     panels_.push_back(make_sweep_panel(lab_, plots_, notices_));
     panels_.push_back(make_ballistics_panel(lab_, document_, markup_, plots_, form_, navigation_));
-    panels_.push_back(
-        make_edit_panel(lab_, document_, selection_, viewpoint_, form_, navigation_, notices_));
+    panels_.push_back(make_edit_panel(lab_, document_, editor_, selection_, form_));
     panels_.push_back(make_advice_panel(lab_, document_, selection_, notices_));
     panels_.push_back(make_replay_panel(lab_, document_, markup_, notices_));
     panels_.push_back(
@@ -104,9 +105,11 @@ class Viewer {
 
     const frame::Overlays defaults = record::overlays_of(scene);
     for (const frame::OverlaySwitch& overlay : frame::overlay_switches) {
-      display_.overlays.*overlay.flag =
-          preferences_.flag("overlay." + std::string(overlay.key), defaults.*overlay.flag) ||
-          (defaults.*overlay.flag && !scene.panel.overlays.empty());
+      // The user's own choices add to those that a scene names, unless it asks for none.
+      const bool usual = defaults.*overlay.flag;
+      const bool chosen = preferences_.flag("overlay." + std::string(overlay.key), usual);
+      const std::optional<scene::Texts>& named = scene.panel.overlays;
+      display_.overlays.*overlay.flag = named ? usual || (chosen && !named->empty()) : chosen;
     }
   }
 
@@ -257,6 +260,7 @@ class Viewer {
   Navigation navigation_;
   Plots plots_{preferences_};
   Form form_{lab_, navigation_};
+  Editor editor_{lab_, selection_, viewpoint_, navigation_, notices_};
 
   Window window_;  // before all that holds OpenGL objects
   Stage stage_{lab_, selection_, viewpoint_, display_, markup_, navigation_, notices_};
@@ -296,6 +300,7 @@ void run_viewer(const ViewerOptions& options) {
   Opened opened = open_source({options.scene, options.overrides}, options.compare,
                               {options.threads, frame_budget(preferences)});
   opened.session->paused = options.paused;
+  files::refuse_input(options.state_file);
 
   Viewer viewer(std::move(opened), std::move(preferences), settings_file, options.state_file);
   if (!settings_problem.empty()) viewer.notices().complain(settings_problem);

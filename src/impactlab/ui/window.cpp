@@ -30,17 +30,11 @@ constexpr double largest_side = 16'384;
       what, cause));
 }
 
-glm::ivec2 opening_size(const Preferences& preferences) {
-  glm::vec2 scale(1);
+glm::ivec2 fit_to_screen(glm::ivec2 size) {
   glm::ivec2 screen(static_cast<int>(largest_side));
-  if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
-    glfwGetMonitorContentScale(monitor, &scale.x, &scale.y);
+  if (GLFWmonitor* monitor = glfwGetPrimaryMonitor())
     glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &screen.x, &screen.y);
-  }
-  const glm::vec2 usual = glm::vec2(usual_size) * scale;
-  const glm::ivec2 wanted(preferences.number("window.width", usual.x, 1, largest_side),
-                          preferences.number("window.height", usual.y, 1, largest_side));
-  return glm::max(glm::min(wanted, screen), least_size);
+  return glm::max(glm::min(size, screen), least_size);
 }
 
 GLFWwindow* open_window(const Preferences& preferences) {
@@ -54,13 +48,21 @@ GLFWwindow* open_window(const Preferences& preferences) {
   glfwWindowHint(GLFW_MAXIMIZED, preferences.flag("window.maximized", false) ? 1 : 0);
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "impactlab");
   glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "impactlab");
-  const glm::ivec2 size = opening_size(preferences);
+  const glm::ivec2 stored(preferences.number("window.width", 0, 0, largest_side),
+                          preferences.number("window.height", 0, 0, largest_side));
+  const bool is_first_time = stored.x == 0 || stored.y == 0;
+  // GLFW scales the size only where it is counted in pixels, which under Wayland it is not.
+  glfwWindowHint(GLFW_SCALE_TO_MONITOR, is_first_time ? GLFW_TRUE : GLFW_FALSE);
+  glm::ivec2 size = fit_to_screen(is_first_time ? usual_size : stored);
   GLFWwindow* window = glfwCreateWindow(size.x, size.y, "Impact Lab", nullptr, nullptr);
   constexpr std::string_view no_opengl = "the viewer needs OpenGL 3.3, which this display lacks";
   if (window == nullptr) fail(no_opengl);
   glfwMakeContextCurrent(window);
   if (gladLoadGL(glfwGetProcAddress) == 0) fail(no_opengl);
   glfwSwapInterval(1);
+  glfwGetWindowSize(window, &size.x, &size.y);
+  if (const glm::ivec2 fitting = fit_to_screen(size); is_first_time && fitting != size)
+    glfwSetWindowSize(window, fitting.x, fitting.y);
   glfwSetWindowSizeLimits(window, least_size.x, least_size.y, GLFW_DONT_CARE, GLFW_DONT_CARE);
   return window;
 }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "impactlab/analysis/check/survey.hpp"
+#include "impactlab/scene/placing.hpp"
 
 namespace impactlab::analysis {
 namespace {
@@ -113,6 +114,46 @@ void check_loads(Survey& survey) {
   }
 }
 
+/// The shortest move that frees a body of all overlaps, and leaves it over whatever it was over.
+std::optional<glm::dvec3> way_out(const Survey& survey, const Survey::Touch& touch) {
+  constexpr int most_doublings = 12;
+  constexpr double tolerance = 5e-5;
+  const glm::dvec3& gravity = survey.scene().world.gravity;
+  const glm::dvec3 up = glm::length(gravity) > 0 ? -glm::normalize(gravity) : glm::dvec3(0, 1, 0);
+  const glm::dvec3 center = center_of(*touch.a);
+  // A body that is sunk in the floor may have its centre below that.
+  const glm::dvec3 top = center + up * reach(*touch.a, up);
+  const auto has_floor = [&](const glm::dvec3& from) {
+    return survey.cast(from, from - up * highest_drop, *touch.a).has_value();
+  };
+  const bool needs_floor = has_floor(top) || glm::dot(touch.normal, up) < -0.5;
+  const auto is_free = [&](const glm::dvec3& shift) {
+    return survey.is_clear(*touch.a, shift, least_overlap / 10);
+  };
+  const auto is_held = [&](const glm::dvec3& shift) {
+    return !needs_floor || has_floor(center + shift);
+  };
+  if (const glm::dvec3 straight = touch.normal * touch.depth;
+      is_free(straight) && is_held(straight))
+    return straight;
+
+  std::optional<glm::dvec3> best;
+  for (const glm::dvec3& way : {up, touch.normal, {1, 0, 0}, {-1, 0, 0}, {0, 0, 1}, {0, 0, -1}}) {
+    double blocked = 0;
+    double free = touch.depth;
+    int doublings = 0;
+    for (; doublings < most_doublings && !is_free(way * free); ++doublings)
+      blocked = std::exchange(free, 2 * free);
+    if (doublings == most_doublings) continue;
+    while (free - blocked > tolerance) {
+      const double middle = (blocked + free) / 2;
+      (is_free(way * middle) ? free : blocked) = middle;
+    }
+    if (is_held(way * free) && (!best || free < glm::length(*best))) best = way * free;
+  }
+  return best;
+}
+
 Finding describe_overlap(const Survey& survey, const Survey::Touch& touch, std::size_t others) {
   const scene::Body& body = survey.source(*touch.a);
   Finding finding{Pitfall::overlap, {touch.a->name(), touch.b->name()}};
@@ -125,8 +166,13 @@ Finding describe_overlap(const Survey& survey, const Survey::Touch& touch, std::
                               scene::leader_of(survey.scene(), body).name, touch.depth);
     return finding;
   }
-  const glm::dvec3 place =
-      glm::round((body.placement.position + touch.normal * touch.depth) * 1e4) / 1e4 + 0.0;
+  const std::optional<glm::dvec3> shift = way_out(survey, touch);
+  if (!shift) {
+    finding.fix =
+        fmt::format("There is no room for it nearby: change body.{}.position.", body.name);
+    return finding;
+  }
+  const glm::dvec3 place = scene::tidy(body.placement.position + *shift);
   finding.remedy = {{fmt::format("body.{}.position", body.name),
                      fmt::format("[{},{},{}]", place.x, place.y, place.z)}};
   finding.fix = fmt::format("Set {}={}.", finding.remedy[0].key, finding.remedy[0].value);

@@ -55,6 +55,37 @@ class FirstHit : public btCollisionWorld::ClosestRayResultCallback {
   std::function<bool(const sim::Entity&)> counts_;
 };
 
+/// Of an object that stands in for an entity, with all that the entity collides with but its
+/// copies.
+class DeepestOverlap : public btCollisionWorld::ContactResultCallback {
+ public:
+  DeepestOverlap(const btCollisionObject& object, const sim::Entity& entity)
+      : object_(object), entity_(entity) {}
+
+  bool needsCollision(btBroadphaseProxy* proxy) const override {
+    const sim::Entity& other =
+        sim::entity_of(*static_cast<btCollisionObject*>(proxy->m_clientObject));
+    return other.source != entity_.source && other.source->placed &&
+           entity_.body->checkCollideWith(other.body.get());
+  }
+
+  btScalar addSingleResult(btManifoldPoint& point, const btCollisionObjectWrapper* first,
+                           int /*part*/, int /*index*/, const btCollisionObjectWrapper* second,
+                           int /*other_part*/, int /*other_index*/) override {
+    const btCollisionObject* other =
+        (first->getCollisionObject() == &object_ ? second : first)->getCollisionObject();
+    depth = std::max<double>(
+        depth, -point.getDistance() - entity_.info->outset - sim::entity_of(*other).info->outset);
+    return 0;
+  }
+
+  double depth = 0;
+
+ private:
+  const btCollisionObject& object_;
+  const sim::Entity& entity_;
+};
+
 double farthest(const frame::Model& model, const glm::vec3& direction) {
   float most = -HUGE_VALF;
   for (const frame::Vertex& vertex : model.vertices) {
@@ -139,6 +170,20 @@ std::optional<double> Survey::thickness(const Hit& hit, double limit) const {
   // A ray that starts inside a solid may report its own start.
   if (glm::distance(back->point, behind) < slight_margin) return std::nullopt;
   return depth < slight_margin / 10 ? 0 : depth;
+}
+
+bool Survey::is_clear(const sim::Entity& entity, const glm::dvec3& shift, double depth) const {
+  for (const auto& copy : world().entities()) {
+    if (copy->source != entity.source) continue;
+    btCollisionObject moved;
+    moved.setCollisionShape(copy->body->getCollisionShape());
+    moved.setWorldTransform(btTransform(btQuaternion::getIdentity(), to_bullet(shift)) *
+                            copy->body->getWorldTransform());
+    DeepestOverlap overlap(moved, *copy);
+    world().bullet().contactTest(&moved, overlap);
+    if (overlap.depth > depth) return false;
+  }
+  return true;
 }
 
 bool Survey::is_new(Pitfall kind, const sim::Entity& first, const sim::Entity& second) {

@@ -52,6 +52,9 @@ class Survey {
   /// How thick a body is below a hit, if that is less than `limit`. A mesh has no thickness.
   std::optional<double> thickness(const Hit& hit, double limit) const;
 
+  /// Whether all copies of a body, moved by `shift`, would overlap no other body by over `depth`.
+  bool is_clear(const sim::Entity& entity, const glm::dvec3& shift, double depth) const;
+
   /// Keeps the first finding of each kind about each pair of the scene's bodies.
   bool is_new(Pitfall kind, const sim::Entity& first, const sim::Entity& second);
 

@@ -10,6 +10,7 @@
 #include "impactlab/exchange/import/joints.hpp"
 #include "impactlab/exchange/import/legal.hpp"
 #include "impactlab/files/errors.hpp"
+#include "impactlab/files/inputs.hpp"
 #include "impactlab/scene/validation.hpp"
 #include "impactlab/scene/writer.hpp"
 
@@ -249,6 +250,7 @@ class Importer {
 };
 
 std::string read_bytes(const std::filesystem::path& path) {
+  files::note_input(path);
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(path, error);
   if (error) throw std::runtime_error("cannot read the file: " + error.message());

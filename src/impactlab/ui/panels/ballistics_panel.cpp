@@ -82,7 +82,7 @@ class BallisticsPanel final : public Panel {
   void draw() override {
     const scene::Projectile* projectile = chosen();
     if (projectile == nullptr) {
-      paragraph("This scene has no projectiles. A [projectile.NAME] table in its file adds one.");
+      paragraph("This scene has no projectiles. The Edit page adds a gun.");
       if (button("Open the shooting range", {}, Emphasis::primary, -1))
         document_.open("ballistics");
       return;
@@ -140,7 +140,7 @@ class BallisticsPanel final : public Panel {
       draw_text({line.low, {right - em(4), line.high.y}}, 1, miss, color);
       draw_text({line.low, {right, line.high.y}}, 1, count, color);
     };
-    heading("This shot by");
+    heading("The next shot by");
     cells("Miss", "Forces", colors::muted);
     for (const auto& [rival, study] : report_->studies) {
       const UseFont font(rival.method == &projectile.method() ? Font::strong : Font::body);
@@ -148,6 +148,10 @@ class BallisticsPanel final : public Panel {
       tooltip("How near it passes the target, and how often it works out the forces");
       cells(format_length(study.miss), std::to_string(study.evaluations), colors::text);
     }
+    paragraph(
+        fmt::format("Each flies the whole way by one method, as aimed for {}. A shot whose method "
+                    "was switched in flight has no row here.",
+                    projectile.method().label));
   }
 
   void draw_errors() const {

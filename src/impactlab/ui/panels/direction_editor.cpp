@@ -134,8 +134,9 @@ void draw_lettering(Lab& lab, const Display& display, const Plots& plots) {
          "Switch the plot");
 
   bool fixed = video.overlays.has_value();
-  if (toggle("Keep overlays", fixed,
-             "Stores the overlays that are on now; otherwise a video takes those of the view")) {
+  if (toggle("Always these overlays", fixed,
+             "Saves the overlays that are on now with the scene, for all its videos. Otherwise a "
+             "video shows whichever are on when it is made.")) {
     video.overlays = fixed ? std::optional(record::keys_of(display.overlays)) : std::nullopt;
     commit(true, "Change the video's overlays");
   }
@@ -144,12 +145,14 @@ void draw_lettering(Lab& lab, const Display& display, const Plots& plots) {
 }  // namespace
 
 void DirectionEditor::add_shot() {
-  const double now = rounded(lab_.session().time());
+  const double now = rounded(lab_.session().destination());
+  bool is_new = false;
   edit(lab_, "Add a shot", [&](scene::Direction& direction) {
     std::vector<scene::Shot>& shots = direction.shots;
     auto shot = std::ranges::find_if(
         shots, [&](const scene::Shot& other) { return std::abs(other.at - now) < same_shot; });
-    if (shot == shots.end()) {
+    is_new = shot == shots.end();
+    if (is_new) {
       const auto later =
           std::ranges::find_if(shots, [&](const scene::Shot& other) { return other.at > now; });
       shot = shots.insert(later, {.name = unused_name(shots, "view"), .at = now});
@@ -158,7 +161,10 @@ void DirectionEditor::add_shot() {
     shot->follow = lab_.scene().find_body(viewpoint_.follow) != nullptr ? viewpoint_.follow : "";
     shot_ = shot->name;
   });
-  notices_.notify(fmt::format("Shot '{}' is this view, at {:g} s", shot_, now));
+  notices_.notify(
+      is_new ? fmt::format("Added shot '{}' at {:g} s", shot_, now)
+             : fmt::format("Shot '{}' at {:g} s is now this view; Ctrl+Z brings the old one back",
+                           shot_, now));
 }
 
 void DirectionEditor::draw_shots() {

@@ -7,6 +7,7 @@
 namespace impactlab::ui {
 
 class Document;
+class Editor;
 struct Display;
 class Form;
 class Lab;
@@ -33,9 +34,8 @@ std::unique_ptr<Panel> make_sweep_panel(Lab& lab, Plots& plots, Notices& notices
 std::unique_ptr<Panel> make_ballistics_panel(Lab& lab, Document& document, Markup& markup,
                                              Plots& plots, Form& form,
                                              const Navigation& navigation);
-std::unique_ptr<Panel> make_edit_panel(Lab& lab, Document& document, Selection& selection,
-                                       const Viewpoint& viewpoint, Form& form,
-                                       Navigation& navigation, Notices& notices);
+std::unique_ptr<Panel> make_edit_panel(const Lab& lab, Document& document, Editor& editor,
+                                       Selection& selection, Form& form);
 std::unique_ptr<Panel> make_advice_panel(Lab& lab, Document& document, Selection& selection,
                                          Notices& notices);
 std::unique_ptr<Panel> make_replay_panel(Lab& lab, Document& document, Markup& markup,

@@ -263,7 +263,9 @@ class SweepPanel final : public Panel {
     if (clicked) notices_.attempt([&] { open_run(*clicked); });
 
     if (button("Save table", "Every key and measure of the finished runs, as CSV")) {
-      csv_dialog_.show(FileDialog::Purpose::save, "Save the sweep", "sweep.csv", {".csv"});
+      const bool whole = sweep_->rows_done() == sweep_->plan().runs();
+      csv_dialog_.show(FileDialog::Purpose::save, "Save the sweep",
+                       whole ? "sweep.csv" : "sweep.partial.csv", {".csv"});
     }
     ImGui::SameLine();
     if (sweep_->has_ended()) {

@@ -9,8 +9,8 @@
 
 namespace impactlab::ui {
 
-/// Changes where the scene places a body as the mouse drags it: level, up and down with Shift, and
-/// turning about the vertical with Ctrl. A whole drag is one step of undo.
+/// Moves a body while the scene runs, as the mouse drags it: level, or up and down with Shift. A
+/// whole drag is one step of undo.
 class Mover {
  public:
   Mover(Lab& lab, Markup& markup) : lab_(lab), markup_(markup) {}
@@ -22,15 +22,10 @@ class Mover {
  private:
   struct Hold {
     std::string body;
-    scene::Placement start;
-    glm::vec3 grip;
-    float pixel_x;
-    bool lifts;
-    bool turns;
+    glm::dvec3 start;
+    Pointer press;
     std::string value;  ///< As last set.
   };
-
-  std::optional<glm::dvec3> wanted(const Pointer& pointer) const;
 
   Lab& lab_;
   Markup& markup_;

@@ -1,9 +1,11 @@
 #include <algorithm>
 
+#include "impactlab/scene/shot.hpp"
 #include "impactlab/ui/controls.hpp"
 #include "impactlab/ui/gui.hpp"
 #include "impactlab/ui/lab.hpp"
 #include "impactlab/ui/markup.hpp"
+#include "impactlab/ui/number_field.hpp"
 #include "impactlab/ui/tools/tools.hpp"
 #include "impactlab/ui/widgets.hpp"
 
@@ -29,7 +31,12 @@ class ShootTool final : public Tool {
       const glm::vec3 muzzle = camera.eye + (camera.right() - camera.up()) * beside;
       const glm::vec3 target =
           pointer.hit ? pointer.hit->point : pointer.ray.origin + reach * pointer.ray.direction;
-      lab_.apply(sim::Shoot{name_, muzzle, glm::normalize(target - muzzle)});
+      const glm::dvec3 direction = glm::normalize(target - muzzle);
+      if (name_.empty()) {
+        lab_.apply(sim::ShootBullet{muzzle, direction * speed_, grams_ / 1000});
+      } else {
+        lab_.apply(sim::Shoot{name_, muzzle, direction});
+      }
     }
     return pointer.released;
   }
@@ -40,21 +47,42 @@ class ShootTool final : public Tool {
       options.emplace_back(projectile.name);
     }
     if (std::ranges::count(options, name_) == 0) name_.clear();
-    if (options.size() == 1) {
-      text("Click to shoot a bullet.", colors::muted);
-      return;
-    }
     ImGui::AlignTextToFramePadding();
-    text("Click to shoot", colors::muted);
+    text(options.size() == 1 ? "Click to shoot a bullet" : "Click to shoot", colors::muted);
+    if (options.size() > 1) {
+      ImGui::SameLine();
+      const auto index = combo("Projectile", name_.empty() ? plain_bullet : name_, options, em(9));
+      if (index) name_ = *index == 0 ? "" : options[*index];
+    }
     ImGui::SameLine();
-    const auto index = combo("Projectile", name_.empty() ? plain_bullet : name_, options, em(11));
-    if (index) name_ = *index == 0 ? "" : options[*index];
+    if (name_.empty()) return draw_bullet();
+    const auto& own = *std::ranges::find(lab_.scene().projectiles, name_, &scene::Projectile::name);
+    text(fmt::format("of {} at {}", format_number(1000 * own.mass, "g"),
+                     format_number(scene::launch_speed(own), "m/s")),
+         colors::muted);
   }
 
  private:
+  void draw_bullet() {
+    const auto edit = [](std::string_view word, std::string_view name, double& value,
+                         const SliderRange& range) {
+      text(word, colors::muted);
+      ImGui::SameLine();
+      const NumberEdit typed =
+          number_field(name, value, {range, range.low / 100, range.high * 10, {}, em(6)});
+      if (typed.changed) value = typed.value;
+    };
+    edit("of", "Bullet mass", grams_, {1, 10'000, "g", true});
+    ImGui::SameLine();
+    edit("at", "Bullet speed", speed_, {10, 1000, "m/s", true});
+  }
+
   Lab& lab_;
   Markup& markup_;
   std::string name_;
+  // A pistol's.
+  double grams_ = 8;
+  double speed_ = 360;
 };
 
 }  // namespace

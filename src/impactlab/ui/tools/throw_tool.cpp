@@ -29,10 +29,15 @@ class ThrowTool final : public Tool {
     const glm::vec3 target =
         pointer.hit ? pointer.hit->point
                     : pointer.ray.origin + pointer.ray.direction * 2.0F * pointer.camera.distance();
-    const glm::dvec3 hand = hand_position(pointer);
-    const Lob aim = lob(glm::dvec3(target) - hand, speed_, lab_.frame().gravity);
+    const glm::dvec3 hand = hand_position(pointer, chosen_speed_.value_or(own_speed(*body)));
+    const glm::dvec3 way = glm::dvec3(target) - hand;
+    const double fuse = body->explosive ? body->explosive->fuse.value_or(HUGE_VAL) : HUGE_VAL;
+    const double speed = chosen_speed_.value_or(
+        std::max(own_speed(*body), speed_to_reach(way, lab_.frame().gravity, fuse)));
+    last_speed_ = speed;
+    const Lob aim = lob(way, speed, lab_.frame().gravity);
 
-    const double seconds = 3 * glm::distance(glm::dvec3(target), hand) / speed_;
+    const double seconds = 3 * glm::length(way) / speed;
     const Flight flight =
         predict_flight(lab_.frame(), hand, aim.velocity, body->linear_damping, seconds);
     const glm::vec3 color = to_srgb(aim.reaches ? colors::text : colors::changed);
@@ -64,28 +69,36 @@ class ThrowTool final : public Tool {
     text("at", colors::muted);
     ImGui::SameLine();
     const NumberEdit edit =
-        number_field("Throw speed", speed_, {{1, 500, "m/s", true}, 0.01, 10'000, {}, em(7.5F)});
-    if (edit.changed) speed_ = edit.value;
+        number_field("Throw speed", chosen_speed_.value_or(last_speed_),
+                     {{1, 500, "m/s", true},
+                      0.01,
+                      10'000,
+                      chosen_speed_ ? "" : "auto: " + format_number(std::round(last_speed_), "m/s"),
+                      em(7.5F)});
+    tooltip("With auto, as hard as it takes to get there before any fuse ends");
+    if (edit.changed) chosen_speed_ = edit.value;
+    if (edit.cleared) chosen_speed_.reset();
   }
 
  private:
-  /// The speed follows the body's own whenever that changes.
+  static double own_speed(const scene::Body& body) {
+    const double own = glm::length(body.launch_velocity());
+    return own > 0 ? own : usual_speed;
+  }
+
   const scene::Body* chosen() {
     const std::vector<std::string> names = throwables(lab_.scene());
     if (names.empty()) return nullptr;
     if (std::ranges::count(names, name_) == 0) name_ = names.front();
-    const scene::Body* body = lab_.scene().find_body(name_);
-    const double own = glm::length(body->launch_velocity());
-    if (std::exchange(own_speed_, own) != own) speed_ = own > 0 ? own : usual_speed;
-    return body;
+    return lab_.scene().find_body(name_);
   }
 
   /// In view and in the open, and near enough to the camera's target to reach it.
-  glm::vec3 hand_position(const Pointer& pointer) const {
+  glm::vec3 hand_position(const Pointer& pointer, double speed) const {
     const render::CameraRay ray =
         pointer.camera.ray(pointer.view_size * hand_on_screen, pointer.view_size);
     const float gravity = std::max(glm::length(lab_.frame().gravity), 1e-3F);
-    const float range = static_cast<float>(speed_ * speed_) / gravity;
+    const float range = static_cast<float>(speed * speed) / gravity;
     const float to_target = pointer.camera.distance();
     float distance = std::clamp(to_target - 0.6F * range, 0.3F * to_target, 0.8F * to_target);
     for (const frame::Body& body : lab_.frame().bodies) {
@@ -100,8 +113,8 @@ class ThrowTool final : public Tool {
   Lab& lab_;
   Markup& markup_;
   std::string name_;
-  double own_speed_ = -1;
-  double speed_ = usual_speed;
+  std::optional<double> chosen_speed_;
+  double last_speed_ = usual_speed;
 };
 
 }  // namespace

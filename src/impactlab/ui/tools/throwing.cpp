@@ -35,6 +35,14 @@ Lob lob(const glm::dvec3& way, double speed, const glm::dvec3& gravity) {
   return {glm::normalize(heading) * speed, reaches};
 }
 
+double speed_to_reach(const glm::dvec3& way, const glm::dvec3& gravity, double time) {
+  constexpr double strongest = 100;
+  // The slowest throw takes sqrt(2 d / g); a quicker one needs more speed.
+  const double slowest = std::sqrt(2 * glm::length(way) / std::max(glm::length(gravity), 1e-3));
+  const double flight = std::max(std::min(0.6 * slowest, 0.75 * time), 1e-3);
+  return std::min(glm::length(way / flight - gravity * flight / 2.0), strongest);
+}
+
 Flight predict_flight(const frame::Frame& frame, glm::dvec3 position, glm::dvec3 velocity,
                       double damping, double longest_time) {
   constexpr int stretches = 48;

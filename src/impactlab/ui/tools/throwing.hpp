@@ -21,6 +21,9 @@ struct Lob {
 /// farthest in that direction.
 Lob lob(const glm::dvec3& way, double speed, const glm::dvec3& gravity);
 
+/// A speed whose `lob` covers `way` with ease, and well within `time`. It is at most 100 m/s.
+double speed_to_reach(const glm::dvec3& way, const glm::dvec3& gravity, double time);
+
 struct Flight {
   std::vector<glm::vec3> points;
   std::optional<Hit> hit;

@@ -7,18 +7,17 @@
 
 namespace impactlab::ui {
 
+class Editor;
 class Lab;
-class Notices;
 class Selection;
-struct Viewpoint;
 
 // Each is defined in the file of its name.
 std::unique_ptr<Tool> make_drag_tool(Lab& lab, Markup& markup);
 std::unique_ptr<Tool> make_throw_tool(Lab& lab, Markup& markup);
 std::unique_ptr<Tool> make_shoot_tool(Lab& lab, Markup& markup);
 std::unique_ptr<Tool> make_push_tool(Lab& lab, Markup& markup);
-std::unique_ptr<Tool> make_move_tool(Lab& lab, const Selection& selection,
-                                     const Viewpoint& viewpoint, Markup& markup, Notices& notices);
+std::unique_ptr<Tool> make_move_tool(Lab& lab, Editor& editor, Selection& selection,
+                                     Markup& markup);
 
 /// Whether the button was let go where it went down.
 inline bool is_click(const Pointer& pointer) {
