@@ -52,12 +52,22 @@ inline Wide operator-(const Wide& a, const Wide& b) {
 inline Wide operator*(const Wide& a, const Wide& b) {
   return each_register([](const Register& x, const Register& y) { return x * y; }, a, b);
 }
+#if XSIMD_WITH_SSE2
 inline Wide operator/(const Wide& a, const Wide& b) {
   return each_register([](const Register& x, const Register& y) { return x / y; }, a, b);
 }
 inline Wide root(const Wide& a) {
   return each_register([](const Register& x) { return xsimd::sqrt(x); }, a);
 }
+#else
+// On NEON, xsimd only approximates these.
+inline Wide operator/(const Wide& a, const Wide& b) {
+  return each_register([](const Register& x, const Register& y) { return vdivq_f32(x, y); }, a, b);
+}
+inline Wide root(const Wide& a) {
+  return each_register([](const Register& x) { return vsqrtq_f32(x); }, a);
+}
+#endif
 inline Wide if_greater(const Wide& a, const Wide& b, const Wide& yes, const Wide& no) {
   return each_register([](const Register& x, const Register& y, const Register& p,
                           const Register& q) { return xsimd::select(x > y, p, q); },
