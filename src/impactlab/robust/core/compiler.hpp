@@ -2,7 +2,8 @@
 
 // Hints that make the code faster and never change what it does. Other compilers go without them.
 
-#if defined(__GNUC__) || defined(__clang__)
+// Under GCC's address sanitizer, a flattened kernel takes many minutes and gigabytes to compile.
+#if (defined(__GNUC__) || defined(__clang__)) && !defined(__SANITIZE_ADDRESS__)
 #define ROBUST_PRAGMA(text) _Pragma(#text)
 /// Before a function: inlines all that it calls.
 #define ROBUST_FLATTEN [[gnu::flatten]]
