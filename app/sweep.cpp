@@ -65,6 +65,7 @@ bool report_gaps(const analysis::Sweep& sweep) {
 void warn_of_idle_axes(const analysis::SweepPlan& plan) {
   const std::vector<scene::Override> first = plan.overrides(0);
   std::vector<std::string> idle;
+  idle.reserve(first.size());
   for (const scene::Override& change : first) idle.push_back(change.key);
   for (const std::vector<scene::Override>& changes : {first, plan.overrides(plan.runs() - 1)}) {
     scene::Scene scene = plan.scene;

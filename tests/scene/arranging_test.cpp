@@ -51,8 +51,9 @@ TEST(Arranging, EveryShapeScalesAndKeepsItsUnderside) {
   for (const char* shape :
        {"shape = 'sphere'", "shape = 'capsule'", "shape = 'cylinder'", "shape = 'box'",
         "shape = 'hull'\npoints = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]",
-        "shape = 'mesh'\nvertices = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]\n"
-        "triangles = [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]",
+        R"(shape = 'mesh'
+           vertices = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]
+           triangles = [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]])",
         "shape = 'compound'\nparts = [{ position = [2, 0, 0] }, { shape = 'sphere' }]"}) {
     const Scene before =
         parse(std::string("[body.gate]\nposition = [1, 3, 0]\nrotation = [0, 0, 30]\n") + shape);

@@ -65,7 +65,8 @@ void Checkpoints::stop() {
 std::unique_ptr<Player> Checkpoints::remove_latest(double time,
                                                    std::span<const Player* const> spared) {
   for (auto player = parked_.end(); player != parked_.begin();) {
-    if ((*--player)->has_passed(time) || std::ranges::count(spared, player->get()) > 0) continue;
+    --player;
+    if ((*player)->has_passed(time) || std::ranges::count(spared, player->get()) > 0) continue;
     std::unique_ptr<Player> found = std::move(*player);
     parked_.erase(player);
     return found;
