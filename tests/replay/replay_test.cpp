@@ -15,7 +15,7 @@ namespace {
 
 using testing::HasSubstr;
 
-/// A scene with every kind of record, and a run of it with every kind of command.
+/// A scene with every kind of record, and a run of it with every command of the first format.
 Recording busy_run(const std::vector<scene::Override>& overrides = {}) {
   const auto file = test::source_folder() / "tests/fixtures/every_record.toml";
   Recording run{.scene = scene::load(file.string(), overrides)};
@@ -31,7 +31,6 @@ Recording busy_run(const std::vector<scene::Override>& overrides = {}) {
                                            sim::SetStepLength{0},
                                            sim::Fire{"shot"},
                                            sim::Shoot{"", {5, 3, 5}, {0, -1, 0}},
-                                           sim::ShootBullet{{5, 3, 5}, {0, -300, 0}, 0.01},
                                            sim::Shatter{"pane"},
                                            sim::Detonate{"bomb"}};
   for (const sim::Command& command : commands)
@@ -129,7 +128,9 @@ class ReplayTest : public testing::Test {
 };
 
 TEST_F(ReplayTest, HoldsEveryFrameAsItWasSimulated) {
-  const Recording run = busy_run();
+  Recording run = busy_run();
+  run.commands.insert(run.commands.end() - 1,
+                      {run.steps - 2, 0, sim::ShootBullet{{5, 3, 5}, {0, -300, 0}, 0.01}});
   saved(run);
   const Replay replay(path);
   const std::vector<frame::Frame> live = frames_of(run);
