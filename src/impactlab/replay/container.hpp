@@ -13,7 +13,7 @@
 /// The layout of a replay file, which docs/replays.md describes.
 namespace impactlab::replay::replay_format {
 
-inline constexpr std::uint32_t current_version = 2;
+inline constexpr std::uint32_t current_version = 3;
 
 /// As in PNG, the odd bytes show a transfer that changed line ends or dropped the eighth bit.
 inline constexpr std::string_view signature{"\x89ILR\r\n\x1a\n"};
