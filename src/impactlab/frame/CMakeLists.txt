@@ -1,1 +1,1 @@
-impactlab_module(frame PUBLIC glm::glm)
+impactlab_module(frame PUBLIC glm::glm PRIVATE PkgConfig::stb)

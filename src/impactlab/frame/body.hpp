@@ -1,6 +1,7 @@
 #pragma once
 
 #include <glm/gtc/quaternion.hpp>
+#include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 
 #include <cstdint>
@@ -8,6 +9,8 @@
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "impactlab/frame/art.hpp"
 
 namespace impactlab::frame {
 
@@ -53,6 +56,10 @@ struct Model {
   std::vector<Vertex> outline;         ///< The collision shape's edges, two vertices to a line.
   glm::vec3 low{0};                    ///< The bounding box.
   glm::vec3 high{0};
+  // A mesh file's art. Each list is empty unless the file has some.
+  std::vector<glm::vec2> uvs;     ///< One for each vertex; (0, 0) is an image's top left corner.
+  std::vector<glm::vec4> colors;  ///< One for each vertex, linear; they multiply the base colour.
+  std::vector<Section> sections;  ///< They cover `indices`, in order.
 };
 
 struct Look {

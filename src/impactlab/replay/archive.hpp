@@ -59,8 +59,8 @@ using Shared = std::vector<std::shared_ptr<const T>>;
 
 /// Records that many frames share. They are stored once and referred to by number.
 template <template <class> class Shelf>
-using Shelves =
-    std::tuple<Shelf<frame::Model>, Shelf<frame::BodyInfo>, Shelf<frame::ProjectileInfo>>;
+using Shelves = std::tuple<Shelf<frame::Image>, Shelf<frame::PbrMaterial>, Shelf<frame::Model>,
+                           Shelf<frame::BodyInfo>, Shelf<frame::ProjectileInfo>>;
 
 template <class T>
 class Numbering {
@@ -150,6 +150,15 @@ class Encoder : public Numbers<Encoder> {
     u32(std::get<Numbering<T>>(*shelves_).number_of(item));
   }
 
+  /// A shared record that may be null. It is written in place the first time.
+  template <class T>
+  void shared_in_place(const std::shared_ptr<const T>& item) {
+    flags(item != nullptr);
+    if (!item) return;
+    shared(item);
+    if (!std::exchange(std::get<Numbering<T>>(*shelves_).fresh, {}).empty()) transfer(*this, *item);
+  }
+
   /// Writes the shared records that have been referred to since the last call.
   template <class T>
   void shelf() {
@@ -226,6 +235,22 @@ class Decoder : public Numbers<Decoder> {
   void shared(std::shared_ptr<const T>& item) {
     const auto& known = std::get<Shared<T>>(*shelves_);
     const std::size_t number = count();
+    require(number < known.size(), "a record refers to one that is missing");
+    item = known[number];
+  }
+
+  template <class T>
+  void shared_in_place(std::shared_ptr<const T>& item) {
+    bool present = false;
+    flags(present);
+    if (!present) return;
+    auto& known = std::get<Shared<T>>(*shelves_);
+    const std::size_t number = count();
+    if (number == known.size()) {
+      auto fresh = std::make_shared<T>();
+      transfer(*this, *fresh);
+      known.push_back(std::move(fresh));
+    }
     require(number < known.size(), "a record refers to one that is missing");
     item = known[number];
   }

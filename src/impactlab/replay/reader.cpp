@@ -45,8 +45,21 @@ struct Place {
   SharedPlace resting;
 };
 
+bool has_whole_art(const frame::Model& model) {
+  const auto fits = [&](const auto& list) {
+    return list.empty() || list.size() == model.vertices.size();
+  };
+  std::size_t next = 0;
+  for (const frame::Section& section : model.sections) {
+    if (section.first_index != next || section.index_count % 3 != 0) return false;
+    next += section.index_count;
+  }
+  return fits(model.uvs) && fits(model.colors) &&
+         (model.sections.empty() || next == model.indices.size());
+}
+
 bool is_drawable(const frame::Model& model) {
-  return model.indices.size() % 3 == 0 && model.outline.size() % 2 == 0 &&
+  return has_whole_art(model) && model.indices.size() % 3 == 0 && model.outline.size() % 2 == 0 &&
          std::ranges::all_of(model.indices,
                              [&](std::uint32_t index) { return index < model.vertices.size(); });
 }

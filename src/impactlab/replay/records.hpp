@@ -24,11 +24,42 @@ void transfer(auto& file, Is<frame::Vertex> auto& vertex) {
   file.flags(vertex.fractured);
 }
 
+void transfer(auto& file, Is<frame::Image> auto& image) {
+  file.text(image.name, image.bytes);
+}
+
+void transfer(auto& file, Is<frame::Texture> auto& texture) {
+  using enum frame::Wrap;
+  file.shared_in_place(texture.image);
+  file.choice(texture.wrap_u, {repeat, clamp, mirror});
+  file.choice(texture.wrap_v, {repeat, clamp, mirror});
+  file.flags(texture.nearest);
+}
+
+void transfer(auto& file, Is<frame::PbrMaterial> auto& material) {
+  using enum frame::AlphaMode;
+  file.text(material.name);
+  file.f32(material.base_color, material.metallic, material.roughness, material.emissive,
+           material.normal_scale, material.occlusion_strength, material.alpha_cutoff);
+  for (auto* texture : frame::textures_of(material)) transfer(file, *texture);
+  file.choice(material.alpha_mode, {opaque, mask, blend});
+  file.flags(material.double_sided);
+}
+
+void transfer(auto& file, Is<frame::Section> auto& section) {
+  file.u32(section.first_index, section.index_count);
+  file.shared_in_place(section.material);
+}
+
 void transfer(auto& file, Is<frame::Model> auto& model) {
   file.list(model.vertices);
   file.list(model.indices, [&](auto& index) { file.u32(index); });
   file.list(model.outline);
   file.f32(model.low, model.high);
+  if (file.version() < 3) return;
+  file.list(model.uvs, [&](auto& uv) { file.f32(uv.x, uv.y); });
+  file.list(model.colors, [&](auto& color) { file.f32(color); });
+  file.list(model.sections);
 }
 
 void transfer(auto& file, Is<frame::Look> auto& look) {
