@@ -76,6 +76,10 @@ auto fields(const frame::Projectile& p) {
 auto fields(const frame::Contact& c) {
   return std::tuple(c.point, c.normal, c.depth, c.force, c.a, c.b);
 }
+auto fields(const frame::Impact& i) {
+  return std::tuple(i.time, i.a, i.b, i.material_a, i.material_b, i.point, i.normal,
+                    i.closing_speed, i.parting_speed, i.sliding_speed, i.impulse);
+}
 auto fields(const frame::Ray& r) {
   return std::tuple(r.name, r.from, r.to, r.body);
 }
@@ -183,6 +187,22 @@ TEST_F(ReplayTest, FastStepsKeepSixtyFramesASecondAndEveryEvent) {
     EXPECT_EQ(events, again.events().size());
     EXPECT_LE(replay.frame_count(), 120 * replay.duration() + static_cast<double>(events) + 2);
   }
+}
+
+TEST_F(ReplayTest, FramesThatAreLeftOutHandOnTheirImpacts) {
+  const Recording run = busy_run({{"world.step_hz", "1000"}});
+  saved(run);
+  const Replay replay(path);
+  std::vector<frame::Impact> live;
+  for (const frame::Frame& frame : frames_of(run))
+    live.insert(live.end(), frame.impacts.begin(), frame.impacts.end());
+  std::vector<frame::Impact> stored;
+  for (std::size_t index = 0; index < replay.frame_count(); ++index) {
+    const auto frame = replay.frame(index);
+    stored.insert(stored.end(), frame->impacts.begin(), frame->impacts.end());
+  }
+  EXPECT_GE(live.size(), 2U);
+  EXPECT_TRUE(same(stored, live));
 }
 
 TEST_F(ReplayTest, AnyMomentOfALongRunLiesOnItsPath) {

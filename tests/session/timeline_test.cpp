@@ -37,6 +37,22 @@ TEST(Timeline, CountsReplacedAndCutFramesOnce) {
   EXPECT_EQ(timeline.bytes(), 3 * one);
 }
 
+TEST(Timeline, KeepsTheImpactsOfFramesThatThinOut) {
+  Timeline timeline(200'000);
+  const auto put = [&](int step) {
+    frame::Frame frame = *frame_at(step);
+    if (step % 10 == 3) frame.impacts.push_back({.time = frame.time - 0.005, .closing_speed = 1});
+    timeline.put(std::make_shared<const frame::Frame>(std::move(frame)));
+  };
+  for (int step = 0; step <= 2000; ++step) put(step);
+  ASSERT_LT(timeline.frames().size(), 200U);
+  put(503);
+  EXPECT_EQ(timeline.impacts(0, 20).size(), 200U);
+  EXPECT_EQ(timeline.impacts(5, 6).size(), 10U);
+  timeline.cut(5.03);
+  EXPECT_EQ(timeline.impacts(0, 20).size(), 51U);
+}
+
 TEST(Timeline, ThinsOlderFramesEvenlyWithinItsBudget) {
   constexpr std::size_t budget = 500'000;
   constexpr int steps = 20'000;

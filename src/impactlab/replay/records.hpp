@@ -62,9 +62,13 @@ void transfer(auto& file, Is<frame::Model> auto& model) {
   file.list(model.sections);
 }
 
-void transfer(auto& file, Is<frame::Look> auto& look) {
+void transfer(auto& file, Is<frame::Material> auto& material) {
   using enum frame::Material;
-  file.choice(look.material, {plastic, wood, concrete, brick, metal, rubber, grenade, glass, grid});
+  file.choice(material, {plastic, wood, concrete, brick, metal, rubber, grenade, glass, grid});
+}
+
+void transfer(auto& file, Is<frame::Look> auto& look) {
+  transfer(file, look.material);
   file.optional(look.color, [&](auto& color) { file.f32(color); });
   transfer(file, look.pattern);
   file.flags(look.trail);
@@ -121,6 +125,15 @@ void transfer(auto& file, Is<frame::Contact> auto& contact) {
   file.f32(contact.point, contact.normal, contact.depth, contact.force);
 }
 
+void transfer(auto& file, Is<frame::Impact> auto& impact) {
+  file.f64(impact.time);
+  file.u32(impact.a, impact.b);
+  transfer(file, impact.material_a);
+  transfer(file, impact.material_b);
+  file.f32(impact.point, impact.normal, impact.closing_speed, impact.parting_speed,
+           impact.sliding_speed, impact.impulse);
+}
+
 void transfer(auto& file, Is<frame::Ray> auto& ray) {
   file.text(ray.name);
   file.f32(ray.from, ray.to);
@@ -169,6 +182,7 @@ void transfer(auto& file, Is<frame::Frame> auto& frame) {
   file.list(frame.joints);
   file.list(frame.projectiles);
   file.list(frame.contacts);
+  if (file.version() >= 3) file.list(frame.impacts);
   file.list(frame.rays);
   file.list(frame.blasts);
   transfer(file, frame.metrics);

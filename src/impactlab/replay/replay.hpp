@@ -75,7 +75,7 @@ class Replay {
   const std::vector<CameraSample>& camera_path() const;
   std::optional<CameraSample> camera_at(double time) const;
 
-  /// At least 1. A stored frame holds the events since the stored frame before it.
+  /// At least 1. A stored frame holds the events and impacts since the stored frame before it.
   std::size_t frame_count() const;
   double frame_time(std::size_t index) const;
   /// The first frame at or after `time`, or else the last.

@@ -32,6 +32,9 @@ class ReplayWriter::State {
     if (frame.step > 0 &&
         (latest_.step == 0 || !latest_.events.empty() || frame.time - kept_at_ > longest_gap)) {
       keep_latest();
+    } else {
+      skipped_impacts_.insert(skipped_impacts_.end(), latest_.impacts.begin(),
+                              latest_.impacts.end());
     }
     index_.hashes.push_back(simulation.hash());
     set_latest(simulation, frame);
@@ -75,6 +78,9 @@ class ReplayWriter::State {
   }
 
   void keep_latest() {
+    latest_.impacts.insert(latest_.impacts.begin(), skipped_impacts_.begin(),
+                           skipped_impacts_.end());
+    skipped_impacts_.clear();
     const auto& backdrop = latest_.bodies.backdrop();
     const SharingEntry sharing{
         latest_.step,
@@ -112,6 +118,7 @@ class ReplayWriter::State {
   SharedList resting_;
   Index index_;
   frame::Frame latest_;  ///< Whether it is needed shows only when the next one arrives.
+  std::vector<frame::Impact> skipped_impacts_;  ///< Of the frames left out since the last kept.
   std::int64_t next_step_ = 0;
   std::size_t events_kept_ = 0;
   double kept_at_ = 0;

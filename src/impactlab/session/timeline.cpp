@@ -11,6 +11,7 @@ constexpr std::size_t headroom_divisor = 8;
 /// The frames around the focus may take one part in this many of the budget.
 constexpr std::size_t focus_divisor = 4;
 constexpr std::size_t always_kept = 2;
+constexpr std::size_t impacts_divisor = 4;
 
 template <class Item>
 std::size_t bytes_of(const std::vector<Item>& items) {
@@ -22,7 +23,7 @@ std::size_t bytes_of(const frame::Frame& frame) {
   constexpr std::size_t bookkeeping = 128;
   return sizeof frame + bookkeeping + frame.bodies.own().size_bytes() + bytes_of(frame.joints) +
          bytes_of(frame.projectiles) + bytes_of(frame.contacts) + bytes_of(frame.rays) +
-         bytes_of(frame.blasts) + bytes_of(frame.events);
+         bytes_of(frame.blasts) + bytes_of(frame.events) + bytes_of(frame.impacts);
 }
 
 /// Where each part is that a frame may share with others, and its bytes.
@@ -57,7 +58,23 @@ std::size_t Timeline::share_of(const frame::Frame& frame) const {
   return sum;
 }
 
+void Timeline::keep_impacts(const frame::Frame& frame) {
+  impacts_.insert(impacts_.end(), frame.impacts.begin(), frame.impacts.end());
+  if (impacts_.empty() || std::span(impacts_).size_bytes() <= budget_ / impacts_divisor) return;
+  std::vector<float> energies(impacts_.size());
+  std::ranges::transform(impacts_, energies.begin(), &frame::Impact::energy);
+  const auto median = energies.begin() + std::ssize(energies) / 2;
+  std::ranges::nth_element(energies, median);
+  std::erase_if(impacts_, [&](const frame::Impact& impact) { return impact.energy() <= *median; });
+}
+
+std::span<const frame::Impact> Timeline::impacts(double from, double to) const {
+  const auto first = std::ranges::lower_bound(impacts_, from, {}, &frame::Impact::time);
+  return {first, std::ranges::lower_bound(first, impacts_.end(), to, {}, &frame::Impact::time)};
+}
+
 void Timeline::put(FramePointer frame) {
+  if (frames_.empty() || frame->step > last().step) keep_impacts(*frame);
   count_in(*frame);
   const auto place = std::ranges::partition_point(
       frames_, [&](const FramePointer& stored) { return stored->step < frame->step; });
@@ -75,6 +92,7 @@ void Timeline::cut(double time) {
     count_out(last());
     frames_.pop_back();
   }
+  while (!impacts_.empty() && impacts_.back().time >= last().time) impacts_.pop_back();
 }
 
 void Timeline::set_budget(std::size_t bytes) {

@@ -35,6 +35,10 @@ class Timeline {
   std::span<const FramePointer> frames() const { return frames_; }
   std::size_t bytes() const { return bytes_; }
 
+  /// Those from `from` up to but not at `to`, in order of time, including those of frames that have
+  /// thinned out. Only if they alone outgrow a quarter of the budget are the faintest forgotten.
+  std::span<const frame::Impact> impacts(double from, double to) const;
+
   // These need at least one frame.
 
   const frame::Frame& last() const { return *frames_.back(); }
@@ -51,8 +55,10 @@ class Timeline {
   /// With its part of what it shares.
   std::size_t share_of(const frame::Frame& frame) const;
   void thin();
+  void keep_impacts(const frame::Frame& frame);
 
   std::vector<FramePointer> frames_;
+  std::vector<frame::Impact> impacts_;
   std::unordered_map<const void*, std::size_t> users_;  ///< Of each part that frames share.
   std::size_t budget_;
   std::size_t bytes_ = 0;

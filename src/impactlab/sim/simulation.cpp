@@ -8,6 +8,7 @@
 #include "impactlab/sim/behaviour.hpp"
 #include "impactlab/sim/diagnostics.hpp"
 #include "impactlab/sim/ignored_command.hpp"
+#include "impactlab/sim/impact_finder.hpp"
 #include "impactlab/sim/state_hash.hpp"
 #include "impactlab/sim/stopwatch.hpp"
 #include "impactlab/sim/world.hpp"
@@ -33,6 +34,7 @@ void change_scene(scene::Scene& scene, const SetParameter& change) {
 Simulation::Simulation(scene::Scene scene, int threads)
     : world_(std::make_unique<World>(std::move(scene), threads)),
       diagnostics_(std::make_unique<Diagnostics>(*world_)),
+      impact_finder_(std::make_unique<ImpactFinder>()),
       hash_(std::make_unique<StateHash>()),
       schedule_(world_->scene.actions) {
   for (const auto make : {make_body_commands, make_kinematics, make_hand, make_demolition,
@@ -88,6 +90,7 @@ void Simulation::step() {
     const Stopwatch watch(behaviours_ms);
     for (const auto& behaviour : behaviours_) behaviour->before_step(length);
   }
+  impact_finder_->before_step(*world_);
   {
     const Stopwatch watch(engine_ms);
     timing_ = world_->engine.step(length);
@@ -96,6 +99,7 @@ void Simulation::step() {
   // Not timed: a game would not do it.
   world_->activity.notice_woken();
   diagnostics_->observe(length);
+  impact_finder_->after_step(*world_, length);
   {
     const Stopwatch watch(behaviours_ms);
     for (const auto& behaviour : behaviours_) behaviour->after_step(length);
@@ -140,6 +144,10 @@ const std::vector<frame::Event>& Simulation::events() const {
   return world_->events;
 }
 
+const std::vector<frame::Impact>& Simulation::impacts() const {
+  return impact_finder_->impacts();
+}
+
 const std::vector<std::string>& Simulation::warnings() const {
   return world_->warnings;
 }
@@ -149,6 +157,7 @@ frame::Frame Simulation::frame() const {
       .step = steps(), .time = time(), .gravity = scene().world.gravity, .timing = timing_};
   frame.events.assign(events().begin() + static_cast<std::ptrdiff_t>(first_recent_event_),
                       events().end());
+  frame.impacts = impacts();
   diagnostics_->report(frame);
   frame.metrics.over_budget = world_->engine.over_budget();
   for (const auto& behaviour : behaviours_) behaviour->report(frame);

@@ -13,6 +13,7 @@ namespace impactlab::sim {
 
 class Behaviour;
 class Diagnostics;
+class ImpactFinder;
 class StateHash;
 class World;
 
@@ -48,6 +49,9 @@ class Simulation {
   const std::vector<TimedCommand>& commands() const { return commands_; }
   /// Every event so far.
   const std::vector<frame::Event>& events() const;
+  /// The collisions of the last step, as in its frame. They are found even where contacts are
+  /// skipped.
+  const std::vector<frame::Impact>& impacts() const;
 
   /// A line for each command or action so far that could not be carried out.
   const std::vector<std::string>& warnings() const;
@@ -72,6 +76,7 @@ class Simulation {
   std::unique_ptr<World> world_;
   std::vector<std::unique_ptr<Behaviour>> behaviours_;
   std::unique_ptr<Diagnostics> diagnostics_;
+  std::unique_ptr<ImpactFinder> impact_finder_;
   std::unique_ptr<StateHash> hash_;
   std::vector<TimedCommand> commands_;
   ActionSchedule schedule_;
