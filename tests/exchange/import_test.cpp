@@ -146,7 +146,7 @@ TEST_F(Import, ListsWhatItLeavesOutOrChanges) {
   const Imported imported = read(game.save());
   for (const char* line :
        {"'floor': its endless plane became a box", "'cone': its cone became a hull",
-        "'player': its linear and angular factors",
+
         "'player': its restitution was brought within 0 to 1", "no gear joints", "'goal': left out",
         "a height field"}) {
     EXPECT_THAT(imported.left_out, Contains(HasSubstr(line)));

@@ -43,6 +43,7 @@ TEST(CopyAsCpp, AWorldNamesTheCuresThatAreOff) {
 
 TEST(CopyAsCpp, EverySnippetCompilesWherePasted) {
   std::string source =
+      "#include <BulletCollision/CollisionShapes/btHeightfieldTerrainShape.h>\n"
       "#include <btBulletDynamicsCommon.h>\n#include <impactlab/robust/body.hpp>\n#include "
       "<impactlab/robust/world.hpp>\n";
   for (const std::string profile : {"recipe", "robust"}) {

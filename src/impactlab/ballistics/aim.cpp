@@ -104,7 +104,7 @@ class Reach {
 
   const Gun& gun_;
   double speed_;
-  Target target_;
+  const Target& target_;
   dvec3 direction_;
   bool true_step_ = false;
 };
@@ -272,7 +272,8 @@ Solution aim(const Gun& gun, double speed, const Target& target, Arc arc) {
 
 Solution aim_in_vacuum(const Gun& gun, double speed, const Target& target, Arc arc) {
   check(gun, speed);
-  if (target.velocity == dvec3(0)) return aim_parabola(gun, speed, target.position, arc);
+  if (target.is_steady() && target.velocity == dvec3(0))
+    return aim_parabola(gun, speed, target.position, arc);
   // A moving target makes it a quartic, which the search solves as well as any formula.
   const Gun ideal{gun.position, {.gravity = gun.forces.gravity}, &exact_method(), 1.0 / 240};
   return aim(ideal, speed, target, arc);

@@ -22,12 +22,18 @@ struct Gun {
   bool operator==(const Gun&) const = default;
 };
 
-/// A point that moves steadily. `position` is where it is at the time of the shot.
+/// A moving point. `position` is where it is at the time of the shot.
 struct Target {
   glm::dvec3 position{0};
   glm::dvec3 velocity{0};
+  glm::dvec3 acceleration{0};
+  /// For any other motion, in place of `velocity` and `acceleration`: where it is after each `step`
+  /// of time, in seconds. From the last of these it flies straight on.
+  std::vector<glm::dvec3> path{};
+  double step = 1.0 / 60;
 
-  glm::dvec3 after(double seconds) const { return position + seconds * velocity; }
+  glm::dvec3 after(double seconds) const;
+  bool is_steady() const { return path.empty() && acceleration == glm::dvec3(0); }
   bool operator==(const Target&) const = default;
 };
 

@@ -118,6 +118,37 @@ void describe_contact(Body& body, Fields& fields) {
               .fallback = 0.04});
 }
 
+void describe_freedom(Body& body, Fields& fields) {
+  const bool dynamic = body.type == BodyType::dynamic;
+  fields.add(body.surface_velocity,
+             {.key = "surface_velocity",
+              .unit = "m/s",
+              .help = "Makes a conveyor of a static or kinematic body: its surface moves so, in "
+                      "the world's axes, while the body stays.",
+              .range = {-1e3, 1e3},
+              .slider = {-5, 5},
+              .live = true,
+              .used = !dynamic});
+  describe(body.filter, dynamic, fields);
+  fields.add(body.linear_factor,
+             {.key = "linear_factor",
+              .help = "Multiplies forces and impulses along the world's axes: [1, 1, 0] keeps it "
+                      "in a plane. A velocity that it is given stays.",
+              .range = {0, 100},
+              .slider = {0, 1},
+              .live = true,
+              .used = dynamic || body.breakable,
+              .uniform = true});
+  fields.add(body.angular_factor,
+             {.key = "angular_factor",
+              .help = "Multiplies torques about the world's axes: [0, 1, 0] keeps it upright.",
+              .range = {0, 100},
+              .slider = {0, 1},
+              .live = true,
+              .used = dynamic || body.breakable,
+              .uniform = true});
+}
+
 void describe_tuning(Body& body, Fields& fields) {
   const bool dynamic = body.type == BodyType::dynamic;
   fields.add(body.linear_damping, {.key = "linear_damping",
@@ -171,8 +202,27 @@ glm::dvec3 Body::launch_velocity() const {
   return speed && length > 0 ? velocity * (*speed / length) : velocity;
 }
 
+void describe(BodyDrag& drag, Fields& fields) {
+  fields.add(drag.cd, {.key = "cd",
+                       .help = "The drag coefficient: 0.47 for a sphere, 1.05 for a cube.",
+                       .range = {0, 1e3},
+                       .slider = {0, 3},
+                       .live = true});
+  fields.add(drag.area,
+             {.key = "area",
+              .unit = "m²",
+              .help = "The area that meets the air. By default a quarter of its surface, "
+                      "which is a convex body's mean over all directions.",
+              .range = {0, 1e9},
+              .slider = {0.001, 50},
+              .logarithmic = true,
+              .live = true,
+              .fallback = 1,
+              .unset = "its own"});
+}
+
 void describe(Body& body, Fields& fields) {
-  fields.values.reserve(48);
+  fields.values.reserve(56);
   fields.add(
       body.type,
       {.key = "type",
@@ -191,6 +241,7 @@ void describe(Body& body, Fields& fields) {
   describe_mass(body, fields);
   describe_velocity(body, fields);
   describe_contact(body, fields);
+  describe_freedom(body, fields);
   describe_tuning(body, fields);
 
   fields.add(body.material, {.key = "material",
@@ -212,6 +263,10 @@ void describe(Body& body, Fields& fields) {
                "centred on it.");
   fields.table(body.motion, "motion", "Moves a kinematic body along keyframes.").used =
       body.type == BodyType::kinematic;
+  fields
+      .table(body.drag, "drag",
+             "The air slows it, and the wind carries it: ½ ρ cd area v², at its centre of mass.")
+      .used = body.type == BodyType::dynamic || body.breakable;
   fields.table(body.explosive, "explosive", "It explodes, and is gone.");
   fields.table(body.breakable, "breakable", "It shatters into convex splinters.");
   fields.table(body.sticky, "sticky", "It links to what it touches.");
@@ -232,6 +287,13 @@ std::optional<Problem> find_problem(const Body& body) {
   }
   if (body.repeat) {
     if (auto problem = find_problem(*body.repeat, body.type == BodyType::dynamic)) return problem;
+  }
+  const bool travels =
+      body.motion || body.velocity != glm::dvec3(0) || body.angular_velocity != glm::dvec3(0);
+  if (body.is_conveyor() && body.type == BodyType::kinematic && travels) {
+    return Problem{"surface_velocity",
+                   "a conveyor stays where it is, so it cannot have a velocity, an "
+                   "angular_velocity or a motion"};
   }
   if (!body.motion) return std::nullopt;
   if (body.type != BodyType::kinematic)

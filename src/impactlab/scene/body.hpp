@@ -6,6 +6,7 @@
 
 #include "impactlab/frame/body.hpp"
 #include "impactlab/scene/behaviours.hpp"
+#include "impactlab/scene/filter.hpp"
 #include "impactlab/scene/motion.hpp"
 #include "impactlab/scene/repeat.hpp"
 #include "impactlab/scene/shape.hpp"
@@ -16,6 +17,12 @@ using frame::BodyType;
 
 inline constexpr double default_density = 1000;  ///< kg/m³.
 inline constexpr double min_mass = 1e-9;         ///< kg.
+
+/// A body's `drag` table.
+struct BodyDrag {
+  double cd = 0.47;
+  std::optional<double> area;
+};
 
 /// A `[body.NAME]` table. Its `describe` function documents each member.
 struct Body {
@@ -45,6 +52,12 @@ struct Body {
   double sleep_speed = 0.8;
   double sleep_spin = 1;
 
+  Filter filter;
+  glm::dvec3 linear_factor{1};
+  glm::dvec3 angular_factor{1};
+  glm::dvec3 surface_velocity{0};
+  std::optional<BodyDrag> drag;
+
   std::optional<frame::Material> material;
   std::optional<glm::dvec3> color;
   bool trail = false;
@@ -57,8 +70,12 @@ struct Body {
 
   /// `velocity`, scaled to `speed` if that is given.
   glm::dvec3 launch_velocity() const;
+  bool is_conveyor() const {
+    return type != BodyType::dynamic && surface_velocity != glm::dvec3(0);
+  }
 };
 
+void describe(BodyDrag& drag, Fields& fields);
 void describe(Body& body, Fields& fields);
 std::optional<Problem> find_problem(const Body& body);
 

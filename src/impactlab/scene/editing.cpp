@@ -164,9 +164,10 @@ Scene with_new_gun(Scene scene, const dvec3& muzzle, const dvec3& target, const 
   return with(std::move(scene), {});
 }
 
-Scene with_new_action(Scene scene, Action::Verb verb, const std::string& body) {
+Scene with_new_action(Scene scene, Action::Verb verb, const std::string& name) {
   // In the order of Action::Verb.
-  constexpr std::array names{"kick", "removal", "shattering", "change", "detonation", "throw"};
+  constexpr std::array names{"kick",       "removal", "shattering", "change",
+                             "detonation", "throw",   "shot"};
   constexpr double brisk_speed = 4;  // m/s
   Action action{.name = unused_name(scene, names.at(static_cast<std::size_t>(verb)), Item::action),
                 .at = std::min(1.0, scene.duration / 2),
@@ -174,9 +175,12 @@ Scene with_new_action(Scene scene, Action::Verb verb, const std::string& body) {
   if (verb == Action::Verb::set) {
     action.key = "world.gravity";
     action.value = {"[0, 0, 0]"};
+  } else if (verb == Action::Verb::fire) {
+    action.projectile = name;
+    table_of(scene.projectiles, {Item::projectile, name}).at_start = false;
   } else {
-    action.body = body;
-    Body& subject = table_of(scene.bodies, {Item::body, body});
+    action.body = name;
+    Body& subject = table_of(scene.bodies, {Item::body, name});
     const bool moves = subject.type == BodyType::dynamic;
     if (verb == Action::Verb::shatter && !subject.breakable) subject.breakable.emplace();
     if (verb == Action::Verb::detonate && !subject.explosive) subject.explosive.emplace();
@@ -261,6 +265,9 @@ Scene renamed(Scene scene, const Item& item, const std::string& name) {
   if (old.kind == Item::body || old.kind == Item::projectile) {
     relink(direction.camera.follow);
     for (Shot& shot : direction.shots) relink(shot.follow);
+  }
+  if (old.kind == Item::projectile) {
+    for (Action& action : scene.actions) relink(action.projectile);
   }
   if (old.kind == Item::body) {
     for (const Item::Kind kind : {Item::body, Item::joint, Item::projectile, Item::action})

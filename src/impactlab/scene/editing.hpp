@@ -31,8 +31,9 @@ Scene with_new_joint(Scene scene, JointType type, std::string a, std::string b);
 Scene with_new_gun(Scene scene, const glm::dvec3& muzzle, const glm::dvec3& target,
                    const std::string& body);
 
-/// Makes the body breakable or explosive, if the verb needs that. `set` takes no body.
-Scene with_new_action(Scene scene, Action::Verb verb, const std::string& body);
+/// Makes the body breakable or explosive, if the verb needs that. `set` takes no body, and `fire`
+/// takes a projectile, which then waits to be fired.
+Scene with_new_action(Scene scene, Action::Verb verb, const std::string& name);
 
 struct Duplication {
   Scene scene;

@@ -20,6 +20,7 @@ struct Codec {
     if constexpr (std::is_same_v<T, bool>) parameter.kind = Kind::flag;
     if constexpr (std::is_same_v<T, std::string>) parameter.kind = Kind::text;
     if constexpr (std::is_same_v<T, Numbers>) parameter.kind = Kind::rows;
+    if constexpr (std::is_same_v<T, Grid>) parameter.kind = Kind::grid;
     if constexpr (std::is_same_v<T, Texts>) parameter.kind = Kind::texts;
     if constexpr (std::is_same_v<T, Labelled>) parameter.kind = Kind::labelled;
   }

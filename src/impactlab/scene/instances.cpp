@@ -13,6 +13,10 @@ void add_corners(const Shape& shape, const glm::dquat& rotation, const glm::dvec
     return;
   }
   for (const glm::dvec3& vertex : shape.vertices) corners.push_back(rotation * vertex + offset);
+  if (shape.kind == ShapeKind::heightfield) {
+    for (const glm::dvec3& vertex : mesh_of(shape.field).vertices)
+      corners.push_back(rotation * vertex + offset);
+  }
   for (const Part& part : shape.parts) {
     add_corners(part.shape, rotation * part.placement.quaternion(),
                 rotation * part.placement.position + offset, corners);

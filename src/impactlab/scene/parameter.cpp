@@ -63,6 +63,8 @@ std::string to_toml(const Parameter& parameter, const Value& value) {
     const bool nested = parameter.kind == Kind::rows && parameter.width > 1;
     return nested ? rows_text(*numbers, parameter.width) : array_text(*numbers);
   }
+  if (const auto* grid = std::get_if<Grid>(&value))
+    return "[" + joined(*grid, [](const Numbers& row) { return array_text(row); }) + "]";
   if (const auto* texts = std::get_if<Texts>(&value)) return array_text(*texts);
   if (const auto* entries = std::get_if<Labelled>(&value)) return labelled_text(*entries);
   return "\"auto\"";

@@ -11,6 +11,7 @@
 namespace impactlab::scene {
 
 using Numbers = std::vector<double>;
+using Grid = std::vector<Numbers>;
 using Texts = std::vector<std::string>;
 using Labelled = std::vector<std::pair<std::string, Texts>>;
 
@@ -21,7 +22,8 @@ struct Literal {
 
 /// A parameter's value. `monostate` is an optional parameter left to decide for itself, which
 /// files write as "auto".
-using Value = std::variant<std::monostate, bool, double, std::string, Numbers, Texts, Labelled>;
+using Value =
+    std::variant<std::monostate, bool, double, std::string, Numbers, Texts, Labelled, Grid>;
 
 enum class Kind : std::uint8_t {
   flag,      ///< bool
@@ -32,6 +34,7 @@ enum class Kind : std::uint8_t {
   choice,    ///< std::string, one of `Parameter::choices`
   vector,    ///< Numbers, `Parameter::width` of them
   rows,      ///< Numbers, any multiple of `Parameter::width`, such as a list of points
+  grid,      ///< Grid, rows of any length
   texts,     ///< Texts
   labelled,  ///< Labelled, a table of label = text or list of texts
 };
@@ -69,6 +72,7 @@ struct Parameter {
   bool whole = false;  ///< Its numbers are integers.
   bool optional = false;
   bool names_body = false;
+  bool names_projectile = false;
 };
 
 /// The value as TOML, which is also what `--set` takes. Numbers read back to the same bits.

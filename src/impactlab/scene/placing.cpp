@@ -21,6 +21,9 @@ void add_shape(Extent& extent, const Shape& shape, const glm::dquat& rotation,
   } else if (shape.kind == ShapeKind::sphere) {
     extent.add(position - shape.radius);
     extent.add(position + shape.radius);
+  } else if (shape.kind == ShapeKind::heightfield) {
+    for (const dvec3& point : mesh_of(shape.field).vertices)
+      extent.add(position + rotation * point);
   } else {
     for (const dvec3& point :
          shape.kind == ShapeKind::mesh
@@ -63,6 +66,12 @@ void scale_shape(Shape& shape, dvec3 scale) {
     for (dvec3& point : shape.points) point = scaled(point, scale);
   } else if (shape.kind == ShapeKind::mesh) {
     shape.source.scale = scaled(shape.source.scale, scale);
+  } else if (shape.kind == ShapeKind::heightfield) {
+    const dvec3 spacing = scaled({shape.field.spacing.x, 0, shape.field.spacing.y}, scale);
+    shape.field.spacing = {spacing.x, spacing.z};
+    for (std::vector<double>& row : shape.field.heights) {
+      for (double& height : row) height = scaled({0, height, 0}, scale).y;
+    }
   } else if (shape.kind != ShapeKind::compound) {
     const dvec3 size =
         scaled({shape.radius, shape.height, 0}, {either(scale.x, scale.z), scale.y, 1});
@@ -81,6 +90,7 @@ class Transformer {
     if (body.pivot) carry(*body.pivot);
     turn(body.velocity);
     turn(body.angular_velocity);
+    turn(body.surface_velocity);
     if (turns()) {
       const dvec3 angles = to_degrees(transform_.turn * body.placement.quaternion());
       body.placement.rotation = glm::round(angles * 100.0) / 100.0 + 0.0;

@@ -17,6 +17,7 @@ using ballistics::DragModel;
 constexpr std::array model_names{"none"sv, "linear"sv, "quadratic"sv, "g1"sv, "g7"sv};
 constexpr std::array arc_names{"low"sv, "high"sv};
 constexpr std::array solver_names{"matched"sv, "vacuum"sv};
+constexpr std::array lead_names{"path"sv, "velocity"sv};
 constexpr std::array unreachable_names{"refuse"sv, "fire"sv};
 constexpr std::array on_hit_names{"stop"sv, "ricochet"sv, "pierce"sv};
 
@@ -98,6 +99,7 @@ void describe_hits(Projectile& projectile, Fields& fields) {
               .help = "Whether its hits set off explosives and shatter breakables. Its impulse "
                       "over its cross-section must reach their `trigger` or `toughness`.",
               .live = true});
+  describe(projectile.filter, true, fields);
 }
 
 std::optional<Problem> check_aim(const Projectile& projectile, const Scene& scene) {
@@ -188,10 +190,15 @@ static void describe(Aim& aim, Fields& fields) {
                                    .live = true,
                                    .used = at_point});
   fields.add(aim.body, {.key = "body",
-                        .help = "A body to hit, in place of `target`. Each shot leads it by its "
-                                "velocity at that moment.",
+                        .help = "A body to hit, in place of `target`.",
                         .live = true,
                         .names_body = true});
+  fields.add(aim.lead, {.key = "lead",
+                        .help = "`path` foresees how that body will fall, bounce, swing or be "
+                                "driven. `velocity` takes it to keep its present velocity.",
+                        .live = true,
+                        .used = !at_point,
+                        .choices = lead_names});
   fields.add(aim.speed, {.key = "speed",
                          .unit = "m/s",
                          .help = "The launch speed.",
@@ -271,12 +278,13 @@ void describe(Projectile& projectile, Fields& fields) {
 }
 
 void describe(Air& air, Fields& fields) {
-  fields.add(air.wind, {.key = "wind",
-                        .unit = "m/s",
-                        .help = "The air's velocity. Only projectiles with drag feel the air.",
-                        .range = any_velocity,
-                        .slider = {-20, 20},
-                        .live = true});
+  fields.add(air.wind,
+             {.key = "wind",
+              .unit = "m/s",
+              .help = "The air's velocity. Only projectiles and bodies with drag feel the air.",
+              .range = any_velocity,
+              .slider = {-20, 20},
+              .live = true});
   fields.add(air.gusts, {.key = "gusts",
                          .unit = "m/s",
                          .help = "The most that gusts add to the wind along X and Z, and a quarter "

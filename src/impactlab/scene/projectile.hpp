@@ -7,6 +7,7 @@
 #include <string>
 
 #include "impactlab/ballistics/aim.hpp"
+#include "impactlab/scene/filter.hpp"
 
 namespace impactlab::scene {
 
@@ -21,6 +22,7 @@ Integrator default_integrator();
 
 struct Aim {
   enum class Solver : std::uint8_t { matched, vacuum };
+  enum class Lead : std::uint8_t { path, velocity };
   enum class Unreachable : std::uint8_t { refuse, fire };
 
   std::optional<glm::dvec3> target;
@@ -30,6 +32,7 @@ struct Aim {
   ballistics::Arc arc = ballistics::Arc::low;
   Solver solver = Solver::matched;
   Unreachable unreachable = Unreachable::refuse;
+  Lead lead = Lead::path;
 };
 
 /// A `[projectile.NAME]` table. Its `describe` function documents each member.
@@ -56,6 +59,7 @@ struct Projectile {
   double ricochet_angle = 90;
   double resistance = 1000;
   bool triggers = true;
+  Filter filter;
 
   double radius = 0.02;
   std::optional<glm::dvec3> color;
@@ -67,7 +71,7 @@ struct Projectile {
 
 void describe(Projectile& projectile, Fields& fields);
 
-/// The keys of `[world]` that only projectiles feel.
+/// The keys of `[world]` that projectiles and bodies with drag feel.
 struct Air {
   glm::dvec3 wind{0};
   double density = ballistics::Air{}.density;

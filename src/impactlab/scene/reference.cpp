@@ -30,6 +30,8 @@ std::string type_of(const Parameter& parameter) {
     case Kind::rows:
       return parameter.width == 1 ? "list of numbers"
                                   : fmt::format("list of lists of {}", parameter.width);
+    case Kind::grid:
+      return "list of lists of numbers";
     case Kind::texts:
       return "list of texts";
     case Kind::labelled:

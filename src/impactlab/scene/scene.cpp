@@ -11,8 +11,8 @@ using namespace std::string_view_literals;
 
 constexpr std::array policy_names{"accumulator"sv, "round_up"sv, "frame_time"sv,
                                   "bullet_default"sv};
-constexpr std::array verb_names{"impulse"sv, "remove"sv,   "shatter"sv,
-                                "set"sv,     "detonate"sv, "throw"sv};
+constexpr std::array verb_names{"impulse"sv,  "remove"sv, "shatter"sv, "set"sv,
+                                "detonate"sv, "throw"sv,  "fire"sv};
 constexpr std::array take_names{"last"sv, "max"sv, "min"sv, "mean"sv};
 
 constexpr Range any_time{0, 1e6};
@@ -105,8 +105,13 @@ void describe(Action& action, Fields& fields) {
       {.key = "body",
        .help =
            "The body that it happens to. The name of a repeated body stands for all its copies.",
-       .used = !is(Verb::set),
+       .used = !is(Verb::set) && !is(Verb::fire),
        .names_body = true});
+  fields.add(action.projectile,
+             {.key = "projectile",
+              .help = "For `fire`: the projectile, which leaves as its own table says.",
+              .used = is(Verb::fire),
+              .names_projectile = true});
   fields.add(action.impulse, {.key = "impulse",
                               .unit = "N s",
                               .help = "For `impulse`.",
@@ -157,6 +162,7 @@ void describe(Ray& ray, Fields& fields) {
                       .range = {-1e6, 1e6},
                       .slider = {-10, 10},
                       .live = true});
+  describe(ray.filter, true, fields);
 }
 
 void describe(Expectation& expected, Fields& fields) {

@@ -36,7 +36,7 @@ struct Stepping {
 };
 
 struct Action {
-  enum class Verb : std::uint8_t { impulse, remove, shatter, set, detonate, launch };
+  enum class Verb : std::uint8_t { impulse, remove, shatter, set, detonate, launch, fire };
 
   std::string name;
   double at = 0;
@@ -50,12 +50,14 @@ struct Action {
   Literal value;
   int count = 1;
   double interval = 1;
+  std::string projectile;
 };
 
 struct Ray {
   std::string name;
   glm::dvec3 from{0};
   glm::dvec3 to{1, 0, 0};
+  Filter filter;
 };
 
 /// A value that the run should show.

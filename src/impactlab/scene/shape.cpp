@@ -10,8 +10,8 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::array shape_names{"sphere"sv, "box"sv,  "capsule"sv, "cylinder"sv,
-                                 "hull"sv,   "mesh"sv, "compound"sv};
+constexpr std::array shape_names{"sphere"sv, "box"sv,  "capsule"sv,  "cylinder"sv,
+                                 "hull"sv,   "mesh"sv, "compound"sv, "heightfield"sv};
 
 constexpr std::array axis_names{"x"sv, "y"sv, "z"sv};
 
@@ -133,6 +133,7 @@ geometry::MassProperties mass_properties(const Shape& shape) {
     case ShapeKind::cylinder:
       return geometry::cylinder_mass(shape.radius, shape.height);
     case ShapeKind::hull:
+    case ShapeKind::heightfield:
       break;
     case ShapeKind::mesh:
     case ShapeKind::compound:
@@ -159,6 +160,7 @@ std::optional<geometry::Polyhedron> polyhedron(const Shape& shape, int segments)
     case ShapeKind::mesh:
       return geometry::convex_hull(shape.vertices);
     case ShapeKind::compound:
+    case ShapeKind::heightfield:
       break;
   }
   return std::nullopt;
@@ -220,6 +222,7 @@ void describe(Shape& shape, Fields& fields) {
                             .used = shape.kind == hull,
                             .is_shape = true});
   describe_mesh(shape, fields);
+  describe(shape.field, shape.kind == heightfield, fields);
   fields
       .list(shape.parts, "parts",
             "The shapes of a compound, or the convex pieces that a moving mesh collides as.")
@@ -241,6 +244,14 @@ std::optional<Problem> find_problem(const Shape& shape, bool needs_volume) {
     return Problem{"terrain", "it needs shape = \"mesh\""};
   if (shape.source.terrain && needs_volume)
     return Problem{"terrain", "it has no volume, so it needs type = \"static\" and cannot break"};
+  if (shape.kind == ShapeKind::heightfield) {
+    if (auto problem = find_problem(shape.field)) return problem;
+    if (needs_volume) {
+      return Problem{"shape",
+                     "a height field has no volume, so it needs type = \"static\" or \"kinematic\" "
+                     "and cannot break"};
+    }
+  }
   if (shape.kind == ShapeKind::hull && !geometry::convex_hull(shape.points)) {
     return Problem{"points",
                    "the hull is flat: it needs at least four points that are not in one plane"};

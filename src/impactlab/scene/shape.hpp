@@ -10,6 +10,7 @@
 
 #include "impactlab/geometry/mass.hpp"
 #include "impactlab/geometry/polyhedron.hpp"
+#include "impactlab/scene/heightfield.hpp"
 #include "impactlab/scene/mesh_source.hpp"
 
 namespace impactlab::scene {
@@ -29,7 +30,16 @@ struct Placement {
   glm::dquat quaternion() const;
 };
 
-enum class ShapeKind : std::uint8_t { sphere, box, capsule, cylinder, hull, mesh, compound };
+enum class ShapeKind : std::uint8_t {
+  sphere,
+  box,
+  capsule,
+  cylinder,
+  hull,
+  mesh,
+  compound,
+  heightfield
+};
 
 struct Shape {
   ShapeKind kind = ShapeKind::box;
@@ -44,6 +54,7 @@ struct Shape {
   std::vector<Part> parts;
   MeshSource source;
   MeshSource resolved;  ///< What `vertices`, `triangles` and `parts` were last made from.
+  Heightfield field;
 };
 
 struct Part {
@@ -55,7 +66,7 @@ struct Part {
 geometry::MassProperties mass_properties(const Shape& shape);
 
 /// A convex shape as a polyhedron, round ones with `segments` sides; a mesh's hull; nothing for a
-/// compound.
+/// compound or a height field.
 std::optional<geometry::Polyhedron> polyhedron(const Shape& shape, int segments);
 
 void describe(Placement& placement, Fields& fields);

@@ -6,12 +6,13 @@
 
 namespace impactlab::scene {
 
-ballistics::Forces forces_on(const Projectile& projectile, const Scene& scene) {
+ballistics::Air air_of(const Scene& scene) {
   const Air& air = scene.world.air;
-  return {scene.world.gravity,
-          {air.wind, air.density, air.speed_of_sound, {air.gusts, air.gust_period, scene.seed}},
-          projectile.drag,
-          projectile.mass};
+  return {air.wind, air.density, air.speed_of_sound, {air.gusts, air.gust_period, scene.seed}};
+}
+
+ballistics::Forces forces_on(const Projectile& projectile, const Scene& scene) {
+  return {scene.world.gravity, air_of(scene), projectile.drag, projectile.mass};
 }
 
 ballistics::Gun gun_of(const Projectile& projectile, const Scene& scene, double time) {

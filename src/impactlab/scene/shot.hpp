@@ -15,6 +15,8 @@ namespace impactlab::scene {
 /// For a projectile that says nothing of its speed and is shot all the same, m/s.
 inline constexpr double default_launch_speed = 50;
 
+ballistics::Air air_of(const Scene& scene);
+
 ballistics::Forces forces_on(const Projectile& projectile, const Scene& scene);
 
 /// For a shot at `time`.

@@ -55,6 +55,8 @@ class ValueReader {
         return vector(node);
       case Kind::rows:
         return rows(node);
+      case Kind::grid:
+        return grid(node);
       case Kind::texts:
         return texts(node);
       case Kind::labelled:
@@ -134,6 +136,16 @@ class ValueReader {
       numbers.insert(numbers.end(), row.begin(), row.end());
     }
     return numbers;
+  }
+
+  Grid grid(const toml::node& node) const {
+    if (!node.is_array()) refuse(node, "a list of rows");
+    Grid all;
+    for (const toml::node& row : *node.as_array()) {
+      if (!row.is_array()) refuse(row, "a list of numbers in each row");
+      all.push_back(rows(row));
+    }
+    return all;
   }
 
   Texts texts(const toml::node& node) const {

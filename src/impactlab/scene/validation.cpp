@@ -126,10 +126,22 @@ std::optional<Problem> check_set_action(const Scene& scene, const Action& action
   return Problem{"key", fmt::format("{} cannot change while the scene runs", action.key)};
 }
 
+std::optional<Problem> check_fire_action(const Scene& scene, const Action& action) {
+  if (action.projectile.empty()) return Problem{"do", "it needs a projectile"};
+  std::vector<std::string_view> names(scene.projectiles.size());
+  std::ranges::transform(scene.projectiles, names.begin(), &Projectile::name);
+  if (std::ranges::count(names, action.projectile) > 0) return std::nullopt;
+  std::string cause = fmt::format("there is no projectile '{}'", action.projectile);
+  if (!names.empty())
+    cause += fmt::format("; did you mean '{}'?", files::nearest(action.projectile, names));
+  return Problem{"projectile", cause};
+}
+
 std::optional<Problem> check_action(const Scene& scene, const Action& action,
                                     std::optional<Scene>& trial) {
   if (!action.verb) return Problem{"", "it needs `do`, which says what happens"};
   if (action.verb == Action::Verb::set) return check_set_action(scene, action, trial);
+  if (action.verb == Action::Verb::fire) return check_fire_action(scene, action);
   if (action.body.empty()) return Problem{"do", "it needs a body"};
   if (auto problem = find_missing_body(scene, "body", action.body)) return problem;
 

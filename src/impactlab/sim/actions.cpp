@@ -21,6 +21,7 @@ std::vector<std::string> targets(const World& world, const std::string& name) {
 
 std::vector<Command> commands_of(const scene::Action& action, const World& world) {
   if (action.verb == Verb::set) return {SetParameter{action.key, action.value.toml}};
+  if (action.verb == Verb::fire) return {Fire{action.projectile}};
   if (action.verb == Verb::launch) {
     const scene::Body& body = *world.scene.find_body(action.body);
     return {Throw{body.name, action.position.value_or(body.placement.position),

@@ -80,10 +80,12 @@ void Blast::push(Entity& entity, geometry::Random& random) const {
   const double area = area_facing(*entity.info->model, to_glm(away * entity.pose().getBasis()));
   const double unbounded = impulse * area * body.getInvMass() / charge_.max_speed;
   const double share = unbounded / std::sqrt(1 + unbounded * unbounded);
-  body.setLinearVelocity(body.getLinearVelocity() + away * to_bullet(share * charge_.max_speed));
+  body.setLinearVelocity(body.getLinearVelocity() +
+                         away * body.getLinearFactor() * to_bullet(share * charge_.max_speed));
   if (entity.info->splinter) {
     body.setAngularVelocity(body.getAngularVelocity() +
-                            to_bullet(random.in_ball() * charge_.spin * std::sqrt(share)));
+                            to_bullet(random.in_ball() * charge_.spin * std::sqrt(share)) *
+                                body.getAngularFactor());
   }
   body.activate();
 }

@@ -5,6 +5,7 @@
 #include "impactlab/sim/behaviour.hpp"
 #include "impactlab/sim/changed_key.hpp"
 #include "impactlab/sim/convert.hpp"
+#include "impactlab/sim/filtering.hpp"
 #include "impactlab/sim/world.hpp"
 
 namespace impactlab::sim {
@@ -66,6 +67,11 @@ class BodyCommands final : public Behaviour {
     } else if (key.field == "mass" || key.field == "density" || key.field == "margin" ||
                key.field == "center_shift") {
       world_.rebuild(source);
+    } else if (key.field == "group" || key.field == "mask") {
+      for (const auto& entity : world_.entities()) {
+        if (entity->source == &source) refilter(world_, *entity);
+        entity->body->activate();  // Whatever rested on it may fall now.
+      }
     } else {
       const bool only_looks =
           key.field == "color" || key.field == "material" || key.field == "trail";
@@ -85,6 +91,8 @@ class BodyCommands final : public Behaviour {
       body.setCenterOfMassTransform(to_bullet(instance.position, instance.orientation) *
                                     entity.shape_in_body.inverse());
       entity.previous = body.getWorldTransform();
+      // To Bullet a conveyor is kinematic, and would seem to have swept here.
+      body.setInterpolationWorldTransform(entity.previous);
       world_.bullet().updateSingleAabb(&body);
       body.activate();
     } else if (entity.is_dynamic()) {

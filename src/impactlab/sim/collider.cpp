@@ -6,6 +6,7 @@
 #include <BulletCollision/CollisionShapes/btCompoundShape.h>
 #include <BulletCollision/CollisionShapes/btConvexHullShape.h>
 #include <BulletCollision/CollisionShapes/btCylinderShape.h>
+#include <BulletCollision/CollisionShapes/btHeightfieldTerrainShape.h>
 #include <BulletCollision/CollisionShapes/btSphereShape.h>
 #include <BulletCollision/CollisionShapes/btTriangleMesh.h>
 
@@ -31,6 +32,14 @@ std::unique_ptr<btCollisionShape> make_hull(std::span<const glm::dvec3> points,
 }
 
 }  // namespace
+
+btScalar height_limit(const scene::Heightfield& field) {
+  double limit = 0;
+  for (const std::vector<double>& row : field.heights) {
+    for (const double height : row) limit = std::max(limit, std::abs(height));
+  }
+  return to_bullet(limit);
+}
 
 bool collides_as_hull(const scene::Shape& shape) {
   return shape.kind == ShapeKind::hull || (shape.kind == ShapeKind::mesh && shape.parts.empty());
@@ -79,6 +88,8 @@ std::unique_ptr<btCollisionShape> Collider::make(const scene::Shape& shape, cons
       if (shape.parts.empty())
         return make_hull(scene::polyhedron(shape, 0)->vertices, hull_origin, options_.margin);
       break;
+    case ShapeKind::heightfield:
+      return make_field(shape.field, pose);
     case ShapeKind::compound:
       break;
   }
@@ -94,6 +105,19 @@ std::unique_ptr<btCollisionShape> Collider::make_mesh(const scene::Shape& mesh,
     triangles.addTriangleIndices(triangle.x, triangle.y, triangle.z);
   auto shape = std::make_unique<btBvhTriangleMeshShape>(
       &triangles, mesh.triangles.size() < max_quantized_triangles);
+  meshes_.push_back({shape.get(), pose});
+  return shape;
+}
+
+std::unique_ptr<btCollisionShape> Collider::make_field(const scene::Heightfield& field,
+                                                       const btTransform& pose) {
+  std::vector<btScalar>& heights = heights_.emplace_back();
+  for (const std::vector<double>& row : field.heights)
+    heights.insert(heights.end(), row.begin(), row.end());
+  const btScalar limit = height_limit(field);
+  auto shape = std::make_unique<btHeightfieldTerrainShape>(
+      field.columns(), field.rows(), heights.data(), 1, -limit, limit, 1, PHY_FLOAT, false);
+  shape->setLocalScaling(to_bullet(glm::dvec3(field.spacing.x, 1, field.spacing.y)));
   meshes_.push_back({shape.get(), pose});
   return shape;
 }

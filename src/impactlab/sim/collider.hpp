@@ -9,8 +9,8 @@
 
 #include "impactlab/scene/shape.hpp"
 
-class btBvhTriangleMeshShape;
 class btCollisionShape;
+class btConcaveShape;
 class btTriangleMesh;
 
 namespace impactlab::sim {
@@ -38,7 +38,7 @@ class Collider {
   /// Of a body that is not dynamic: its convex parts as planes, and its meshes, in the shape's
   /// frame.
   struct Mesh {
-    btBvhTriangleMeshShape* shape;
+    btConcaveShape* shape;  ///< A btBvhTriangleMeshShape or a height field.
     btTransform pose;
   };
   const std::vector<std::vector<geometry::Plane>>& solids() const { return solids_; }
@@ -50,18 +50,25 @@ class Collider {
   std::unique_ptr<btCollisionShape> make(const scene::Shape& shape, const btTransform& pose,
                                          const glm::dvec3& hull_origin);
   std::unique_ptr<btCollisionShape> make_mesh(const scene::Shape& mesh, const btTransform& pose);
+  std::unique_ptr<btCollisionShape> make_field(const scene::Heightfield& field,
+                                               const btTransform& pose);
   std::unique_ptr<btCollisionShape> make_compound(std::span<const scene::Part> parts,
                                                   const btTransform& pose);
   void add_solid(const scene::Shape& shape, const btTransform& pose);
 
   Options options_;
   std::vector<std::unique_ptr<btTriangleMesh>> triangles_;
+  std::vector<std::vector<btScalar>> heights_;
   std::vector<std::unique_ptr<btCollisionShape>> shapes_;  ///< Children before their compound.
   btCollisionShape* unwrapped_ = nullptr;
   float outward_margin_ = 0;
   std::vector<std::vector<geometry::Plane>> solids_;
   std::vector<Mesh> meshes_;
 };
+
+/// Bullet centres a height field between its two limits. With these at plus and minus this, the
+/// heights count from the shape's origin.
+btScalar height_limit(const scene::Heightfield& field);
 
 /// Whether a dynamic body of this shape is one convex hull to Bullet.
 bool collides_as_hull(const scene::Shape& shape);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "impactlab/sim/convert.hpp"
+#include "impactlab/sim/filtering.hpp"
 
 namespace impactlab::sim {
 namespace {
@@ -96,7 +97,8 @@ void Diagnostics::track_tunnelling(Entity& entity) {
   Record& record = records_[entity.id];
   if (record.tunnelled) return;
   world_.obstacles.follow(entity.previous.getOrigin(), entity.body->getCenterOfMassPosition(),
-                          [&record](const Entity& obstacle, const Crossing& crossing) {
+                          [&](const Entity& obstacle, const Crossing& crossing) {
+                            if (!may_collide(entity, obstacle)) return;
                             if (crossing.entry) {
                               record.inside = obstacle.id;
                               record.entry = *crossing.entry;

@@ -15,6 +15,7 @@
 namespace impactlab::sim {
 
 class Collider;
+class Drive;
 
 /// One rigid body of a running scene.
 struct Entity {
@@ -28,6 +29,7 @@ struct Entity {
   std::shared_ptr<const scene::Shape> shape;
   std::shared_ptr<const Collider> collider;
   std::unique_ptr<btDefaultMotionState> motion_state;  ///< Only on a kinematic body.
+  const Drive* drive = nullptr;                        ///< Likewise.
   std::unique_ptr<btRigidBody> body;
   /// The shape's frame as seen from the Bullet body's, which is at the centre of mass in use.
   btTransform shape_in_body = btTransform::getIdentity();

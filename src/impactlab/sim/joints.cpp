@@ -81,6 +81,7 @@ class Joints final : public Behaviour {
                          a->pose().inverseTimes(frame),
                          b != nullptr ? b->pose().inverseTimes(frame) : frame});
     }
+    world.joints_of = [this](frame::BodyId id) { return holding(id); };
     world.on_removal.emplace_back([this](const Entity& entity) {
       const auto found = joints_of_.find(entity.id);
       if (found == joints_of_.end()) return;
@@ -169,6 +170,18 @@ class Joints final : public Behaviour {
   }
 
  private:
+  std::vector<HeldJoint> holding(frame::BodyId id) const {
+    std::vector<HeldJoint> held;
+    const auto found = joints_of_.find(id);
+    if (found == joints_of_.end()) return held;
+    for (const std::size_t index : found->second) {
+      const Joint& joint = joints_[index];
+      if (!joint.broken && !joint.gone)
+        held.push_back({joint.source, joint.a, joint.b, joint.frame_a, joint.frame_b});
+    }
+    return held;
+  }
+
   std::string name_of(frame::BodyId id) const {
     return id == frame::no_body ? "" : world_.find(id)->name();
   }

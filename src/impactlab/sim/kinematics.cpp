@@ -81,7 +81,7 @@ class Kinematics final : public Behaviour {
       Entity* entity = world_.find(instance.name);
       if (entity == nullptr) continue;
       const Drive drive(source, {instance.position, instance.orientation});
-      drives_.insert_or_assign(entity->id, drive);
+      entity->drive = &drives_.insert_or_assign(entity->id, drive).first->second;
       if (world_.clock.steps() == 0) entity->motion_state->setWorldTransform(transform_of(drive));
       jump(*entity, drive, refresh_box);
     }

@@ -156,6 +156,10 @@ Model build(const scene::Shape& shape, bool dynamic, int segments) {
       }
       if (shape.parts.empty()) add_edges(scene::polyhedron(shape, segments).value(), model);
       break;
+    case ShapeKind::heightfield:
+      add_smooth(scene::mesh_of(shape.field), model);
+      add_triangle_edges(model);
+      return model;
     case ShapeKind::compound:
       break;
   }
@@ -188,7 +192,7 @@ ModelCache::ModelCache(std::size_t body_count)
 
 std::shared_ptr<const Model> ModelCache::model_of(const scene::Shape& shape, bool dynamic) {
   if (shape.kind == ShapeKind::hull || shape.kind == ShapeKind::mesh ||
-      shape.kind == ShapeKind::compound) {
+      shape.kind == ShapeKind::compound || shape.kind == ShapeKind::heightfield) {
     return finished(build(shape, dynamic, segments_));
   }
   auto& model = primitives_[{static_cast<double>(shape.kind), shape.radius, shape.height,

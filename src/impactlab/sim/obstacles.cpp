@@ -7,6 +7,7 @@
 
 #include "impactlab/sim/collider.hpp"
 #include "impactlab/sim/convert.hpp"
+#include "impactlab/sim/filtering.hpp"
 
 namespace impactlab::sim {
 namespace {
@@ -54,8 +55,14 @@ std::size_t count_piercings(const Collider::Mesh& mesh, const btVector3& from,
     }
     std::vector<btScalar> shares;
   } collector(mesh.pose.invXform(from), mesh.pose.invXform(to));
-  if (collector.m_from != collector.m_to)
-    mesh.shape->performRaycast(&collector, collector.m_from, collector.m_to);
+  const std::array ends{collector.m_from, collector.m_to};
+  if (ends[0] == ends[1]) return 0;
+  if (mesh.shape->getShapeType() == TRIANGLE_MESH_SHAPE_PROXYTYPE) {
+    static_cast<btBvhTriangleMeshShape*>(mesh.shape)->performRaycast(&collector, ends[0], ends[1]);
+  } else {
+    const btDbvtVolume box = btDbvtVolume::FromPoints(ends.data(), 2);
+    mesh.shape->processAllTriangles(&collector, box.Mins(), box.Maxs());
+  }
   return collector.shares.size();
 }
 
@@ -110,7 +117,9 @@ void Obstacles::near_path(const btVector3& from, const btVector3& to,
 bool Obstacles::blocks(const btVector3& from, const btVector3& to, const Entity& ignored) const {
   bool blocked = false;
   near_path(from, to, [&](const Entity& obstacle) {
-    if (blocked || &obstacle == &ignored) return;
+    if (blocked || &obstacle == &ignored ||
+        !filter_of(obstacle).meets(ignored.source->filter.bits()))
+      return;
     const btVector3 start = obstacle.body->getWorldTransform().invXform(from);
     const btVector3 end = obstacle.body->getWorldTransform().invXform(to);
     for (const auto& planes : obstacle.collider->solids()) {

@@ -33,7 +33,7 @@ class Obstacles {
   /// False only if nothing that moved in the last `update` came near this point.
   bool may_have_passed(const btVector3& point) const;
 
-  /// Whether a path enters any obstacle but `ignored`.
+  /// Whether a path enters any obstacle but `ignored`, and those that its filter lets it pass.
   bool blocks(const btVector3& from, const btVector3& to, const Entity& ignored) const;
 
   /// Reports how a point that went from `from` to `to` in the last step met each obstacle, in that

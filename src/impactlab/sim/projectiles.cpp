@@ -10,7 +10,7 @@
 #include "impactlab/geometry/random.hpp"
 #include "impactlab/scene/shot.hpp"
 #include "impactlab/sim/behaviour.hpp"
-#include "impactlab/sim/convert.hpp"
+#include "impactlab/sim/leading.hpp"
 #include "impactlab/sim/lodging.hpp"
 #include "impactlab/sim/rivals.hpp"
 #include "impactlab/sim/round.hpp"
@@ -162,30 +162,25 @@ class Projectiles : public Behaviour {
     }
   }
 
-  /// Nothing if it aims at a body that is not there.
-  std::optional<ballistics::Target> target_of(const scene::Aim& aim) const {
-    if (aim.body.empty()) return point_target(aim, world_.clock.time());
-    const Entity* entity = world_.find(aim.body);
-    if (entity == nullptr) return std::nullopt;
-    const btRigidBody& body = *entity->body;
-    return ballistics::Target{to_glm(body.getCenterOfMassPosition()),
-                              to_glm(body.getLinearVelocity())};
-  }
-
   void fire(std::uint32_t kind, bool is_first) {
     const scene::Projectile& table = rules(kind);
     ballistics::State state{table.position, table.velocity.value_or(dvec3(0))};
     std::optional<glm::vec3> mark;
     if (table.aim) {
-      const std::optional<ballistics::Target> target = target_of(*table.aim);
-      if (!target) {
+      const Entity* body = world_.find(table.aim->body);
+      if (body == nullptr && !table.aim->body.empty()) {
         return world_.warn(fmt::format("'{}' is not there, so '{}' cannot aim at it",
                                        table.aim->body, table.name));
       }
       ballistics::Gun gun = gun_of(table, world_.scene, world_.clock.time());
       gun.step = world_.clock.step_length();
-      state.velocity = solve(*table.aim, gun, *target).velocity;
-      if (table.aim->body.empty() && target->velocity == dvec3(0)) mark = target->position;
+      if (body != nullptr) {
+        state.velocity = lead(world_, *body, *table.aim, gun).velocity;
+      } else {
+        const ballistics::Target point = point_target(*table.aim, gun.time);
+        state.velocity = solve(*table.aim, gun, point).velocity;
+        if (point.velocity == dvec3(0)) mark = point.position;
+      }
     }
     launch(kind, state, mark, is_first);
   }

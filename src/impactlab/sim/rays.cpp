@@ -17,6 +17,8 @@ class Rays : public Behaviour {
       const btVector3 to = to_bullet(probe.to);
       if (from.distance2(to) == 0) continue;
       btCollisionWorld::ClosestRayResultCallback nearest(from, to);
+      nearest.m_collisionFilterGroup = probe.filter.bits().group;
+      nearest.m_collisionFilterMask = probe.filter.bits().mask;
       world_.bullet().rayTest(from, to, nearest);
       if (!nearest.hasHit()) continue;
       ray.to = to_glm(nearest.m_hitPointWorld);

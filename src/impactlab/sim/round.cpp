@@ -29,14 +29,17 @@ struct Stretch {
 
 /// Casts along the chord. A hit is then cast again by way of the curve's point at that moment,
 /// which takes the chord's error out of it; should that way be clear, the first hit stands.
-std::optional<Strike> find_strike(const Stretch& stretch, const SweptBodies& bodies) {
+std::optional<Strike> find_strike(const Stretch& stretch, const SweptBodies& bodies,
+                                  const scene::FilterBits& filter) {
   const glm::dvec3& from = stretch.start.position;
   const glm::dvec3& to = stretch.end.position;
-  const std::optional<Strike> rough = bodies.first_strike({from, to, stretch.first_phase, 1});
+  const std::optional<Strike> rough =
+      bodies.first_strike({from, to, stretch.first_phase, 1}, filter);
   if (!rough || stretch.method.order == 1) return rough;
   const glm::dvec3 bend = stretch.at(rough->phase).position;
-  std::optional<Strike> fine = bodies.first_strike({from, bend, stretch.first_phase, rough->phase});
-  if (!fine) fine = bodies.first_strike({bend, to, rough->phase, 1});
+  std::optional<Strike> fine =
+      bodies.first_strike({from, bend, stretch.first_phase, rough->phase}, filter);
+  if (!fine) fine = bodies.first_strike({bend, to, rough->phase, 1}, filter);
   return fine && fine->entity == rough->entity ? fine : rough;
 }
 
@@ -100,7 +103,7 @@ Stop fly(Round& round, const Course& course, const SweptBodies& bodies, double l
     const double duration = (1 - phase) * length;
     advance(flight, method, course.forces, duration);
     const Stretch stretch{start, flight.state, method, phase, duration};
-    const std::optional<Strike> strike = find_strike(stretch, bodies);
+    const std::optional<Strike> strike = find_strike(stretch, bodies, course.rules->filter.bits());
     if (!strike) return {};
 
     phase = strike->phase;

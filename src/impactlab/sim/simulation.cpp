@@ -37,8 +37,9 @@ Simulation::Simulation(scene::Scene scene, int threads)
       impact_finder_(std::make_unique<ImpactFinder>()),
       hash_(std::make_unique<StateHash>()),
       schedule_(world_->scene.actions) {
-  for (const auto make : {make_body_commands, make_kinematics, make_hand, make_demolition,
-                          make_joints, make_stickiness, make_projectiles, make_rays}) {
+  for (const auto make :
+       {make_body_commands, make_kinematics, make_air_drag, make_hand, make_demolition, make_joints,
+        make_stickiness, make_projectiles, make_rays}) {
     behaviours_.push_back(make(*world_));
   }
   settle();

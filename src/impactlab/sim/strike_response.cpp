@@ -35,10 +35,16 @@ struct Collision {
     const btRigidBody& body = *strike.entity->body;
     const btVector3 lever = lever_of(strike);
     approach = velocity - to_glm(body.getVelocityInLocalPoint(lever));
+    if (!strike.entity->is_dynamic() && strike.entity->source->is_conveyor()) {
+      const dvec3& belt = strike.entity->source->surface_velocity;
+      approach -= belt - glm::dot(belt, strike.normal) * strike.normal;
+    }
     for (int axis = 0; axis < 3 && strike.entity->is_dynamic(); ++axis) {
       btVector3 unit(0, 0, 0);
       unit[axis] = 1;
-      const btVector3 spin = body.getInvInertiaTensorWorld() * lever.cross(unit);
+      unit *= body.getLinearFactor();
+      const btVector3 spin =
+          body.getInvInertiaTensorWorld() * lever.cross(unit) * body.getAngularFactor();
       yield[axis] += to_glm(unit * body.getInvMass() + spin.cross(lever));
     }
   }

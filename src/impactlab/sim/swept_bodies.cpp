@@ -7,6 +7,7 @@
 #include <span>
 
 #include "impactlab/sim/convert.hpp"
+#include "impactlab/sim/filtering.hpp"
 #include "impactlab/sim/world.hpp"
 
 namespace impactlab::sim {
@@ -198,9 +199,11 @@ void SweptBodies::Tree::search(const Leg& leg, Visit visit) const {
   }
 }
 
-std::optional<Strike> SweptBodies::first_strike(const Leg& leg) const {
+std::optional<Strike> SweptBodies::first_strike(const Leg& leg,
+                                                const scene::FilterBits& filter) const {
   std::optional<Strike> best;
   const auto cast = [&](const Obstacle& obstacle) {
+    if (!filter.meets(filter_of(*obstacle.entity))) return;
     const std::optional<Strike> strike = obstacle.cast(leg);
     if (!strike || (best && best->phase < strike->phase)) return;
     // With two trees a tie goes to the older body, whichever of them it is in.

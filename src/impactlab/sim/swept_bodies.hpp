@@ -41,7 +41,7 @@ class SweptBodies {
   /// Call it after each step, with the number of casts to come.
   void gather(const World& world, std::size_t casts);
 
-  std::optional<Strike> first_strike(const Leg& leg) const;
+  std::optional<Strike> first_strike(const Leg& leg, const scene::FilterBits& filter) const;
 
  private:
   struct Box {

@@ -6,6 +6,7 @@
 
 #include "impactlab/scene/instances.hpp"
 #include "impactlab/sim/convert.hpp"
+#include "impactlab/sim/filtering.hpp"
 #include "impactlab/sim/tuning.hpp"
 
 namespace impactlab::sim {
@@ -100,7 +101,8 @@ void World::attach(Entity& entity, std::string name, const Blueprint& blueprint,
                    const btTransform& pose) {
   build_body(entity, std::move(name), blueprint, scene.world.fixes, pose);
   tune(entity);
-  bullet().addRigidBody(entity.body.get());
+  const scene::FilterBits filter = filter_of(entity);
+  bullet().addRigidBody(entity.body.get(), filter.group, filter.mask);
   if (!entity.is_dynamic()) obstacles.add(entity);
   if (entity.info->explosive || entity.info->breakable) destructibles_.insert(entity.id);
 }
@@ -109,6 +111,7 @@ void World::detach(Entity& entity) {
   for (const auto& listener : on_removal) listener(entity);
   if (!entity.is_dynamic()) obstacles.remove(entity);
   destructibles_.erase(entity.id);
+  conveyors_.remove(entity);
   bullet().removeRigidBody(entity.body.get());
   entity.body.reset();
 }
@@ -157,6 +160,12 @@ void World::tune(Entity& entity) {
   } else if (body.getActivationState() == DISABLE_DEACTIVATION) {
     body.forceActivationState(ACTIVE_TAG);
   }
+  if (entity.is_dynamic()) {
+    body.setLinearFactor(to_bullet(source.linear_factor));
+    body.setAngularFactor(to_bullet(source.angular_factor));
+  }
+  if (source.filter.is_stated()) refilter(*this, entity);
+  conveyors_.update(entity);
 
   auto info = std::make_shared<frame::BodyInfo>(*entity.info);
   info->look.material = material_of(source);

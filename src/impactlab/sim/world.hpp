@@ -14,12 +14,22 @@
 #include "impactlab/sim/activity.hpp"
 #include "impactlab/sim/blueprint.hpp"
 #include "impactlab/sim/clock.hpp"
+#include "impactlab/sim/conveyors.hpp"
 #include "impactlab/sim/engine.hpp"
 #include "impactlab/sim/entity.hpp"
 #include "impactlab/sim/model.hpp"
 #include "impactlab/sim/obstacles.hpp"
 
 namespace impactlab::sim {
+
+/// One of the scene's joints that still holds. Each frame is in that of its body's shape.
+struct HeldJoint {
+  const scene::Joint* source;
+  frame::BodyId a;
+  frame::BodyId b;  ///< `no_body` for the world.
+  btTransform frame_a;
+  btTransform frame_b;
+};
 
 /// The bodies of a running scene, in a Bullet world. Behaviours share it; nothing outside the
 /// simulation sees it.
@@ -44,6 +54,8 @@ class World {
   /// Called just before an entity's Bullet body is destroyed: when the entity is removed, or when a
   /// change such as a new mass gives it another.
   std::vector<std::function<void(Entity&)>> on_removal;
+  /// Set by the behaviour that owns the joints.
+  std::function<std::vector<HeldJoint>(frame::BodyId)> joints_of;
 
   btDiscreteDynamicsWorld& bullet() const { return engine.world(); }
   bool has(scene::Fix fix) const { return scene.world.fixes.has(fix); }
@@ -81,6 +93,7 @@ class World {
   void detach(Entity& entity);
 
   ModelCache models_;
+  Conveyors conveyors_{bullet()};
   std::set<frame::BodyId> destructibles_;
   std::unordered_map<std::string, Entity*> by_name_;
   std::unordered_map<const scene::Body*, Blueprint> blueprints_;

@@ -38,6 +38,18 @@ std::string written(const Setting& setting, const Value& value) {
   return scene::to_toml(setting.parameter, value);
 }
 
+/// The size of a list that is too long to edit as text; otherwise empty.
+std::string count_if_long(const Setting& setting) {
+  const auto* numbers = std::get_if<scene::Numbers>(&setting.value);
+  if (numbers != nullptr && numbers->size() > most_editable_numbers)
+    return fmt::format("{} rows", numbers->size() / setting.parameter.width);
+  const auto* grid = std::get_if<scene::Grid>(&setting.value);
+  if (grid == nullptr || grid->empty() ||
+      grid->size() * grid->front().size() <= most_editable_numbers)
+    return {};
+  return fmt::format("{} rows of {}", grid->size(), grid->front().size());
+}
+
 /// One row.
 class SettingRow {
  public:
@@ -117,6 +129,7 @@ class SettingRow {
       case Kind::vector:
         return draw_vector();
       default:
+        if (parameter_.names_projectile) return draw_projectile_name();
         return parameter_.names_body ? draw_body_name() : draw_words();
     }
   }
@@ -218,13 +231,19 @@ class SettingRow {
     if (chosen) change(*chosen == 0 ? std::string() : names[*chosen]);
   }
 
+  void draw_projectile_name() {
+    std::vector<std::string_view> names(lab_.scene().projectiles.size());
+    std::ranges::transform(lab_.scene().projectiles, names.begin(), &scene::Projectile::name);
+    const auto& now = std::get<std::string>(setting_.value);
+    if (const auto chosen = combo(setting_.key, now, names, start_row()))
+      change(std::string(names[*chosen]));
+  }
+
   void draw_words() {
     const float width = start_row();
-    const auto* numbers = std::get_if<scene::Numbers>(&setting_.value);
-    if (numbers != nullptr && numbers->size() > most_editable_numbers) {
+    if (const std::string count = count_if_long(setting_); !count.empty()) {
       ImGui::Dummy({width, ImGui::GetFrameHeight()});
-      draw_text(item_rect(), 0.5F, fmt::format("{} rows", numbers->size() / parameter_.width),
-                colors::muted);
+      draw_text(item_rect(), 0.5F, count, colors::muted);
       return;
     }
     const bool plain = parameter_.kind == Kind::text && !is_auto(setting_.value);
@@ -255,7 +274,8 @@ class SettingRow {
   std::vector<Value> values_to_compare() const {
     std::vector<Value> values;
     if (parameter_.kind == Kind::flag) return {false, true};
-    if (differs_ && parameter_.kind != Kind::rows) return {*original_, setting_.value};
+    if (differs_ && parameter_.kind != Kind::rows && parameter_.kind != Kind::grid)
+      return {*original_, setting_.value};
     for (const std::string_view option : parameter_.choices) {
       if (values.size() < analysis::most_variants) values.emplace_back(std::string(option));
     }

@@ -23,7 +23,9 @@ constexpr double always_an_overlap = 0.005;
 
 void check_margin(Survey& survey, const sim::Entity& entity) {
   const double outset = survey.as_built(entity).info->outset;
-  const bool is_open_surface = entity.shape->kind == scene::ShapeKind::mesh && !entity.is_dynamic();
+  const bool is_open_surface =
+      (entity.shape->kind == scene::ShapeKind::mesh && !entity.is_dynamic()) ||
+      entity.shape->kind == scene::ShapeKind::heightfield;
   if (outset <= smallest_safe_margin * 1.01 || is_open_surface) return;
   const double width = least_width(entity);
   if (outset <= largest_margin_share * width) return;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "impactlab/analysis/check/survey.hpp"
+#include "impactlab/sim/air_drag.hpp"
 
 // Follows the centre of each moving body through its arcs, bounces and slides among the bodies that
 // stay put, and judges each impact.
@@ -115,7 +116,7 @@ bool meet(Survey& survey, Flight& flight, const Survey::Hit& hit, double age) {
   const double approach = -glm::dot(flight.velocity, hit.normal);
   // The surfaces met earlier than the centre did, by the body's reach.
   const double lead = reach(entity, -hit.normal);
-  const double pull = -glm::dot(survey.scene().world.gravity, hit.normal);
+  const double pull = -glm::dot(survey.scene().world.gravity * body.linear_factor, hit.normal);
   const double speed = std::sqrt(std::max(0.0, approach * approach - 2 * pull * lead));
 
   if (!stays_put(obstacle)) {
@@ -128,7 +129,9 @@ bool meet(Survey& survey, Flight& flight, const Survey::Hit& hit, double age) {
   judge_bounce(survey, entity, *hit.entity, speed);
 
   const double restitution = body.restitution * obstacle.restitution;
-  glm::dvec3 slide = flight.velocity + approach * hit.normal;
+  glm::dvec3 belt = obstacle.surface_velocity;
+  belt -= glm::dot(belt, hit.normal) * hit.normal;
+  glm::dvec3 slide = flight.velocity + approach * hit.normal - belt;
   if (const double sliding = glm::length(slide); sliding > 0) {
     const double braking = body.friction * obstacle.friction * (approach + restitution * speed);
     const bool rolls = body.shape.kind == scene::ShapeKind::sphere;
@@ -138,7 +141,7 @@ bool meet(Survey& survey, Flight& flight, const Survey::Hit& hit, double age) {
     slide *= std::max(sliding - braking, least) / sliding;
   }
   flight.position = hit.point + lead * hit.normal;
-  flight.velocity = slide + restitution * speed * hit.normal;
+  flight.velocity = belt + slide + restitution * speed * hit.normal;
   return !body.sticky && (glm::length(flight.velocity) > resting_speed || pull < 0);
 }
 
@@ -146,9 +149,15 @@ void follow(Survey& survey, Flight flight) {
   const scene::Body& body = survey.source(*flight.entity);
   double length = std::min(longest_flight, survey.scene().duration - flight.start);
   if (body.explosive && body.explosive->fuse) length = std::min(length, *body.explosive->fuse);
-  const glm::dvec3& gravity = survey.scene().world.gravity;
+  const glm::dvec3 gravity = survey.scene().world.gravity * body.linear_factor;
+  const scene::Air& air = survey.scene().world.air;
+  const double drag =
+      air.density * sim::drag_area(*flight.entity) / (2 * flight.entity->info->mass);
   const double damping = std::pow(1 - body.linear_damping, slice);
   for (int count = 0; count * slice < length; ++count) {
+    const glm::dvec3 airspeed = flight.velocity - air.wind;
+    const glm::dvec3 braking = body.linear_factor * (drag * glm::length(airspeed) * slice);
+    flight.velocity -= airspeed * braking / (1.0 + braking);
     flight.velocity = flight.velocity * damping + gravity * (slice / 2);
     double left = slice;
     for (int impacts = 0; impacts < most_impacts_in_slice; ++impacts) {
@@ -185,7 +194,7 @@ void follow_action(Survey& survey, const scene::Action& action, const sim::Entit
     follow(survey, {&entity, action.position.value_or(body.placement.position),
                     action.velocity.value_or(body.launch_velocity()), action.at});
   } else if (action.verb == scene::Action::Verb::impulse && body.placed) {
-    const glm::dvec3 kick = action.impulse / double{entity.info->mass};
+    const glm::dvec3 kick = action.impulse * body.linear_factor / double{entity.info->mass};
     follow(survey, {&entity, center_of(entity), survey.velocity(entity) + kick, action.at});
   }
 }

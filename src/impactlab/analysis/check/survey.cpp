@@ -7,6 +7,7 @@
 
 #include "impactlab/robust/rays.hpp"
 #include "impactlab/sim/convert.hpp"
+#include "impactlab/sim/filtering.hpp"
 
 namespace impactlab::analysis {
 namespace {
@@ -66,7 +67,7 @@ class DeepestOverlap : public btCollisionWorld::ContactResultCallback {
     const sim::Entity& other =
         sim::entity_of(*static_cast<btCollisionObject*>(proxy->m_clientObject));
     return other.source != entity_.source && other.source->placed &&
-           entity_.body->checkCollideWith(other.body.get());
+           sim::may_collide(entity_, other) && entity_.body->checkCollideWith(other.body.get());
   }
 
   btScalar addSingleResult(btManifoldPoint& point, const btCollisionObjectWrapper* first,
@@ -153,7 +154,7 @@ void Survey::find_touches() {
 std::optional<Survey::Hit> Survey::cast(const glm::dvec3& from, const glm::dvec3& to,
                                         const sim::Entity& ignored) const {
   const auto counts = [&](const sim::Entity& other) {
-    return &other != &ignored && other.source->placed;
+    return &other != &ignored && other.source->placed && sim::may_collide(ignored, other);
   };
   std::optional<Hit> hit = FirstHit(from, to, counts).find(world().bullet());
   if (hit && glm::dot(hit->normal, to - from) > 0) hit->normal = -hit->normal;

@@ -1,12 +1,15 @@
 #include <BulletCollision/CollisionShapes/btBvhTriangleMeshShape.h>
 #include <BulletCollision/CollisionShapes/btCompoundShape.h>
 #include <BulletCollision/CollisionShapes/btConvexHullShape.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "impactlab/exchange/export/setup.hpp"
+#include "impactlab/sim/air_drag.hpp"
 #include "impactlab/sim/collider.hpp"
 #include "impactlab/sim/convert.hpp"
+#include "impactlab/sim/filtering.hpp"
 
 namespace impactlab::exchange::cpp {
 namespace {
@@ -49,6 +52,9 @@ std::string Setup::write_shape(const btCollisionShape& shape, const scene::Shape
     }
     case TRIANGLE_MESH_SHAPE_PROXYTYPE:
       write_mesh(shape, source, stem);
+      break;
+    case TERRAIN_SHAPE_PROXYTYPE:
+      write_field(shape, source.field, stem);
       break;
     case COMPOUND_SHAPE_PROXYTYPE:
       code.make(variable, "btCompoundShape");
@@ -95,6 +101,28 @@ void Setup::write_mesh(const btCollisionShape& shape, const scene::Shape& source
             fmt::format(
                 "{}_mesh, {}", stem,
                 static_cast<const btBvhTriangleMeshShape&>(shape).usesQuantizedAabbCompression()));
+}
+
+void Setup::write_field(const btCollisionShape& shape, const scene::Heightfield& field,
+                        const std::string& stem) {
+  std::vector<std::string> rows;
+  rows.reserve(field.heights.size());
+  std::vector<std::string> heights(field.columns());
+  for (const std::vector<double>& along_x : field.heights) {
+    std::ranges::transform(along_x, heights.begin(),
+                           [](double height) { return literal(to_bullet(height)); });
+    rows.push_back(fmt::format("{{{}}}", fmt::join(heights, ", ")));
+  }
+  if (!code.is_project())
+    code.line("// Needs <BulletCollision/CollisionShapes/btHeightfieldTerrainShape.h>.");
+  code.table("btScalar", stem + "_heights", field.columns(), rows);
+  code.line("// Bullet centres the shape between the two limits, so they are alike.");
+  const btScalar limit = sim::height_limit(field);
+  code.make(stem + "_shape", "btHeightfieldTerrainShape",
+            fmt::format(
+                "{}, {}, {}_heights, btScalar(1), btScalar({}), btScalar({}), 1, PHY_FLOAT, false",
+                field.columns(), field.rows(), stem, literal(-limit), literal(limit)));
+  code.line("{}_shape->setLocalScaling({});", stem, literal(shape.getLocalScaling()));
 }
 
 void Setup::write_body(const scene::Body& body) {
@@ -174,12 +202,43 @@ void Setup::write_rigid_body(const sim::Entity& entity, const std::string& shape
     code.make(variable, "btRigidBody", stem + "_info");
     if (entity.motion_state)
       code.line("{}->setCollisionFlags(btCollisionObject::CF_KINEMATIC_OBJECT);", variable);
+    if (!entity.motion_state && entity.body->isKinematicObject()) {
+      code.line(
+          "{0}->setCollisionFlags({0}->getCollisionFlags() | "
+          "btCollisionObject::CF_KINEMATIC_OBJECT);",
+          variable);
+    }
     if (!entity.shape_in_body.getOrigin().isZero())
       origin = ", " + literal(entity.shape_in_body.getOrigin());
   }
   write_properties(*entity.body, variable, flung);
-  code.line("world->addRigidBody({});", variable);
+  const scene::FilterBits filter = sim::filter_of(entity);
+  code.line(
+      "world->addRigidBody({}{});", variable,
+      entity.source->filter.is_stated() ? fmt::format(", {}, {}", filter.group, filter.mask) : "");
+  write_upkeep(entity, variable);
   if (code.is_project()) code.line("stage.name({}, {}{});", name, variable, origin);
+}
+
+/// What has to be done for it in every step.
+void Setup::write_upkeep(const sim::Entity& entity, const std::string& variable) {
+  if (entity.source->is_conveyor()) {
+    const std::string velocity = literal(to_bullet(entity.source->surface_velocity));
+    if (code.is_project()) return code.line("stage.convey({}, {});", variable, velocity);
+    code.line("// A conveyor. Bullet overwrites its velocity, so in the pre-tick callback, call");
+    code.line("//   {}->setLinearVelocity({});", variable, velocity);
+  }
+  const scene::Air& air = scene().world.air;
+  const double strength = air.density * sim::drag_area(entity) / 2;
+  if (strength == 0) return;
+  const std::string wind = fmt::format("{}, {}, {}", air.wind.x, air.wind.y, air.wind.z);
+  if (code.is_project())
+    return code.line("stage.blow({}, AirDrag{{{}, {{{}}}}}, 1 / step_hz);", variable, strength,
+                     wind);
+  code.line("// Air drag. Before each step:");
+  code.line("//   btVector3 air = btVector3({}) - {}->getLinearVelocity();", wind, variable);
+  code.line("//   {}->applyCentralForce(air * (air.length() * {}));", variable,
+            literal(to_bullet(strength)));
 }
 
 void Setup::write_properties(const btRigidBody& body, const std::string& variable, bool flung) {
@@ -195,6 +254,8 @@ void Setup::write_properties(const btRigidBody& body, const std::string& variabl
   set("setRollingFriction", &btRigidBody::getRollingFriction);
   set("setSpinningFriction", &btRigidBody::getSpinningFriction);
   set("setDamping", &btRigidBody::getLinearDamping, &btRigidBody::getAngularDamping);
+  set("setLinearFactor", &btRigidBody::getLinearFactor);
+  set("setAngularFactor", &btRigidBody::getAngularFactor);
   set("setCcdMotionThreshold", &btRigidBody::getCcdMotionThreshold);
   set("setCcdSweptSphereRadius", &btRigidBody::getCcdSweptSphereRadius);
   set("setSleepingThresholds", &btRigidBody::getLinearSleepingThreshold,

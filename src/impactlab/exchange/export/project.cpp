@@ -87,6 +87,8 @@ std::vector<std::string> unexpressed(const scene::Scene& scene) {
     }
     if (body.explosive) add("body", body.name, "it is explosive; here it never explodes");
     if (body.breakable) add("body", body.name, "it is breakable; here it never shatters");
+    if (body.drag && scene.world.air.gusts > 0)
+      add("body", body.name, "its drag feels the steady wind here, but no gusts");
     if (body.sticky) add("body", body.name, "it is sticky; here it never sticks");
   }
   for (const auto& shot : scene.projectiles)

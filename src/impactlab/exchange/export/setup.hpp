@@ -35,9 +35,12 @@ class Setup {
                           const std::string& stem, bool has_margin);
   void write_mesh(const btCollisionShape& shape, const scene::Shape& source,
                   const std::string& stem);
+  void write_field(const btCollisionShape& shape, const scene::Heightfield& field,
+                   const std::string& stem);
   /// With `flung`, the velocities are not the entity's but the six numbers at `v`.
   void write_rigid_body(const sim::Entity& entity, const std::string& shape,
                         const std::string& pose, const std::string& name, bool flung = false);
+  void write_upkeep(const sim::Entity& entity, const std::string& variable);
   void write_properties(const btRigidBody& body, const std::string& variable, bool flung);
 
   sim::StillWorld built_;

@@ -113,6 +113,12 @@ void write_actions(Setup& setup, const std::vector<scene::Action>& actions,
       if (step <= setup.scene().steps()) steps.push_back(step);
     }
     if (steps.empty()) continue;
+    if (action.verb == Verb::fire) {
+      left_out.push_back(fmt::format("action {}: it fires the projectile {}, which is left out",
+                                     string_literal(action.name),
+                                     string_literal(action.projectile)));
+      continue;
+    }
     std::vector<std::string> targets;
     for (const auto& entity : setup.world().entities()) {
       if (entity->name() == action.body || entity->info->source == action.body)

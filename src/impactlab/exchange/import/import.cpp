@@ -1,6 +1,5 @@
 #include "impactlab/exchange/import.hpp"
 
-#include <BulletCollision/BroadphaseCollision/btBroadphaseProxy.h>
 #include <BulletCollision/CollisionDispatch/btCollisionObject.h>
 #include <fmt/format.h>
 
@@ -32,7 +31,7 @@ Record object_of(const Record& body) {
   return body.has("m_collisionObjectData") ? body["m_collisionObjectData"] : body;
 }
 
-void read_motion(const Record& record, scene::Body& body, const Note& note) {
+void read_motion(const Record& record, scene::Body& body) {
   const Record object = object_of(record);
   const int flags = object.integer("m_collisionFlags");
   const double inverse_mass = record.has("m_inverseMass") ? record.number("m_inverseMass") : 0;
@@ -54,12 +53,10 @@ void read_motion(const Record& record, scene::Body& body, const Note& note) {
     body.ccd_threshold = tidy(object.number("m_ccdMotionThreshold"));
     body.ccd_radius = tidy(object.number("m_ccdSweptSphereRadius"));
   }
-  if (record.vector("m_linearFactor") != glm::dvec3(1) ||
-      record.vector("m_angularFactor") != glm::dvec3(1)) {
-    note("its linear and angular factors were left out");
-  }
-  if (record.vector("m_invInertiaLocal") == glm::dvec3(0))
-    note("it had no inertia and could not turn; now it can");
+  body.linear_factor = tidy(record.vector("m_linearFactor"));
+  body.angular_factor = tidy(record.vector("m_angularFactor"));
+  // Without an inertia, nothing can turn it.
+  if (record.vector("m_invInertiaLocal") == glm::dvec3(0)) body.angular_factor = glm::dvec3(0);
 }
 
 void read_surface(const Record& object, scene::Body& body, const Note& note) {
@@ -71,9 +68,11 @@ void read_surface(const Record& object, scene::Body& body, const Note& note) {
   if (object.integer("m_hasAnisotropicFriction") != 0)
     note("its anisotropic friction was left out");
   if (!object.has("m_collisionFilterMask")) return;
-  const int mask = object.integer("m_collisionFilterMask") |
-                   (body.type == BodyType::dynamic ? 0 : btBroadphaseProxy::StaticFilter);
-  if (mask != btBroadphaseProxy::AllFilter) note("its collision filter was left out");
+  // A body that was saved outside any world has no filter, and -1 here.
+  if (object.has("m_uniqueId") && object.integer("m_uniqueId") == -1) return;
+  body.filter = scene::Filter::of(
+      {object.integer("m_collisionFilterGroup"), object.integer("m_collisionFilterMask")},
+      body.type == BodyType::dynamic);
 }
 
 /// Gives the body the pieces as its shape. `transform` is that of the Bullet body.
@@ -173,7 +172,7 @@ class Importer {
       note("left out: it is a trigger, which nothing collides with");
       return;
     }
-    read_motion(record, body, note);
+    read_motion(record, body);
     read_surface(object, body, note);
     if (body.type == BodyType::dynamic &&
         glm::distance(record.vector("m_gravity_acceleration"), scene_.world.gravity) > 1e-4) {

@@ -140,6 +140,15 @@ void Editor::add_gun() {
 }
 
 void Editor::add_action(scene::Action::Verb verb) {
+  if (verb == scene::Action::Verb::fire) {
+    const std::vector<scene::Projectile> all = edited().projectiles;
+    if (all.empty()) throw files::InputError("Add a gun first");
+    std::string name = all.back().name;
+    for (const scene::Item& item : selected()) {
+      if (item.owner().kind == scene::Item::projectile) name = item.name;
+    }
+    return introduce(scene::with_new_action(edited(), verb, name), scene::Item::action);
+  }
   const std::vector<std::string> bodies = selected_bodies();
   if (bodies.empty() && verb != scene::Action::Verb::set)
     throw files::InputError("Select the body that it happens to");

@@ -121,7 +121,8 @@ class EditPanel final : public Panel {
                                                              {"Shatter", "makes it breakable"},
                                                              {"Change a value", "of any live key"},
                                                              {"Detonate", "makes it explosive"},
-                                                             {"Throw a copy"}});
+                                                             {"Throw a copy"},
+                                                             {"Fire", "the selected gun"}});
     heading("Add");
     const float width = share_of_line(3);
     for (std::size_t i = 0; i < shapes.size(); ++i) {

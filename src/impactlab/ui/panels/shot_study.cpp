@@ -5,6 +5,15 @@
 #include "impactlab/scene/scene.hpp"
 
 namespace impactlab::ui {
+namespace {
+
+bool is_falling(const frame::Body& body, const frame::Frame& frame) {
+  const auto holds = [&](const auto& link) { return link.a == body.id || link.b == body.id; };
+  return body.info->type == frame::BodyType::dynamic && !body.asleep &&
+         std::ranges::none_of(frame.contacts, holds) && std::ranges::none_of(frame.joints, holds);
+}
+
+}  // namespace
 
 std::optional<PlannedShot::Inputs> PlannedShot::inputs_of(const scene::Projectile& projectile,
                                                           const scene::Scene& scene,
@@ -21,6 +30,12 @@ std::optional<PlannedShot::Inputs> PlannedShot::inputs_of(const scene::Projectil
     inputs.target = scene::point_target(aim, frame.time);
   } else if (const frame::Body* body = frame.find(aim.body)) {
     inputs.target = {body->center_of_mass(), body->velocity};
+    // A frame does not tell the future that the simulation looks into, but for a free fall.
+    if (aim.lead == scene::Aim::Lead::path && is_falling(*body, frame)) {
+      const scene::Body* source = scene.find_body(body->info->source);
+      inputs.target->acceleration =
+          scene.world.gravity * (source != nullptr ? source->linear_factor : glm::dvec3(1));
+    }
   } else {
     return std::nullopt;
   }

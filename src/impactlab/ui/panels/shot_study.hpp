@@ -10,7 +10,8 @@
 
 namespace impactlab::ui {
 
-/// The shot that a projectile would fire now, as the simulation would work it out.
+/// The shot that a projectile would fire now, as the simulation would work it out, except that
+/// a body is taken to keep its velocity or to fall freely.
 struct PlannedShot {
   /// All that decides it.
   struct Inputs {

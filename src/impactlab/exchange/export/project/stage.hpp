@@ -2,6 +2,7 @@
 // What a game would have of its own: ownership, names and a loop. The physics is in scene.cpp.
 #pragma once
 
+#include <BulletCollision/CollisionShapes/btHeightfieldTerrainShape.h>
 #include <btBulletDynamicsCommon.h>
 
 #include <array>
@@ -43,6 +44,27 @@ struct SteadyMotion {
 
   static Vector cross(const Vector& a, const Vector& b) {
     return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+  }
+};
+
+/// Quadratic drag. It acts on the velocity that the step will end with, so that it is stable
+/// however light the body is.
+struct AirDrag {
+  double strength;  ///< The air's density times the drag coefficient and the area, over 2.
+  std::array<double, 3> wind;
+
+  void apply(btRigidBody& body, double step) const {
+    std::array<double, 3> u{};
+    for (int i = 0; i < 3; ++i) u[i] = body.getLinearVelocity()[i] - wind[i];
+    const double resistance = strength * std::sqrt(u[0] * u[0] + u[1] * u[1] + u[2] * u[2]);
+    btVector3 force(0, 0, 0);
+    for (int i = 0; i < 3; ++i) {
+      const double factor = body.getLinearFactor()[i];
+      const double next = (u[i] + body.getGravity()[i] * factor * step) /
+                          (1 + factor * (resistance * body.getInvMass() * step));
+      force[i] = btScalar(-resistance * next);
+    }
+    body.applyCentralForce(force);
   }
 };
 
@@ -96,6 +118,23 @@ class Stage {
     });
   }
 
+  void blow(btRigidBody* body, const AirDrag& drag, double step) {
+    drives_.push_back([=](long) {
+      if (body->isInWorld() && body->isActive()) drag.apply(*body, step);
+    });
+  }
+
+  /// A conveyor is a kinematic body that stays where it is and claims a velocity. Bullet overwrites
+  /// that as each call of `stepSimulation` begins, so the pre-tick callback sets it.
+  void convey(btRigidBody* body, const btVector3& velocity) {
+    belts_.emplace_back(body, velocity);
+    const auto start_belts = [](btDynamicsWorld* ticking, btScalar) {
+      for (const auto& belt : static_cast<Stage*>(ticking->getWorldUserInfo())->belts_)
+        belt.first->setLinearVelocity(belt.second);
+    };
+    world->setInternalTickCallback(start_belts, this, true);
+  }
+
   /// Calls `action` once that many steps are done.
   void after(long steps, std::function<void()> action) {
     actions_[steps].push_back(std::move(action));
@@ -138,5 +177,6 @@ class Stage {
   std::vector<Actor> actors_;
   std::map<std::string, btRigidBody*> bodies_;
   std::vector<std::function<void(long)>> drives_;
+  std::vector<std::pair<btRigidBody*, btVector3>> belts_;
   std::map<long, std::vector<std::function<void()>>> actions_;
 };
