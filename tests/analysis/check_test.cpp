@@ -231,5 +231,24 @@ TEST(Check, ASoundSceneGetsNoFinding) {
   }
 }
 
+TEST(Check, HeedsFiltersFactorsDragAndHeightFields) {
+  const auto findings = [](const std::string& ball) {
+    return check(scene::parse(R"(world.profile = "stock"
+body.land = { type = "static", shape = "heightfield", heights = [[0, 0], [0, 0]], spacing = 9, group = 4 }
+[body.ball]
+shape = "sphere"
+radius = 0.1
+mass = 1
+)" + ball));
+  };
+  const std::string high = "position = [1, 60, 2]\n";
+  EXPECT_EQ(findings(high).at(0).kind, Pitfall::tunnelling);
+  for (const char* cure : {"mask = 3", "linear_factor = [1, 0, 1]", "drag = { area = 2 }"})
+    EXPECT_TRUE(findings(high + cure).empty()) << cure;
+  const std::string sunk = "position = [1, 0.05, 2]\n";
+  EXPECT_EQ(findings(sunk).at(0).kind, Pitfall::overlap);
+  EXPECT_TRUE(findings(sunk + "mask = 3").empty());
+}
+
 }  // namespace
 }  // namespace impactlab::analysis

@@ -167,5 +167,17 @@ TEST(Study, GivesForwardEulersKnownErrors) {
   for (const glm::dvec2& point : result.error_by_step) EXPECT_NEAR(point.y, g * point.x, 1e-9);
 }
 
+TEST(Aim, PointsStraightAtATargetThatFallsAsTheShotDoes) {
+  const Gun gun;
+  const Target monkey{.position = {30, 40, 0}, .acceleration = gun.forces.gravity};
+  for (const auto solver : {aim, aim_in_vacuum}) {
+    const Solution shot = solver(gun, 10, monkey, Arc::low);
+    ASSERT_TRUE(shot.reachable);
+    EXPECT_NEAR(shot.flight_time, 5, 1e-3);
+    EXPECT_LT(glm::distance(shot.velocity, glm::dvec3(6, 8, 0)), 1e-3);
+    EXPECT_LT(closest_approach(predict(gun, shot.velocity, 6), gun.step, monkey).distance, 2e-3);
+  }
+}
+
 }  // namespace
 }  // namespace impactlab::ballistics

@@ -25,7 +25,8 @@ class Import : public testing::Test {
   }
 
   /// Steps the game and the scene file that was imported from it, and compares where bodies end.
-  void expect_same_motion(std::string_view bytes, int steps, double tolerance) {
+  void expect_same_motion(std::string_view bytes, int steps, double tolerance,
+                          const glm::dquat& turn = {1, 0, 0, 0}) {
     const Imported imported = read(bytes);
     sim::Simulation simulation(scene::parse(imported.text), 1);
     for (int step = 0; step < steps; ++step) simulation.step();
@@ -34,7 +35,8 @@ class Import : public testing::Test {
     ASSERT_EQ(frame.bodies.size(), game.bodies.size()) << imported.text;
     for (const auto& [name, body] : game.bodies) {
       const glm::dvec3 position = frame.find(name)->pose.position;
-      EXPECT_LT(glm::distance(position, sim::to_glm(body->getCenterOfMassPosition())), tolerance)
+      EXPECT_LT(glm::distance(position, turn * sim::to_glm(body->getCenterOfMassPosition())),
+                tolerance)
           << name << " in\n"
           << imported.text;
     }
@@ -76,6 +78,8 @@ TEST_F(Import, AWorldInDoublePrecisionGivesTheSameMotion) {
   const std::string bytes = test::Process({program.string()}).wait().output;
   ASSERT_TRUE(bytes.starts_with("BULLETd"));
   game.add_shapes();
+  game.add_joints();
+  EXPECT_EQ(read(bytes).scene.joints.at(1).motor.value().max_force, 2 * 60);
   expect_same_motion(bytes, 60, 0.005);
 }
 
@@ -128,6 +132,62 @@ TEST_F(Import, ConesAndBreakingThresholdsCarryOver) {
   EXPECT_EQ(joint.limits, glm::dvec2(30, 45));
   EXPECT_EQ(joint.break_force, 600);
   expect_same_motion(game.save(), 40, 0.02);
+}
+
+TEST_F(Import, FiltersFactorsAndConveyorsCarryOver) {
+  game.add("ground", new btBoxShape({40, 1, 40}), 0, {0, -1, 0});
+  btRigidBody& belt = game.add("belt", new btBoxShape({9, 0.1F, 1}), 0, {0, 1, 0});
+  belt.setCollisionFlags(btCollisionObject::CF_KINEMATIC_OBJECT);
+  belt.forceActivationState(DISABLE_DEACTIVATION);
+  belt.getBroadphaseHandle()->m_collisionFilterGroup = 64;
+  const auto run_belt = [](btDynamicsWorld* world, btScalar) {
+    static_cast<btRigidBody*>(world->getWorldUserInfo())->setLinearVelocity({2, 0, 0});
+  };
+  game.world.setInternalTickCallback(run_belt, &belt, true);
+  game.add("ghost", new btSphereShape(0.2F), 1, {3, 2, 0})
+      .getBroadphaseHandle()
+      ->m_collisionFilterMask = ~64;
+  game.add("pawn", new btCapsuleShape(0.2F, 1), 1, {0, 2, 0}).setAngularFactor({0, 1, 0});
+  game.add("puck", new btSphereShape(0.2F), 1, {0, 5, 5}).setLinearFactor({1, 0.25F, 1});
+  game.step(1);
+  EXPECT_THAT(read(game.save()).left_out, testing::IsEmpty());
+  expect_same_motion(game.save(), 90, 0.005);
+  EXPECT_GT(game.bodies["pawn"]->getCenterOfMassPosition().x(), 1);
+}
+
+TEST_F(Import, AWorldWithZUpIsTurnedUpright) {
+  game.world.setGravity({0, 0, -10});
+  game.add("floor", new btBoxShape({9, 9, 1}), 0, {0, 0, -1});
+  btRigidBody& ball = game.add("ball", new btSphereShape(0.2F), 1, {1, 2, 1});
+  ball.setLinearVelocity({1, 2, 0});
+  ball.setAngularVelocity({0, 9, 0});
+  btRigidBody& pawn = game.add("pawn", new btCapsuleShapeZ(0.2F, 1), 1, {4, 0, 1});
+  pawn.setLinearVelocity({0, 3, 0});
+  pawn.setAngularFactor({0, 0, 1});
+  btRigidBody& flap = game.add("flap", new btBoxShape({0.5F, 0.1F, 0.1F}), 1, {-4, 3, 5});
+  game.join(new btHingeConstraint(flap, {-0.5F, 0, 0}, {0, 1, 0})).setLimit(-0.5F, 0.9F);
+  const Imported imported = read(game.save());
+  EXPECT_EQ(imported.scene.world.gravity, glm::dvec3(0, -10, 0));
+  EXPECT_THAT(imported.left_out, Contains(HasSubstr("[x, y, z] is now [x, z, -y]")));
+  expect_same_motion(game.save(), 60, 0.02, scene::from_degrees({-90, 0, 0}));
+}
+
+TEST_F(Import, AnOlderBulletsWeldHolds) {
+  /// Up to 2.82, it saved no more than what every joint has.
+  struct OldWeld : btTypedConstraint {
+    OldWeld(btRigidBody& a, btRigidBody& b) : btTypedConstraint(FIXED_CONSTRAINT_TYPE, a, b) {}
+    void getInfo1(btConstraintInfo1*) override {}
+    void getInfo2(btConstraintInfo2*) override {}
+    void setParam(int, btScalar, int) override {}
+    btScalar getParam(int, int) const override { return 0; }
+  };
+  game.join(new OldWeld(game.add("post", new btSphereShape(0.4F), 0, {0, 0, 0}),
+                        game.add("sign", new btSphereShape(0.4F), 1, {1, 0, 0})))
+      .setBreakingImpulseThreshold(5);
+  const scene::Joint joint = read(game.save()).scene.joints.at(0);
+  EXPECT_EQ(joint.type, scene::JointType::fixed);
+  EXPECT_EQ(joint.anchor, glm::dvec3(0.5, 0, 0));
+  EXPECT_EQ(joint.break_force, 300);
 }
 
 TEST_F(Import, ListsWhatItLeavesOutOrChanges) {

@@ -206,7 +206,6 @@ TEST_P(BodyKeys, DragGivesTheClosedFormOfAFall) {
 
 TEST_P(BodyKeys, DragIsStableOnAFeatherAndKnowsABallsArea) {
   Trial trial(R"(
-world.sleeping = false
 body.feather = { mass = 0.001, velocity = [200, 0, 0], drag = { cd = 1, area = 1 } }
 body.ball = { shape = "sphere", radius = 0.3, mass = 0.1, position = [0, 0, 5], drag = true }
 )",

@@ -98,6 +98,10 @@ class Replay::State {
     check();
     scene = scene::parse(std::exchange(head.scene_text, {}), path.string() + " (its scene)");
     scene.name = head.scene_name;
+    // Shots knew no other lead when these were written.
+    for (scene::Projectile& projectile : scene.projectiles) {
+      if (projectile.aim && file_.version() < 3) projectile.aim->lead = scene::Aim::Lead::velocity;
+    }
   }
 
   std::shared_ptr<const frame::Frame> frame(std::size_t number) {

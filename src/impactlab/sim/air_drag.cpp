@@ -103,6 +103,9 @@ void apply_drag(btRigidBody& body, double area, const ballistics::Air& air, doub
   const glm::dvec3 next = (airspeed + to_glm(body.getGravity()) * factor * length) /
                           (1.0 + factor * (resistance * body.getInvMass() * length));
   body.applyCentralForce(to_bullet(-resistance * next));
+  // A feather falls below Bullet's sleeping speed, and would stop in the air.
+  constexpr btScalar drifting_speed = 0.02F;
+  if (body.getLinearVelocity().length() > drifting_speed) body.activate();
 }
 
 std::unique_ptr<Behaviour> make_air_drag(World& world) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <glm/mat3x3.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <cmath>
@@ -88,6 +89,7 @@ File::File(std::string_view bytes) {
   }
   pointer_size_ = bytes[7] == '_' ? 4 : 8;
   big_endian_ = bytes[8] == 'V';
+  std::from_chars(bytes.data() + 9, bytes.data() + header_size, version_);
 
   // The catalogue ends the file. A serializer with a buffer of fixed size leaves spare bytes there.
   for (Cursor in(*this, bytes.substr(header_size)); !in.at_end();) {
@@ -113,21 +115,51 @@ void File::read_catalogue(std::string_view bytes) {
   const auto declarators = in.names("NAME");
   for (const std::string_view name : in.names("TYPE")) types_.push_back({name});
   in.expect("TLEN");
-  for (Type& type : types_) type.size = in.number(2);
+  for (Type& type : types_) type.size.fill(in.number(2));
   in.expect("STRC");
   for (auto left = in.number(4); left > 0; --left) {
     Type& type = in.pick(types_);
     layouts_.push_back(&type);
-    std::size_t offset = 0;
+    if (!type.members.empty()) throw DamagedFile("its catalogue has a struct twice");
     for (auto members = in.number(2); members > 0; --members) {
-      const Type& of = in.pick(types_);
+      Type& of = in.pick(types_);
       const std::string_view declarator = in.pick(declarators);
       const bool is_pointer = declarator.starts_with('*') || declarator.starts_with('(');
-      const std::size_t size = (is_pointer ? pointer_size_ : of.size) * element_count(declarator);
-      type.members[bare_name(declarator)] = {&of, offset, size, is_pointer};
-      offset += size;
+      type.by_name[bare_name(declarator)] = type.members.size();
+      type.members.push_back({&of, element_count(declarator), is_pointer});
     }
   }
+  for (Type& type : types_) lay_out(type, 0);
+}
+
+void File::lay_out(Type& type, int depth) const {
+  constexpr int deepest_struct = 32;
+  if (type.alignment > 0) return;
+  if (depth > deepest_struct) throw DamagedFile("a struct of its catalogue contains itself");
+  if (type.members.empty()) {
+    type.alignment = std::clamp<std::size_t>(type.size[packed], 1, sizeof(double));
+    return;
+  }
+  const auto round_up = [](std::size_t size, std::size_t unit) {
+    return (size + unit - 1) / unit * unit;
+  };
+  ByPacking end{};
+  std::size_t widest = 1;
+  for (Type::Member& member : type.members) {
+    if (!member.is_pointer) lay_out(*member.type, depth + 1);
+    const std::size_t alignment = member.is_pointer ? pointer_size_ : member.type->alignment;
+    widest = std::max(widest, alignment);
+    member.offset = {end[packed], round_up(end[aligned], alignment)};
+    for (const Packing packing : {packed, aligned}) {
+      member.size[packing] =
+          (member.is_pointer ? pointer_size_ : member.type->size[packing]) * member.count;
+      end[packing] = member.offset[packing] + member.size[packing];
+    }
+    if (end[aligned] > 2 * largest_struct)
+      throw DamagedFile("its catalogue has an impossible struct");
+  }
+  type.size[aligned] = round_up(end[aligned], widest);
+  type.alignment = widest;
 }
 
 const Chunk* File::chunk_at(std::uint64_t address) const {
@@ -139,14 +171,15 @@ std::vector<Record> File::records(const Chunk& chunk) const {
   if (chunk.layout >= layouts_.size()) throw DamagedFile("a chunk is of an unknown type");
   std::vector<Record> all;
   if (chunk.count == 0) return all;
-  // The chunk's own stride, since the compiler may have padded what the catalogue describes.
   const std::size_t stride = chunk.bytes.size() / chunk.count;
   const Type& type = *layouts_[chunk.layout];
-  if (stride < std::max<std::size_t>(type.size, 4))
+  if (stride < std::max<std::size_t>(type.size[packed], 4))
     throw DamagedFile("a chunk is shorter than its type");
+  // Only the length tells which kind of compiler it was.
+  const Packing packing = stride >= type.size[aligned] ? aligned : packed;
   all.reserve(chunk.count);
   for (std::size_t index = 0; index < chunk.count; ++index) {
-    all.emplace_back(*this, type, chunk.bytes.substr(index * stride, stride));
+    all.emplace_back(*this, type, packing, chunk.bytes.substr(index * stride, stride));
   }
   return all;
 }
@@ -166,20 +199,21 @@ std::uint64_t File::unsigned_from(std::string_view bytes) const {
 }
 
 const Type::Member& Record::find(std::string_view member) const {
-  const auto found = type_->members.find(member);
-  if (found == type_->members.end() || found->second.offset + found->second.size > bytes_.size()) {
-    throw DamagedFile(fmt::format("an object lacks its {}", member));
+  if (const auto place = type_->by_name.find(member); place != type_->by_name.end()) {
+    const Type::Member& found = type_->members[place->second];
+    if (found.offset[packing_] + found.size[packing_] <= bytes_.size()) return found;
   }
-  return found->second;
+  throw DamagedFile(fmt::format("an object lacks its {}", member));
 }
 
 Record Record::element(std::string_view member, std::size_t index) const {
   const Type::Member& found = find(member);
-  const std::size_t size = found.type->size;
-  if (found.is_pointer || (index + 1) * size > found.size) {
+  const std::size_t size = found.type->size[packing_];
+  if (found.is_pointer || (index + 1) * size > found.size[packing_]) {
     throw DamagedFile(fmt::format("{} is of the wrong type", member));
   }
-  return {*file_, *found.type, bytes_.substr(found.offset + index * size, size)};
+  return {*file_, *found.type, packing_,
+          bytes_.substr(found.offset[packing_] + index * size, size)};
 }
 
 Record Record::operator[](std::string_view member) const {
@@ -215,6 +249,11 @@ glm::dvec3 Record::vector() const {
   return {number("m_floats", 0), number("m_floats", 1), number("m_floats", 2)};
 }
 
+glm::dquat Record::quaternion(std::string_view member) const {
+  const Record whole = (*this)[member];
+  return glm::normalize(glm::dquat(whole.number("m_floats", 3), whole.vector()));
+}
+
 Transform Record::transform(std::string_view member) const {
   const Record whole = (*this)[member];
   const Record basis = whole["m_basis"];
@@ -227,10 +266,10 @@ Transform Record::transform(std::string_view member) const {
 
 std::uint64_t Record::address(std::string_view member) const {
   const Type::Member& found = find(member);
-  if (!found.is_pointer || found.size > sizeof(std::uint64_t)) {
+  if (!found.is_pointer || found.size[packing_] > sizeof(std::uint64_t)) {
     throw DamagedFile(fmt::format("{} is not a pointer", member));
   }
-  return file_->unsigned_from(bytes_.substr(found.offset, found.size));
+  return file_->unsigned_from(bytes_.substr(found.offset[packing_], found.size[packing_]));
 }
 
 std::vector<Record> Record::follow(std::string_view member) const {

@@ -3,6 +3,7 @@
 #include <glm/gtc/quaternion.hpp>
 #include <glm/vec3.hpp>
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -35,17 +36,25 @@ struct Transform {
   }
 };
 
+/// The catalogue lists each struct's members with no gaps. But most compilers align a double to
+/// eight bytes, and where Bullet's authors left no room for that, the saved struct has gaps.
+enum Packing : std::uint8_t { packed, aligned };
+using ByPacking = std::array<std::size_t, 2>;
+
 struct Type {
   struct Member {
-    const Type* type = nullptr;
-    std::size_t offset = 0;
-    std::size_t size = 0;
+    Type* type = nullptr;
+    std::size_t count = 1;
     bool is_pointer = false;
+    ByPacking offset{};
+    ByPacking size{};
   };
 
   std::string_view name;
-  std::size_t size = 0;
-  std::map<std::string_view, Member> members;
+  ByPacking size{};
+  std::size_t alignment = 0;  ///< 0 until it is laid out.
+  std::vector<Member> members;
+  std::map<std::string_view, std::size_t> by_name;
 };
 
 class File;
@@ -54,11 +63,12 @@ class File;
 /// DamagedFile.
 class Record {
  public:
-  Record(const File& file, const Type& type, std::string_view bytes)
-      : file_(&file), type_(&type), bytes_(bytes) {}
+  Record(const File& file, const Type& type, Packing packing, std::string_view bytes)
+      : file_(&file), type_(&type), packing_(packing), bytes_(bytes) {}
 
-  bool has(std::string_view member) const { return type_->members.contains(member); }
+  bool has(std::string_view member) const { return type_->by_name.contains(member); }
   Record operator[](std::string_view member) const;
+  Record element(std::string_view member, std::size_t index) const;
 
   double number(std::string_view member, std::size_t index = 0) const;
   /// The same, but it may be infinite, as limits and thresholds often are.
@@ -67,6 +77,7 @@ class Record {
   /// The record itself as a btVector3, and a member as one.
   glm::dvec3 vector() const;
   glm::dvec3 vector(std::string_view member) const { return (*this)[member].vector(); }
+  glm::dquat quaternion(std::string_view member) const;
   Transform transform(std::string_view member) const;
 
   /// The address that a pointer had when it was saved; 0 for null.
@@ -77,10 +88,10 @@ class Record {
 
  private:
   const Type::Member& find(std::string_view member) const;
-  Record element(std::string_view member, std::size_t index) const;
 
   const File* file_;
   const Type* type_;
+  Packing packing_;
   std::string_view bytes_;
 };
 
@@ -99,6 +110,8 @@ class File {
   File(const File&) = delete;
   File& operator=(const File&) = delete;
 
+  /// Of Bullet, such as 325.
+  int version() const { return version_; }
   const std::vector<Chunk>& chunks() const { return chunks_; }
   const Chunk* chunk_at(std::uint64_t address) const;
   std::vector<Record> records(const Chunk& chunk) const;
@@ -110,7 +123,9 @@ class File {
 
  private:
   void read_catalogue(std::string_view bytes);
+  void lay_out(Type& type, int depth) const;
 
+  int version_ = 0;
   std::size_t pointer_size_ = 8;
   bool big_endian_ = false;
   std::vector<Chunk> chunks_;

@@ -6,8 +6,10 @@
 #include <fstream>
 #include <set>
 
+#include "impactlab/exchange/import/bodies.hpp"
 #include "impactlab/exchange/import/joints.hpp"
 #include "impactlab/exchange/import/legal.hpp"
+#include "impactlab/exchange/import/multibodies.hpp"
 #include "impactlab/files/errors.hpp"
 #include "impactlab/files/inputs.hpp"
 #include "impactlab/scene/validation.hpp"
@@ -24,85 +26,45 @@ constexpr std::uintmax_t max_file_bytes = 512U << 20U;
 constexpr std::size_t most_names_in_a_line = 6;
 
 bool is_body(const Chunk& chunk) {
-  return chunk.code == "RBDY" || chunk.code == "COBJ";
+  return chunk.code == "RBDY" || chunk.code == "COBJ" || chunk.code == "MBLC";
 }
 
-Record object_of(const Record& body) {
-  return body.has("m_collisionObjectData") ? body["m_collisionObjectData"] : body;
+bool is_trigger(const Record& object) {
+  return (object.integer("m_collisionFlags") & btCollisionObject::CF_NO_CONTACT_RESPONSE) != 0;
 }
 
-void read_motion(const Record& record, scene::Body& body) {
-  const Record object = object_of(record);
-  const int flags = object.integer("m_collisionFlags");
-  const double inverse_mass = record.has("m_inverseMass") ? record.number("m_inverseMass") : 0;
-  const bool kinematic = (flags & btCollisionObject::CF_KINEMATIC_OBJECT) != 0;
-  const bool fixed = inverse_mass <= 0 || (flags & btCollisionObject::CF_STATIC_OBJECT) != 0;
-  body.type = kinematic ? BodyType::kinematic : (fixed ? BodyType::fixed : BodyType::dynamic);
-  if (body.type == BodyType::fixed || !record.has("m_linearVelocity")) return;
-  body.velocity = tidy(record.vector("m_linearVelocity"));
-  body.angular_velocity = tidy(record.vector("m_angularVelocity"));
-  if (kinematic) return;
-
-  body.mass = tidy(1 / inverse_mass);
-  body.linear_damping = tidy(record.number("m_linearDamping"));
-  body.angular_damping = tidy(record.number("m_angularDamping"));
-  body.sleep_speed = tidy(record.number("m_linearSleepingThreshold"));
-  body.sleep_spin = tidy(record.number("m_angularSleepingThreshold"));
-  if (object.integer("m_activationState1") == DISABLE_DEACTIVATION) body.sleep_speed = 0;
-  if (object.number("m_ccdMotionThreshold") > 0) {
-    body.ccd_threshold = tidy(object.number("m_ccdMotionThreshold"));
-    body.ccd_radius = tidy(object.number("m_ccdSweptSphereRadius"));
-  }
-  body.linear_factor = tidy(record.vector("m_linearFactor"));
-  body.angular_factor = tidy(record.vector("m_angularFactor"));
-  // Without an inertia, nothing can turn it.
-  if (record.vector("m_invInertiaLocal") == glm::dvec3(0)) body.angular_factor = glm::dvec3(0);
+bool is_flagged_still(const Record& object) {
+  return (object.integer("m_collisionFlags") &
+          (btCollisionObject::CF_STATIC_OBJECT | btCollisionObject::CF_KINEMATIC_OBJECT)) != 0;
 }
 
-void read_surface(const Record& object, scene::Body& body, const Note& note) {
-  body.friction = tidy(object.number("m_friction"));
-  body.restitution = tidy(object.number("m_restitution"));
-  if (object.has("m_rollingFriction"))
-    body.rolling_friction = tidy(object.number("m_rollingFriction"));
-  if (body.rolling_friction > 0) note("Bullet does not save spinning friction");
-  if (object.integer("m_hasAnisotropicFriction") != 0)
-    note("its anisotropic friction was left out");
-  if (!object.has("m_collisionFilterMask")) return;
-  // A body that was saved outside any world has no filter, and -1 here.
-  if (object.has("m_uniqueId") && object.integer("m_uniqueId") == -1) return;
-  body.filter = scene::Filter::of(
-      {object.integer("m_collisionFilterGroup"), object.integer("m_collisionFilterMask")},
-      body.type == BodyType::dynamic);
-}
-
-/// Gives the body the pieces as its shape. `transform` is that of the Bullet body.
-void set_shape(scene::Body& body, std::vector<Piece> pieces, const Transform& transform,
-               const Note& note) {
-  body.margin = pieces.front().margin;
-  if (pieces.size() == 1 &&
-      (body.type != BodyType::dynamic || pieces.front().transform.position == glm::dvec3(0))) {
-    body.shape = std::move(pieces.front().shape);
-    body.placement = to_placement(transform * pieces.front().transform);
-    return;
-  }
-  body.shape = {.kind = ShapeKind::compound};
-  body.placement = to_placement(transform);
-  for (Piece& piece : pieces) {
-    if (piece.margin != body.margin) note("its parts now share one margin");
-    body.shape.parts.push_back({std::move(piece.shape), to_placement(piece.transform)});
-  }
+/// Such as `[x, z, -y]`.
+std::string axes_text(const glm::dquat& turn) {
+  const glm::dvec3 turned = glm::round(turn * glm::dvec3(1, 2, 3));
+  const auto term = [&](int axis) {
+    return fmt::format("{}{}", turned[axis] < 0 ? "-" : "",
+                       "xyz"[std::lround(std::abs(turned[axis])) - 1]);
+  };
+  return fmt::format("[{}, {}, {}]", term(0), term(1), term(2));
 }
 
 class Importer {
  public:
-  explicit Importer(const File& file) : file_(file), shapes_(file, reach()) {
+  explicit Importer(const File& file)
+      : file_(file), shapes_(file, reach()), base_colliders_(base_colliders(file)) {
     scene_.world.fixes.profile = scene::Profile::stock;
     read_gravity();
     for (const Chunk& chunk : file.chunks()) {
+      if (chunk.code == "MBDY") read_multibody(chunk);
+      // A step puts each dynamic body in an island.
+      if (chunk.code == "RBDY" && object_of(file.record(chunk)).integer("m_islandTag1") >= 0)
+        has_stepped_ = true;
+    }
+    for (const Chunk& chunk : file.chunks()) {
       if (is_body(chunk)) read_body(chunk);
       if (chunk.code == "SBDY") remark("the world", "its soft bodies were left out");
-      if (chunk.code == "MBDY") remark("the world", "its multibodies were left out");
     }
+    finish_multibodies();
     for (const Chunk& chunk : file.chunks()) {
       if (chunk.code == "CONS") read_constraint(file.record(chunk));
     }
@@ -155,30 +117,46 @@ class Importer {
       if (body.number("m_inverseMass") > 0) gravity = body.vector("m_gravity_acceleration");
     }
     if (!gravity) return;
-    scene_.world.gravity = tidy(*gravity);
+    if (const std::optional<glm::dquat> turn = turn_upright(*gravity)) {
+      axes_.rotation = *turn;
+      remark("the world",
+             "it was turned so that Y is up: the game's [x, y, z] is now " + axes_text(*turn));
+    }
+    scene_.world.gravity = tidy(axes_.rotation * *gravity);
     keep_in_range(scene::Fields::of(scene_),
                   [this](const std::string& words) { remark("the world", words); });
-    if (std::abs(gravity->z) > std::abs(gravity->y))
-      remark("the world", "it keeps Z up, while the viewer's camera keeps Y up");
   }
 
   void read_body(const Chunk& chunk) {
     const Record record = file_.record(chunk);
     const Record object = object_of(record);
+    if (links_.contains(chunk.address)) return;
     scene::Body body{.name = body_names_.claim(object.text("m_name"), "body")};
     const Note note = notes_on("body", body.name);
     left_out_.insert(chunk.address);
-    if ((object.integer("m_collisionFlags") & btCollisionObject::CF_NO_CONTACT_RESPONSE) != 0) {
-      note("left out: it is a trigger, which nothing collides with");
-      return;
-    }
-    read_motion(record, body);
-    read_surface(object, body, note);
+    if (object.integer("m_internalType") == btCollisionObject::CO_FEATHERSTONE_LINK)
+      return note("left out: it is a link of a multibody that is not in the file");
+    if (is_trigger(object)) return note("left out: it is a trigger, which nothing collides with");
+    read_motion(record, axes_.rotation, body);
+    if (has_stepped_) find_conveyor(record, body);
     if (body.type == BodyType::dynamic &&
-        glm::distance(record.vector("m_gravity_acceleration"), scene_.world.gravity) > 1e-4) {
+        glm::distance(axes_.rotation * record.vector("m_gravity_acceleration"),
+                      scene_.world.gravity) > 1e-4) {
       note("its own gravity was left out");
     }
+    const Transform transform = axes_ * object.transform("m_worldTransform");
+    if (!read_shape(object, transform, body, note))
+      return note("left out: it has no shape that a scene can hold");
+    const Anchorage anchorage{body.name, transform, body.type == BodyType::dynamic};
+    if (!add(std::move(body), scene_.bodies, note)) return;
+    left_out_.erase(chunk.address);
+    bodies_[chunk.address] = anchorage;
+  }
 
+  /// Returns whether it has any.
+  bool read_shape(const Record& object, const Transform& transform, scene::Body& body,
+                  const Note& note) {
+    read_surface(object, body, note);
     std::vector<Piece> pieces = shapes_.read(object.address("m_collisionShape"), note);
     std::erase_if(pieces, [&](Piece& piece) {
       const bool moves = body.type == BodyType::dynamic;
@@ -188,23 +166,82 @@ class Importer {
       if (problem) note(problem->cause);
       return problem.has_value();
     });
-    if (pieces.empty()) {
-      note("left out: it has no shape that a scene can hold");
-      return;
-    }
-    const Transform transform = object.transform("m_worldTransform");
+    if (pieces.empty()) return false;
     set_shape(body, std::move(pieces), transform, note);
-    keep_in_range(scene::Fields::of(body), note);
-    if (const auto problem = scene::find_problem(body)) {
+    return true;
+  }
+
+  /// Returns whether a scene can hold it.
+  template <class Table>
+  bool add(Table table, std::vector<Table>& tables, const Note& note) {
+    keep_in_range(scene::Fields::of(table), note);
+    if (const auto problem = scene::find_problem(table)) {
       note(fmt::format("left out: {}: {}", problem->key, problem->cause));
-      return;
+      return false;
     }
-    left_out_.erase(chunk.address);
-    bodies_[chunk.address] = {body.name, transform, body.type == BodyType::dynamic};
-    scene_.bodies.push_back(std::move(body));
+    tables.push_back(std::move(table));
     if (std::ssize(scene_.bodies) > scene::max_bodies) {
       throw std::runtime_error(
           fmt::format("it has more than the limit of {} bodies", scene::max_bodies));
+    }
+    return true;
+  }
+
+  void read_multibody(const Chunk& chunk) {
+    constexpr double least_mass_share = 0.01;
+    std::vector<Link> links = read_links(file_.record(chunk), axes_.rotation);
+    links.front().collider = base_colliders_[chunk.address];
+    const double heaviest = std::ranges::max(links, {}, &Link::mass).mass;
+    const std::size_t first = scene_.bodies.size();
+    std::vector<Anchorage> made;
+    made.reserve(links.size());
+    for (const Link& link : links) {
+      const Chunk* collider = file_.chunk_at(link.collider);
+      const auto object = collider != nullptr && is_body(*collider)
+                              ? std::optional(object_of(file_.record(*collider)))
+                              : std::nullopt;
+      links_.insert(link.collider);
+      const std::string name = link.name.empty() && object ? object->text("m_name") : link.name;
+      scene::Body body{.name = body_names_.claim(name, link.joint ? "link" : "base")};
+      const Note note = notes_on("body", body.name);
+      // Bullet does not save that a base is fixed, but such a one seldom has a mass.
+      const bool stays =
+          link.joint ? link.joint->type == scene::JointType::fixed && !made[link.parent].is_dynamic
+                     : link.mass <= 0 || (object && is_flagged_still(*object));
+      if (stays) {
+        body.type = BodyType::fixed;
+      } else {
+        if (link.mass <= 0) note("it had no mass, and now has a little");
+        body.mass = tidy(link.mass > 0 ? link.mass : least_mass_share * heaviest);
+        body.velocity = tidy(link.velocity);
+        body.angular_velocity = tidy(link.spin);
+      }
+      if (!object || is_trigger(*object) || !read_shape(*object, link.transform, body, note)) {
+        note("it has no shape, and became a ball that collides with nothing");
+        make_phantom(link, body);
+      }
+      made.push_back({body.name, link.transform, !stays});
+      if (!add(std::move(body), scene_.bodies, note)) made.back().name.clear();
+      if (!link.joint || stays || made.back().name.empty() || made[link.parent].name.empty())
+        continue;
+      scene::Joint joint = *link.joint;
+      joint.name = joint_names_.claim(joint.name, "joint");
+      joint.a = made.back().name;
+      joint.b = made[link.parent].name;
+      add(joint, scene_.joints, notes_on("joint", joint.name));
+    }
+    multibodies_.emplace_back(first, scene_.bodies.size());
+  }
+
+  void finish_multibodies() {
+    for (const auto& [first, last] : multibodies_) {
+      if (first == last) continue;
+      const Note note = notes_on("multibody", scene_.bodies[first].name);
+      note(
+          "its links became rigid bodies with joints, which give more; Bullet does not save its "
+          "motors");
+      if (last - first > 2 && keep_apart(scene_.bodies, first, last))
+        note("its links got a group of their own, and do not collide with each other");
     }
   }
 
@@ -212,7 +249,7 @@ class Importer {
     const Record base = joint_base(record);
     const std::string name = joint_names_.claim(base.text("m_name"), "joint");
     const Note note = notes_on("joint", name);
-    if (base.has("m_isEnabled") && base.integer("m_isEnabled") == 0) {
+    if (!is_enabled(base, file_.version())) {
       note("left out: it is broken or disabled");
       return;
     }
@@ -220,31 +257,35 @@ class Importer {
       note("left out with one of its bodies");
       return;
     }
-    // Bullet's stand-in for the world is not saved, so it reads as a blank entry.
-    const Anchorage& a = bodies_[base.address("m_rbA")];
-    const Anchorage& b = bodies_[base.address("m_rbB")];
+    // Bullet's stand-in for the world is not saved.
+    const auto end = [&](std::string_view member) {
+      const auto found = bodies_.find(base.address(member));
+      return found != bodies_.end() ? found->second : Anchorage{.transform = axes_};
+    };
+    const Anchorage a = end("m_rbA");
+    const Anchorage b = end("m_rbB");
     if (!a.is_dynamic && !b.is_dynamic) {
       note("left out: neither of its bodies is dynamic");
       return;
     }
-    std::optional<scene::Joint> joint = read_joint(record, a, b, note);
+    std::optional<scene::Joint> joint = read_joint(record, a, b, file_.version(), note);
     if (!joint) return;
     joint->name = name;
-    keep_in_range(scene::Fields::of(*joint), note);
-    if (const auto problem = scene::find_problem(*joint)) {
-      note("left out: " + problem->cause);
-      return;
-    }
-    scene_.joints.push_back(std::move(*joint));
+    add(std::move(*joint), scene_.joints, note);
   }
 
   const File& file_;
   ShapeReader shapes_;
+  std::map<std::uint64_t, std::uint64_t> base_colliders_;
   scene::Scene scene_;
+  Transform axes_;  ///< From the file's to the scene's.
+  bool has_stepped_ = false;
   Names body_names_;
   Names joint_names_;
   std::map<std::uint64_t, Anchorage> bodies_;  ///< By their addresses in the file.
   std::set<std::uint64_t> left_out_;
+  std::set<std::uint64_t> links_;
+  std::vector<std::pair<std::size_t, std::size_t>> multibodies_;  ///< Ranges of the scene's bodies.
   std::map<std::string, std::vector<std::string>> remarks_;
 };
 

@@ -20,10 +20,6 @@ double rounded(double value, double unit) {
   return tidy(std::round(value / unit) * unit);
 }
 
-glm::dvec3 direction(const glm::dvec3& vector) {
-  return {rounded(vector.x, 1e-6), rounded(vector.y, 1e-6), rounded(vector.z, 1e-6)};
-}
-
 /// Reads the kinds of joint that have a frame on each body.
 class FramedJoint {
  public:
@@ -102,7 +98,7 @@ class FramedJoint {
       joint = {.type = JointType::fixed, .a = joint.a, .b = joint.b, .anchor = joint.anchor};
       return;
     }
-    joint.up = direction(frame_a_.rotation * glm::dvec3(0, 1, 0));
+    joint.up = denoised(frame_a_.rotation * glm::dvec3(0, 1, 0));
     if (limited_turns > 0 && free_turns + limited_turns > 1 && glm::length(turn()) > slight_angle) {
       note_("it was saved turned, so its angular limits are approximate");
     }
@@ -111,8 +107,8 @@ class FramedJoint {
  private:
   void place(scene::Joint& joint, JointType type, const glm::dvec3& axis) const {
     joint.type = type;
-    joint.anchor = direction(frame_b_.position);
-    joint.axis = direction(frame_a_.rotation * axis);
+    joint.anchor = denoised(frame_b_.position);
+    joint.axis = denoised(frame_a_.rotation * axis);
   }
 
   /// Of B against A, as an axis times an angle.
@@ -175,7 +171,35 @@ void read_springs(const Record& record, scene::Joint& joint, const Note& note) {
               : "its springs are now at rest in the saved pose");
 }
 
+/// Those of btGeneric6DofSpringConstraint. Its "damping" is a motor's gain, and has no counterpart.
+void read_old_springs(const Record& record, scene::Joint& joint, const Note& note) {
+  scene::Spring spring{0, 0};
+  for (int index = 0; index < 6; ++index) {
+    if (record.integer("m_springEnabled", index) == 0) continue;
+    double& stiffness = index < 3 ? spring.stiffness : spring.angular_stiffness;
+    stiffness = std::max(stiffness, tidy(record.number("m_springStiffness", index)));
+  }
+  if (joint.type != JointType::six_dof || spring.stiffness + spring.angular_stiffness == 0) return;
+  joint.spring = spring;
+  note(
+      "its springs, of Bullet's older kind, are now all alike, undamped, and at rest in the saved "
+      "pose");
+}
+
+/// Before 2.80, Bullet saved neither a breaking threshold nor whether a joint is enabled.
+bool has_state(const Record& base, int version) {
+  return version >= 280 && base.has("m_isEnabled");
+}
+
 }  // namespace
+
+glm::dvec3 denoised(const glm::dvec3& vector) {
+  return {rounded(vector.x, 1e-6), rounded(vector.y, 1e-6), rounded(vector.z, 1e-6)};
+}
+
+bool is_enabled(const Record& base, int version) {
+  return !has_state(base, version) || base.integer("m_isEnabled") != 0;
+}
 
 Record joint_base(const Record& constraint) {
   if (constraint.has("m_6dofData")) return constraint["m_6dofData"]["m_typeConstraintData"];
@@ -183,7 +207,7 @@ Record joint_base(const Record& constraint) {
 }
 
 std::optional<scene::Joint> read_joint(const Record& constraint, const Anchorage& a,
-                                       const Anchorage& b, const Note& note) {
+                                       const Anchorage& b, int version, const Note& note) {
   const Record base = joint_base(constraint);
   const int type = base.integer("m_objectType");
   const bool six_dof = type == D6_CONSTRAINT_TYPE || type == D6_SPRING_CONSTRAINT_TYPE ||
@@ -196,13 +220,17 @@ std::optional<scene::Joint> read_joint(const Record& constraint, const Anchorage
 
   if (type == POINT2POINT_CONSTRAINT_TYPE) {
     joint.type = JointType::point;
-    joint.anchor = direction((a.transform * Transform{record.vector("m_pivotInA")}).position);
+    joint.anchor = denoised((a.transform * Transform{record.vector("m_pivotInA")}).position);
   } else if (type == HINGE_CONSTRAINT_TYPE) {
     framed().hinge(joint);
   } else if (type == SLIDER_CONSTRAINT_TYPE) {
     framed().slider(joint);
   } else if (type == CONETWIST_CONSTRAINT_TYPE) {
     framed().cone_twist(joint);
+  } else if (type == FIXED_CONSTRAINT_TYPE) {
+    // Older versions of btFixedConstraint save no frames.
+    const glm::dvec3& other = b.name.empty() ? a.transform.position : b.transform.position;
+    joint.anchor = denoised(a.name.empty() ? other : (a.transform.position + other) / 2.0);
   } else if (six_dof) {
     framed().six_dof(joint);
   } else {
@@ -211,10 +239,10 @@ std::optional<scene::Joint> read_joint(const Record& constraint, const Anchorage
              : fmt::format("left out: a scene has no joint of Bullet's type {}", type));
     return std::nullopt;
   }
-  if (type == D6_SPRING_CONSTRAINT_TYPE) note("its springs, of Bullet's older kind, were left out");
+  if (type == D6_SPRING_CONSTRAINT_TYPE) read_old_springs(constraint, joint, note);
   if (type == D6_SPRING_2_CONSTRAINT_TYPE) read_springs(record, joint, note);
 
-  if (base.has("m_breakingImpulseThreshold")) {
+  if (has_state(base, version)) {
     const double threshold = base.bound("m_breakingImpulseThreshold");
     if (threshold < unbreakable)
       joint.break_force = joint.break_torque = tidy(threshold * usual_step_hz);

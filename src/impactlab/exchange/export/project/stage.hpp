@@ -65,6 +65,8 @@ struct AirDrag {
       force[i] = btScalar(-resistance * next);
     }
     body.applyCentralForce(force);
+    // Or one that drifts slowly would fall asleep in the air.
+    if (body.getLinearVelocity().length() > 0.02f) body.activate();
   }
 };
 
