@@ -128,9 +128,12 @@ bool has_easy_joints(const State& state, const Island& island, const Numbering& 
     const int a = number(joint->a);
     const int b = number(joint->b);
     if (!loops.join(a, b)) plan.has_loop = true;
-    // What hangs, is welded or can break needs its loads exactly.
+    // What hangs, is welded or can break needs its loads exactly. So does a limb with a motor,
+    // which is as stiff as a weld: iteration would let a walking robot shake itself into a frenzy.
+    const JointDefinition& definition = joint->definition;
+    const bool is_muscle = definition.motor_impulse > 0 && definition.upper < infinity;
     is_easy = is_easy && a != outside && b != outside && !joint->strength.is_finite() &&
-              joint->definition.type != JointDefinition::Type::weld;
+              definition.type != JointDefinition::Type::weld && !is_muscle;
     if (a != outside && b != outside) articulations.join(a, b);
   }
   if (!is_easy || plan.has_loop) return false;
