@@ -1,0 +1,1 @@
+impactlab_module(fracture PUBLIC impactlab::bullet PRIVATE impactlab::geometry)
