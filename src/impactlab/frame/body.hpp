@@ -69,6 +69,14 @@ struct Look {
   /// along Y. Splinters use their parent's, so that the grain continues across them.
   Pose pattern;
   bool trail = false;
+  glm::vec2 brick_size{0.235F, 0.08F};  ///< Length and height with the mortar, m.
+};
+
+/// A bond between two pieces, or from a piece to its anchor, in the shape's frame.
+struct BondLine {
+  glm::vec3 from{0};
+  glm::vec3 to{0};
+  float stress = 0;  ///< Over its strength.
 };
 
 /// What seldom changes about a body. A change makes a new one, so frames can share them.
@@ -88,6 +96,11 @@ struct BodyInfo {
   bool explosive = false;
   bool breakable = false;
   bool sticky = false;
+  // Of a part of a bonded body.
+  bool held = false;  ///< By a static anchor.
+  int pieces = 0;
+  float stress = 0;             ///< The greatest of its bonds', under the loads that last.
+  std::vector<BondLine> bonds;  ///< Of a large part, only those with the most stress.
 };
 
 struct Body {

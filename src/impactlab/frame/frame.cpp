@@ -34,7 +34,8 @@ void carry(Pose& rider, const Body* from, const Body* to) {
 /// there, coasting, and the pieces are not.
 void undo_destruction(Frame& frame, const Frame& earlier, double span) {
   const auto destroys = [](const Event& event) {
-    return event.type == EventType::explode || event.type == EventType::shatter;
+    return event.type == EventType::explode || event.type == EventType::shatter ||
+           event.type == EventType::fracture;
   };
   if (std::ranges::none_of(frame.events, destroys)) return;
   Bodies bodies = earlier.bodies;
@@ -55,7 +56,7 @@ void undo_destruction(Frame& frame, const Frame& earlier, double span) {
 }  // namespace
 
 std::string_view name(EventType type) {
-  static constexpr std::array names{"hit", "stick", "break", "explode", "shatter"};
+  static constexpr std::array names{"hit", "stick", "break", "explode", "shatter", "fracture"};
   return names.at(static_cast<std::size_t>(type));
 }
 

@@ -21,7 +21,8 @@ struct Contact {
   BodyId b = no_body;
 };
 
-enum class EventType : std::uint8_t { hit, stick, snap, explode, shatter };  // `break` is a keyword
+/// `snap` is named `break` in files.
+enum class EventType : std::uint8_t { hit, stick, snap, explode, shatter, fracture };
 
 struct Event {
   double time = 0;

@@ -42,6 +42,9 @@ constexpr auto of_bodies = std::to_array<OfBody>({
     {"overlap", "m", OfBody::number, [](const Body& b) { return pack(b.overlap); }},
     {"tunnelled", "", OfBody::flag, [](const Body& b) { return pack(b.tunnelled); }},
     {"embedded", "", OfBody::flag, [](const Body& b) { return pack(b.embedded); }},
+    {"pieces", "", OfBody::count, [](const Body& b) { return pack(b.info->pieces); }},
+    {"held", "", OfBody::flag, [](const Body& b) { return pack(b.info->held); }},
+    {"stress", "", OfBody::number, [](const Body& b) { return pack(b.info->stress); }},
 });
 
 using OfJoint = Quantity<Joint>;

@@ -23,6 +23,7 @@ Cue cue_of(frame::EventType type) {
     case frame::EventType::explode:
       return Cue::explode;
     case frame::EventType::shatter:
+    case frame::EventType::fracture:
       break;
   }
   return Cue::shatter;

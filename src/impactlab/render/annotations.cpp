@@ -1,6 +1,7 @@
 #include "impactlab/render/annotations.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace impactlab::render {
 namespace {
@@ -57,10 +58,27 @@ class Annotator {
     }
   }
 
+  void stress(const frame::Body& body) {
+    constexpr std::array<glm::vec3, 5> scale{{{0.15F, 0.4F, 1},
+                                              {0.1F, 0.8F, 0.95F},
+                                              {0.25F, 0.9F, 0.3F},
+                                              {1, 0.8F, 0.1F},
+                                              {1, 0.15F, 0.1F}}};
+    for (const frame::BondLine& bond : body.info->bonds) {
+      // Two colours to a factor of ten.
+      const float place = std::clamp(4 + 2 * std::log10(bond.stress + 1e-9F), 0.0F, 3.999F);
+      const auto lower = static_cast<std::size_t>(place);
+      const glm::vec3 color = glm::mix(scale[lower], scale[lower + 1], glm::fract(place));
+      sketch_.line(body.pose.to_world(bond.from), body.pose.to_world(bond.to),
+                   {{color, 0.95F}, 1.3F + 0.5F * place, true});
+    }
+  }
+
   void body(const frame::Body& body) {
     const frame::Overlays& overlays = view_.overlays;
     const frame::BodyInfo& info = *body.info;
     if (overlays.shapes && info.model != nullptr) shape(body);
+    if (overlays.stress) stress(body);
     if (overlays.boxes) sketch_.box({}, body.low, body.high, {box_color, 1.1F});
     if (body.id == view_.selected && info.model != nullptr) corners(body);
     if (info.type == frame::BodyType::fixed) return;
@@ -78,7 +96,7 @@ class Annotator {
 
   void bodies(const frame::Bodies& all) {
     const frame::Overlays& shown = view_.overlays;
-    if (shown.shapes || shown.boxes || shown.swept_spheres || shown.centers) {
+    if (shown.shapes || shown.boxes || shown.swept_spheres || shown.centers || shown.stress) {
       for (const frame::Body& each : all) body(each);
       return;
     }

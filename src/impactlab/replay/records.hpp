@@ -72,6 +72,11 @@ void transfer(auto& file, Is<frame::Look> auto& look) {
   file.optional(look.color, [&](auto& color) { file.f32(color); });
   transfer(file, look.pattern);
   file.flags(look.trail);
+  if (file.version() >= 3) file.f32(look.brick_size.x, look.brick_size.y);
+}
+
+void transfer(auto& file, Is<frame::BondLine> auto& bond) {
+  file.f32(bond.from, bond.to, bond.stress);
 }
 
 void transfer(auto& file, Is<frame::BodyInfo> auto& info) {
@@ -82,7 +87,11 @@ void transfer(auto& file, Is<frame::BodyInfo> auto& info) {
   transfer(file, info.look);
   file.f32(info.mass, info.inertia, info.center_of_mass, info.margin, info.outset,
            info.swept_radius);
-  file.flags(info.splinter, info.explosive, info.breakable, info.sticky);
+  file.flags(info.splinter, info.explosive, info.breakable, info.sticky, info.held);
+  if (file.version() < 3) return;
+  file.u32(info.pieces);
+  file.f32(info.stress);
+  file.list(info.bonds);
 }
 
 void transfer(auto& file, Is<frame::Body> auto& body) {
@@ -149,7 +158,7 @@ void transfer(auto& file, Is<frame::Blast> auto& blast) {
 void transfer(auto& file, Is<frame::Event> auto& event) {
   using enum frame::EventType;
   file.f64(event.time);
-  file.choice(event.type, {hit, stick, snap, explode, shatter});
+  file.choice(event.type, {hit, stick, snap, explode, shatter, fracture});
   file.text(event.a, event.b, event.joint);
   file.f64(event.point, event.normal);
 }
@@ -231,6 +240,15 @@ void transfer(auto& file, Is<sim::ShootBullet> auto& command) {
   file.f64(command.origin, command.velocity, command.mass);
 }
 
+void transfer(auto& file, Is<sim::Explode> auto& command) {
+  file.f64(command.position, command.charge);
+}
+
+void transfer(auto& file, Is<sim::Hammer> auto& command) {
+  file.text(command.body);
+  file.f64(command.point, command.velocity, command.mass);
+}
+
 void transfer(auto& file, Is<sim::Detonate> auto& command) {
   file.text(command.body);
 }
@@ -250,7 +268,8 @@ void transfer(auto& file, Is<sim::TimedCommand> auto& timed) {
   file.u64(timed.step);
   file.f64(timed.time);
   file.template one_of<SetParameter, SetStepLength, Throw, Push, Grab, Drag, Release, Fire, Shoot,
-                       Detonate, Shatter, Remove, MoveNow, ShootBullet>(timed.command);
+                       Detonate, Shatter, Remove, MoveNow, ShootBullet, Explode, Hammer>(
+      timed.command);
 }
 
 void transfer(auto& file, Is<CameraSample> auto& sample) {

@@ -148,6 +148,29 @@ void StickyLinks::refresh() {
   });
 }
 
+std::vector<StickyLinks::Link> StickyLinks::take(const btCollisionObject& body) {
+  std::vector<Link> taken;
+  for (Link& link : links_) {
+    const btFixedConstraint& joint = *link.joint;
+    if (!joint.isEnabled() || (&joint.getRigidBodyA() != &body && &joint.getRigidBodyB() != &body))
+      continue;
+    unlink(link);
+    taken.push_back(std::move(link));
+  }
+  std::erase_if(links_, [](const Link& link) { return !link.joint; });
+  return taken;
+}
+
+void StickyLinks::link(btRigidBody& a, btRigidBody& b, const btTransform& frame, double age) {
+  if (!rule_(a, b) || !linked_.insert(pair_of(a, b)).second) return;
+  links_.push_back(
+      {std::make_unique<btFixedConstraint>(a, b, a.getWorldTransform().inverseTimes(frame),
+                                           b.getWorldTransform().inverseTimes(frame)),
+       age});
+  world_.addConstraint(links_.back().joint.get(), true);
+  arm(links_.back());
+}
+
 void StickyLinks::release(const btCollisionObject& body) {
   std::erase_if(parting_,
                 [&](const Pair& pair) { return pair.first == &body || pair.second == &body; });

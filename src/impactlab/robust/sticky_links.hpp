@@ -52,6 +52,11 @@ class StickyLinks {
   /// Asks the rule again for every link, after its answers have changed.
   void refresh();
 
+  /// Takes out the unbroken links of a body that is about to split or change its frame.
+  std::vector<Link> take(const btCollisionObject& body);
+  /// Links two bodies at a frame in the world, as `Link` has it, if the rule wants that.
+  void link(btRigidBody& a, btRigidBody& b, const btTransform& frame, double age);
+
   /// Call it before a body leaves the world.
   void release(const btCollisionObject& body);
 

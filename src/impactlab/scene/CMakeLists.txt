@@ -1,6 +1,6 @@
 impactlab_module(
   scene
-  PUBLIC impactlab::ballistics impactlab::files impactlab::frame impactlab::geometry
+  PUBLIC impactlab::ballistics impactlab::files impactlab::fracture impactlab::frame impactlab::geometry
          impactlab::stepping
   PRIVATE tomlplusplus::tomlplusplus PkgConfig::assimp PkgConfig::xxhash)
 impactlab_embed(impactlab_scene scenes.inc ${PROJECT_SOURCE_DIR}/scenes)

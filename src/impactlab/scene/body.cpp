@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "impactlab/scene/bonding.hpp"
 #include "impactlab/scene/fields.hpp"
 
 namespace impactlab::scene {
@@ -21,20 +22,22 @@ void describe_mass(Body& body, Fields& fields) {
                          .range = {0, 1e12},
                          .slider = {0.01, 1000},
                          .logarithmic = true,
-                         .live = true,
+                         .live = !body.is_bonded(),
                          .used = dynamic || body.breakable,
                          .fallback = 1,
                          .replaces = "density"});
-  fields.add(body.density, {.key = "density",
-                            .unit = "kg/m³",
-                            .help = "In place of `mass`; by default 1000.",
-                            .range = {1e-3, 1e9},
-                            .slider = {10, 20000},
-                            .logarithmic = true,
-                            .live = true,
-                            .used = dynamic || body.breakable,
-                            .fallback = default_density,
-                            .replaces = "mass"});
+  fields.add(
+      body.density,
+      {.key = "density",
+       .unit = "kg/m³",
+       .help = "In place of `mass`; by default 1000, or that of its substance.",
+       .range = {1e-3, 1e9},
+       .slider = {10, 20000},
+       .logarithmic = true,
+       .live = !body.is_bonded(),
+       .used = dynamic || body.breakable,
+       .fallback = body.is_bonded() ? substance_of(*body.breakable).density : default_density,
+       .replaces = "mass"});
   fields.add(
       body.center_shift,
       {.key = "center_shift",
@@ -44,7 +47,7 @@ void describe_mass(Body& body, Fields& fields) {
        .range = {-1e3, 1e3},
        .slider = {-0.05, 0.05},
        .live = true,
-       .used = dynamic});
+       .used = dynamic && !body.is_bonded()});
 }
 
 void describe_velocity(Body& body, Fields& fields) {
@@ -115,6 +118,7 @@ void describe_contact(Body& body, Fields& fields) {
               .range = {0, 10},
               .slider = {0, 0.1},
               .live = true,
+              .used = !body.is_bonded(),
               .fallback = 0.04});
 }
 
@@ -236,7 +240,7 @@ void describe(Body& body, Fields& fields) {
   describe(body.placement, fields);
   // Unlike a compound's parts, a whole body can be put elsewhere while the scene runs.
   for (Field& field : std::span(fields.values).subspan(first_of_placement))
-    field.parameter.live = true;
+    field.parameter.live = !body.is_bonded();
 
   describe_mass(body, fields);
   describe_velocity(body, fields);
@@ -244,11 +248,12 @@ void describe(Body& body, Fields& fields) {
   describe_freedom(body, fields);
   describe_tuning(body, fields);
 
-  fields.add(body.material, {.key = "material",
-                             .help = "How it looks; by default wood if breakable, a grenade if "
-                                     "explosive, concrete if static, otherwise plastic.",
-                             .live = true,
-                             .choices = material_names});
+  fields.add(body.material,
+             {.key = "material",
+              .help = "How it looks; by default its substance, wood if breakable, a grenade if "
+                      "explosive, concrete if static, otherwise plastic.",
+              .live = true,
+              .choices = material_names});
   fields.add(body.color, {.key = "color",
                           .help = "Red, green and blue; by default the material's.",
                           .range = {0, 1},
@@ -268,7 +273,9 @@ void describe(Body& body, Fields& fields) {
              "The air slows it, and the wind carries it: ½ ρ cd area v², at its centre of mass.")
       .used = body.type == BodyType::dynamic || body.breakable;
   fields.table(body.explosive, "explosive", "It explodes, and is gone.");
-  fields.table(body.breakable, "breakable", "It shatters into convex splinters.");
+  fields.table(
+      body.breakable, "breakable",
+      "It breaks: by stress if it has a `substance`, or else whole, into convex splinters.");
   fields.table(body.sticky, "sticky", "It links to what it touches.");
 }
 

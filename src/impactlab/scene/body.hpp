@@ -68,6 +68,9 @@ struct Body {
   std::optional<Breakable> breakable;
   std::optional<Sticky> sticky;
 
+  /// Whether it is made of bonded pieces, which break by stress.
+  bool is_bonded() const { return breakable && breakable->substance; }
+
   /// `velocity`, scaled to `speed` if that is given.
   glm::dvec3 launch_velocity() const;
   bool is_conveyor() const {

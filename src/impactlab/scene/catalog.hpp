@@ -8,7 +8,7 @@
 namespace impactlab::scene {
 
 /// The scene that the viewer opens when given none.
-inline constexpr std::string_view opening_scene = "door_explosion";
+inline constexpr std::string_view opening_scene = "door_breach";
 
 /// The built-in scenes, such as `door_explosion` and `pitfalls/free_fall`: the main ones first,
 /// then each folder. Files whose name starts with `_` exist to be extended and are not listed.

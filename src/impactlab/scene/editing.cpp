@@ -63,6 +63,7 @@ struct Relink {
   }
   void operator()(Body& body) const {
     if (body.repeat) (*this)(body.repeat->with);
+    if (body.breakable) std::ranges::for_each(body.breakable->anchors, *this);
   }
   void operator()(Joint& joint) const {
     (*this)(joint.a);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "impactlab/files/text.hpp"
+#include "impactlab/scene/bonding.hpp"
 #include "impactlab/scene/catalog.hpp"
 #include "impactlab/scene/ignored.hpp"
 #include "impactlab/scene/meshes.hpp"
@@ -48,11 +49,13 @@ class Loader {
     read_document(text, source, folder, extend, scene_, origins_);
   }
 
-  Scene finish(const std::vector<Override>& overrides,
-               std::vector<std::string>* warnings = nullptr) && {
+  Scene finish(const std::vector<Override>& overrides, std::vector<std::string>* warnings = nullptr,
+               bool is_file = false) && {
     for (const Override& change : overrides) read_override(change, scene_, origins_);
     std::optional<Problem> problem = resolve_meshes(scene_, files_read_);
     if (!problem) problem = find_problem(scene_);
+    // Only in a file: a change to a scene that is open may take an anchor away on purpose.
+    if (!problem && is_file) problem = find_loose_anchor(scene_);
     if (problem) {
       throw files::InputError(origin_of(problem->key), problem->key + ": " + problem->cause);
     }
@@ -118,7 +121,7 @@ Scene load(const std::string& name_or_path, const std::vector<Override>& overrid
            std::vector<fs::path>* files_read, std::vector<std::string>* warnings) {
   Loader loader({.name = name_or_path}, files_read);
   loader.read(name_or_path, {}, {});
-  return std::move(loader).finish(overrides, warnings);
+  return std::move(loader).finish(overrides, warnings, true);
 }
 
 Scene parse(std::string_view text, const std::string& source,

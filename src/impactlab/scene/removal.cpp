@@ -56,6 +56,9 @@ std::string erase_dependent(Scene& scene, const Scene& before, const std::string
   } else if (parts[0] == "body" && key.ends_with(".repeat.with")) {
     Body& body = table_of(scene.bodies, named);
     body.repeat = table_of(before.bodies, {.name = body.repeat.value().with}).repeat;
+  } else if (parts[0] == "body" && key.ends_with(".breakable.anchors")) {
+    std::erase_if(table_of(scene.bodies, named).breakable.value().anchors,
+                  [&](const std::string& name) { return scene.find_body(name) == nullptr; });
   } else if (parts[0] == "projectile" && key.ends_with(".aim.body")) {
     Aim& aim = table_of(scene.projectiles, named).aim.value();
     aim.target = place_of(before, {.name = std::exchange(aim.body, {})});

@@ -8,6 +8,7 @@
 #include "impactlab/files/text.hpp"
 #include "impactlab/frame/measure.hpp"
 #include "impactlab/frame/overlays.hpp"
+#include "impactlab/scene/bonding.hpp"
 #include "impactlab/scene/instances.hpp"
 #include "impactlab/scene/key.hpp"
 #include "impactlab/scene/loader.hpp"
@@ -61,8 +62,9 @@ std::optional<Problem> check_bodies(const Scene& scene) {
   std::int64_t count = 0;
   return find_among(scene.bodies, "body", [&](const Body& body) -> std::optional<Problem> {
     if (auto problem = check_leader(scene, body)) return problem;
+    if (auto problem = find_bonding_problem(scene, body)) return problem;
     const std::int64_t copies = body.placed ? copy_count(scene, body) : 0;
-    count += copies * (body.breakable && copies <= max_bodies ? body.breakable->pieces : 1);
+    count += copies * (body.breakable && copies <= max_bodies ? most_pieces(*body.breakable) : 1);
     if (count <= max_bodies) return find_problem(body);
     return Problem{body.repeat ? "repeat" : "",
                    fmt::format("this makes {} bodies and splinters, more than the limit of {}",

@@ -47,6 +47,7 @@ class Behaviour {
 };
 
 // In the order in which they run.
+std::unique_ptr<Behaviour> make_breaking(World& world);
 std::unique_ptr<Behaviour> make_body_commands(World& world);
 std::unique_ptr<Behaviour> make_kinematics(World& world);
 std::unique_ptr<Behaviour> make_air_drag(World& world);

@@ -25,12 +25,11 @@ double area_facing(const frame::Model& model, const glm::vec3& direction) {
 
 }  // namespace
 
-double Blast::impulse_at(const btVector3& point) const {
-  const double squared = center_.distance2(point);
-  const double reach = squared / (charge_.radius * charge_.radius);
-  return reach < 1
-             ? charge_.impulse * (1 - reach * reach) / (1 + squared / (core_radius * core_radius))
-             : 0;
+double Blast::impulse_by_square(double squared) const {
+  const double reach = squared / (charge_.reach() * charge_.reach());
+  return reach < 1 ? charge_.close_impulse() * (1 - reach * reach) /
+                         (1 + squared / (core_radius * core_radius))
+                   : 0;
 }
 
 bool Blast::reaches(const btVector3& point, const Entity& entity) const {
@@ -78,10 +77,10 @@ void Blast::push(Entity& entity, geometry::Random& random) const {
   const btVector3 offset = body.getCenterOfMassPosition() - center_;
   const btVector3 away = offset.fuzzyZero() ? btVector3(0, 1, 0) : offset.normalized();
   const double area = area_facing(*entity.info->model, to_glm(away * entity.pose().getBasis()));
-  const double unbounded = impulse * area * body.getInvMass() / charge_.max_speed;
+  const double unbounded = impulse * area * body.getInvMass() / charge_.speed_limit();
   const double share = unbounded / std::sqrt(1 + unbounded * unbounded);
   body.setLinearVelocity(body.getLinearVelocity() +
-                         away * body.getLinearFactor() * to_bullet(share * charge_.max_speed));
+                         away * body.getLinearFactor() * to_bullet(share * charge_.speed_limit()));
   if (entity.info->splinter) {
     body.setAngularVelocity(body.getAngularVelocity() +
                             to_bullet(random.in_ball() * charge_.spin * std::sqrt(share)) *

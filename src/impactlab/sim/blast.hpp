@@ -8,7 +8,8 @@
 
 namespace impactlab::sim {
 
-/// What one explosion does to the bodies around it. Static and kinematic bodies cast shadows.
+/// What an explosion with an `impulse` does to the bodies around it. Static and kinematic bodies
+/// cast shadows.
 class Blast {
  public:
   Blast(const scene::Explosive& charge, const btVector3& center, const Obstacles& obstacles)
@@ -20,8 +21,13 @@ class Blast {
   /// Wakes a dynamic body within reach and sends it away from the centre.
   void push(Entity& entity, geometry::Random& random) const;
 
+  /// In N s/m², by the square of the distance.
+  double impulse_by_square(double squared) const;
+
  private:
-  double impulse_at(const btVector3& point) const;
+  double impulse_at(const btVector3& point) const {
+    return impulse_by_square(center_.distance2(point));
+  }
   bool reaches(const btVector3& point, const Entity& entity) const;
   std::vector<btVector3> samples(const Entity& entity) const;
 

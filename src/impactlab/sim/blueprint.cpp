@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "impactlab/robust/body.hpp"
+#include "impactlab/sim/assets.hpp"
 #include "impactlab/sim/collider.hpp"
 #include "impactlab/sim/convert.hpp"
 #include "impactlab/sim/tuning.hpp"
@@ -43,13 +44,13 @@ void build_plain(Entity& entity, const Blueprint& blueprint, const btTransform& 
   if (kinematic) entity.body->setCollisionFlags(btCollisionObject::CF_KINEMATIC_OBJECT);
 }
 
+}  // namespace
+
 glm::vec3 ascending(const btVector3& moments) {
   std::array<float, 3> sorted{moments.x(), moments.y(), moments.z()};
   std::ranges::sort(sorted);
   return {sorted[0], sorted[1], sorted[2]};
 }
-
-}  // namespace
 
 double mass_of(const scene::Body& body) {
   if (body.mass) return *body.mass;
@@ -64,13 +65,14 @@ glm::dvec3 grain_of(const scene::Body& body, const frame::Model& model) {
 }
 
 glm::dvec3 bullet_origin(const scene::Body& body, const scene::Fixes& fixes) {
-  if (body.type != BodyType::dynamic || fixes.has(Fix::exact_mass)) return glm::dvec3{0};
+  if (body.type != BodyType::dynamic || body.is_bonded() || fixes.has(Fix::exact_mass))
+    return glm::dvec3{0};
   const bool centred = fixes.has(Fix::center_hulls) && collides_as_hull(body.shape);
   return body.center_shift + (centred ? scene::mass_properties(body.shape).center : glm::dvec3{0});
 }
 
 Blueprint make_blueprint(const scene::Body& source, const scene::Fixes& fixes,
-                         std::shared_ptr<const frame::Model> model) {
+                         std::shared_ptr<const frame::Model> model, std::uint32_t seed) {
   const bool dynamic = source.type == BodyType::dynamic;
   const glm::dvec3 origin = bullet_origin(source, fixes);
   // Only wood has a grain; courses of brick must stay level.
@@ -86,6 +88,7 @@ Blueprint make_blueprint(const scene::Body& source, const scene::Fixes& fixes,
       .pattern = {.orientation = grain_to_y},
       .mass = dynamic ? mass_of(source) : 0,
       .origin = origin,
+      .asset = source.is_bonded() ? std::optional(asset_of(source, seed)) : std::nullopt,
   };
 }
 

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "impactlab/fracture/asset.hpp"
 #include "impactlab/scene/profile.hpp"
 #include "impactlab/sim/entity.hpp"
 
@@ -20,7 +21,11 @@ struct Blueprint {
   /// Set where the shape lies on its principal axes already, and the moments are known.
   std::optional<glm::dvec3> inertia;
   bool splinter = false;
+  std::optional<fracture::Asset> asset;  ///< Only for a bonded body.
 };
+
+/// Moments of inertia as frames have them.
+glm::vec3 ascending(const btVector3& moments);
 
 /// The stated mass, or the one that follows from the density.
 double mass_of(const scene::Body& body);
@@ -32,7 +37,7 @@ glm::dvec3 grain_of(const scene::Body& body, const frame::Model& model);
 glm::dvec3 bullet_origin(const scene::Body& body, const scene::Fixes& fixes);
 
 Blueprint make_blueprint(const scene::Body& source, const scene::Fixes& fixes,
-                         std::shared_ptr<const frame::Model> model);
+                         std::shared_ptr<const frame::Model> model, std::uint32_t seed);
 
 /// Gives an entity a new Bullet body, not yet in any world, and the facts about it.
 void build_body(Entity& entity, std::string name, const Blueprint& blueprint,

@@ -18,6 +18,7 @@ class BodyCommands final : public Behaviour {
   void execute(const Command& command) override {
     if (const auto* thrown = std::get_if<Throw>(&command)) add_copy(*thrown);
     if (const auto* push = std::get_if<Push>(&command)) apply_impulse(*push);
+    if (const auto* blow = std::get_if<Hammer>(&command)) hammer(*blow);
     if (const auto* removal = std::get_if<Remove>(&command)) {
       if (Entity* entity = world_.find(removal->body)) world_.remove(*entity);
     }
@@ -42,10 +43,39 @@ class BodyCommands final : public Behaviour {
     Entity* entity = world_.find(push.body);
     if (entity == nullptr || !entity->is_dynamic()) return;
     btRigidBody& body = *entity->body;
+    // At the centre of mass of a free body it stands for a push on all of it.
+    if (entity->bonding &&
+        (entity->info->held || to_bullet(push.point) != body.getCenterOfMassPosition()))
+      return shove(*entity, push.point, push.impulse);
     body.applyImpulse(to_bullet(push.impulse),
                       to_bullet(push.point) - body.getCenterOfMassPosition());
     world_.activity.disturb(*entity);
     world_.wake_after_push(*entity);
+  }
+
+  void hammer(const Hammer& blow) {
+    constexpr double steel_density = 7800;
+    Entity* entity = world_.find(blow.body);
+    const double speed = glm::length(blow.velocity);
+    if (entity == nullptr || !entity->is_dynamic() || !(speed > 0 && blow.mass > 0) ||
+        !std::isfinite(speed + blow.mass))
+      return;
+    btRigidBody& body = *entity->body;
+    const btVector3 way = to_bullet(blow.velocity / speed);
+    const btVector3 arm = to_bullet(blow.point) - body.getCenterOfMassPosition();
+    const double closing = speed - body.getVelocityInLocalPoint(arm).dot(way);
+    if (closing <= 0) return;
+    const double impulse =
+        closing / (1 / blow.mass + body.computeImpulseDenominator(to_bullet(blow.point), way));
+    give_blow(*entity, arm, to_glm(way) * impulse, closing, std::cbrt(blow.mass / steel_density));
+  }
+
+  /// As by something large and slow.
+  static void shove(Entity& entity, const glm::dvec3& point, const glm::dvec3& impulse) {
+    constexpr double speed = 5;
+    constexpr double size = 2;
+    give_blow(entity, to_bullet(point) - entity.body->getCenterOfMassPosition(), impulse, speed,
+              size);
   }
 
   void change_world(const ChangedKey& key) {
@@ -88,6 +118,7 @@ class BodyCommands final : public Behaviour {
     btRigidBody& body = *entity.body;
     world_.activity.disturb(entity);
     if (key.moves_body()) {
+      world_.bonded.release(entity);
       body.setCenterOfMassTransform(to_bullet(instance.position, instance.orientation) *
                                     entity.shape_in_body.inverse());
       entity.previous = body.getWorldTransform();
@@ -95,7 +126,7 @@ class BodyCommands final : public Behaviour {
       body.setInterpolationWorldTransform(entity.previous);
       world_.bullet().updateSingleAabb(&body);
       body.activate();
-    } else if (entity.is_dynamic()) {
+    } else if (entity.is_free()) {
       if (key.field == "velocity") body.setLinearVelocity(to_bullet(instance.velocity));
       if (key.field == "angular_velocity")
         body.setAngularVelocity(to_bullet(instance.angular_velocity));

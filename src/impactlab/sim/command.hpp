@@ -73,6 +73,20 @@ struct ShootBullet {
   double mass = 0;  ///< kg.
 };
 
+/// Sets off a charge that the scene need not have.
+struct Explode {
+  glm::dvec3 position{0};
+  double charge = 0;  ///< kg of TNT.
+};
+
+/// A blow on a body at a point of the world, from a steel head that does not bounce.
+struct Hammer {
+  std::string body;
+  glm::dvec3 point{0};
+  glm::dvec3 velocity{0};
+  double mass = 0;  ///< kg.
+};
+
 struct Detonate {
   std::string body;
 };
@@ -90,8 +104,9 @@ struct Remove {
 struct MoveNow {};
 
 /// The only way to change a running simulation.
-using Command = std::variant<SetParameter, SetStepLength, Throw, Push, Grab, Drag, Release, Fire,
-                             Shoot, Detonate, Shatter, Remove, MoveNow, ShootBullet>;
+using Command =
+    std::variant<SetParameter, SetStepLength, Throw, Push, Grab, Drag, Release, Fire, Shoot,
+                 Detonate, Shatter, Remove, MoveNow, ShootBullet, Explode, Hammer>;
 
 struct TimedCommand {
   std::int64_t step = 0;  ///< It applies once this many steps are done.

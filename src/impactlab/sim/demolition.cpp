@@ -19,6 +19,9 @@ constexpr double chain_delay = 0.08;
 /// The length of the recipe's extra step, in seconds.
 constexpr double blast_step = 0.001;
 
+/// A charge is drawn as a blast of this radius for 1 kg, in metres.
+constexpr double seen_reach = 5.5;
+
 class Demolition final : public Behaviour {
  public:
   explicit Demolition(World& world) : world_(world) {}
@@ -26,6 +29,14 @@ class Demolition final : public Behaviour {
   void execute(const Command& command) override {
     if (const auto* detonate = std::get_if<Detonate>(&command)) {
       if (Entity* entity = world_.find(detonate->body)) entity->wants_to_explode = true;
+    }
+    if (const auto* placed = std::get_if<Explode>(&command);
+        placed != nullptr && placed->charge > 0 &&
+        std::isfinite(placed->charge + glm::length(placed->position))) {
+      const scene::Explosive charge{.charge = placed->charge};
+      geometry::Random random(world_.scene.seed + world_.events.size(), "charge");
+      announce("charge", charge, placed->position, random);
+      blast_with_charge(charge, placed->position);
     }
     if (const auto* order = std::get_if<Shatter>(&command)) {
       Entity* entity = world_.find(order->body);
@@ -89,41 +100,78 @@ class Demolition final : public Behaviour {
   }
 
   void break_up(Entity& entity, std::optional<glm::dvec3> impact) {
+    if (entity.bonding) return entity.bonding->destruction.shatter(entity.bonding->part);
     shatter(world_, entity, impact);
     if (world_.has(scene::Fix::slippery_splinters))
       grip_times_.push_back(world_.clock.time() + slippery_spell);
   }
 
   void explode(Entity& bomb) {
-    const double now = world_.clock.time();
     const scene::Explosive& charge = *bomb.source->explosive;
     const glm::dvec3 center = to_glm(bomb.body->getCenterOfMassPosition());
     geometry::Random random(world_.scene.seed, bomb.name());
-    world_.events.push_back(
-        {.time = now, .type = frame::EventType::explode, .a = bomb.name(), .point = center});
-    blasts_.push_back({now, center, static_cast<float>(charge.radius),
-                       static_cast<std::uint32_t>(random.next())});
+    announce(bomb.name(), charge, center, random);
     triggered_.erase(bomb.id);
+    if (bomb.bonding) {
+      auto spent = std::make_shared<frame::BodyInfo>(*bomb.info);
+      spent->explosive = false;
+      bomb.info = std::move(spent);
+    }
     if (bomb.info->breakable) {
       break_up(bomb, std::nullopt);
     } else {
       world_.remove(bomb);
     }
+    if (charge.charge) return blast_with_charge(charge, center);
 
     world_.obstacles.update();
     const Blast blast(charge, to_bullet(center), world_.obstacles);
-    // What is too weak to stand gives way first, so that it shields nothing.
+    world_.bonded.blast(
+        {.position = to_bullet(center),
+         .impulse = [&](double distance) { return blast.impulse_by_square(distance * distance); },
+         .radius = charge.reach(),
+         .max_speed = charge.speed_limit(),
+         .pushes_all = false});
+    overcome([&](const Entity& entity) { return blast.peak_on(entity); }, center);
+    for (const auto& entity : world_.entities()) {
+      if (entity->is_dynamic() && !entity->bonding) blast.push(*entity, random);
+    }
+  }
+
+  void announce(const std::string& name, const scene::Explosive& charge, const glm::dvec3& center,
+                geometry::Random& random) {
+    const double now = world_.clock.time();
+    world_.events.push_back(
+        {.time = now, .type = frame::EventType::explode, .a = name, .point = center});
+    const double seen = charge.charge
+                            ? std::min(charge.reach(), seen_reach * std::cbrt(*charge.charge))
+                            : charge.reach();
+    blasts_.push_back(
+        {now, center, static_cast<float>(seen), static_cast<std::uint32_t>(random.next())});
+  }
+
+  void blast_with_charge(const scene::Explosive& charge, const glm::dvec3& center) {
+    fracture::Blast blast = fracture::Blast::of_charge(to_bullet(center), *charge.charge);
+    blast.radius = charge.reach();
+    blast.max_speed = charge.speed_limit();
+    overcome(
+        [&](const Entity& entity) {
+          return fracture::peak_impulse(world_.bullet(), blast, *entity.body);
+        },
+        center);
+    world_.bonded.blast(blast);
+  }
+
+  /// Shatters the plain breakables that a blast is too much for, and then sets off explosives.
+  void overcome(const std::function<double(const Entity&)>& peak_on, const glm::dvec3& center) {
     const auto gives_way = [&](const Entity& entity) {
-      return entity.info->breakable && !entity.info->explosive &&
-             blast.peak_on(entity) > entity.source->breakable->toughness;
+      return entity.info->breakable && !entity.bonding && !entity.info->explosive &&
+             peak_on(entity) > entity.source->breakable->toughness;
     };
     for (const frame::BodyId id : select(gives_way)) break_up(*world_.find(id), center);
-
     for (const auto& entity : world_.entities()) {
-      if (entity->info->explosive && blast.peak_on(*entity) > entity->source->explosive->trigger) {
-        triggered_.try_emplace(entity->id, now + chain_delay);
-      }
-      if (entity->is_dynamic()) blast.push(*entity, random);
+      if (entity->info->explosive && peak_on(*entity) > entity->source->explosive->trigger)
+        triggered_.try_emplace(entity->id, world_.clock.time() + chain_delay);
     }
   }
 

@@ -16,6 +16,7 @@ namespace impactlab::sim {
 
 class Collider;
 class Drive;
+struct Bonding;
 
 /// One rigid body of a running scene.
 struct Entity {
@@ -30,7 +31,8 @@ struct Entity {
   std::shared_ptr<const Collider> collider;
   std::unique_ptr<btDefaultMotionState> motion_state;  ///< Only on a kinematic body.
   const Drive* drive = nullptr;                        ///< Likewise.
-  std::unique_ptr<btRigidBody> body;
+  std::shared_ptr<btRigidBody> body;
+  std::shared_ptr<Bonding> bonding;  ///< Only on a part of a bonded body.
   /// The shape's frame as seen from the Bullet body's, which is at the centre of mass in use.
   btTransform shape_in_body = btTransform::getIdentity();
   /// The Bullet body's transform when the last step began.
@@ -44,6 +46,9 @@ struct Entity {
 
   const std::string& name() const { return info->name; }
   bool is_dynamic() const { return info->type == frame::BodyType::dynamic; }
+
+  /// Whether an impulse moves it: it is dynamic, and no anchor holds it.
+  bool is_free() const { return is_dynamic() && !info->held; }
 
   /// The transform of the shape's own origin.
   btTransform pose() const { return body->getWorldTransform() * shape_in_body; }

@@ -22,7 +22,15 @@ btMatrix3x3 mobility(const btRigidBody& body, const btVector3& arm) {
 
 class Hand final : public Behaviour {
  public:
-  explicit Hand(World& world) : world_(world) {}
+  explicit Hand(World& world) : world_(world) {
+    world.bonded.after_change.emplace_back([this](const Succession& split) {
+      if (split.parent.id != held_) return;
+      const btVector3 point = split.parent.pose() * grip_;
+      const Entity& heir = split.heir_at(point);
+      held_ = heir.id;
+      grip_ = heir.pose().invXform(point);
+    });
+  }
 
   void execute(const Command& command) override {
     if (const auto* grab = std::get_if<Grab>(&command)) {
@@ -37,7 +45,7 @@ class Hand final : public Behaviour {
 
   void before_step(double length) override {
     const Entity* entity = world_.find(held_);
-    if (entity == nullptr) return;
+    if (entity == nullptr || !entity->is_free()) return;
     btRigidBody& body = *entity->body;
     const btVector3 point = entity->pose() * grip_;
     const btVector3 arm = point - body.getCenterOfMassPosition();

@@ -43,6 +43,7 @@ struct Objection {
       return info.type == frame::BodyType::dynamic ? "" : "not dynamic";
     });
   }
+  std::string operator()(const Hammer& blow) const { return (*this)(Push{blow.body}); }
   std::string operator()(const Grab& grab) const {
     return about(grab.body, "be dragged", [](const frame::BodyInfo& info) {
       return info.type == frame::BodyType::fixed ? "static" : "";

@@ -82,16 +82,12 @@ class Joints final : public Behaviour {
                          b != nullptr ? b->pose().inverseTimes(frame) : frame});
     }
     world.joints_of = [this](frame::BodyId id) { return holding(id); };
-    world.on_removal.emplace_back([this](const Entity& entity) {
-      const auto found = joints_of_.find(entity.id);
-      if (found == joints_of_.end()) return;
-      for (const std::size_t index : found->second) {
-        Joint& joint = joints_[index];
-        if (joint.bond) joint.bond->wake();
-        joint.bond.reset();
-        unsettled_.push_back(index);
-      }
+    world.on_removal.emplace_back([this](const Entity& entity) { disconnect(entity); });
+    world.bonded.before_change.emplace_back([this](const Entity& entity) {
+      notice_breaks();
+      disconnect(entity);
     });
+    world.bonded.after_change.emplace_back([this](const Succession& split) { pass_on(split); });
   }
 
   /// Bullet searches its list from the front for each joint that leaves, and moves its last joint
@@ -114,13 +110,16 @@ class Joints final : public Behaviour {
   }
 
   void before_step(double length) override {
+    settle();
     for (const Joint& joint : joints_) {
       if ((joint.source->motor || joint.source->spring) && joint.bond && !joint.broken)
         drive(joint, length);
     }
   }
 
-  void after_step(double /*length*/) override {
+  void after_step(double /*length*/) override { notice_breaks(); }
+
+  void notice_breaks() {
     for (Joint& joint : joints_) {
       if (!joint.bond || joint.broken || !joint.bond->is_broken()) continue;
       joint.broken = true;
@@ -180,6 +179,33 @@ class Joints final : public Behaviour {
         held.push_back({joint.source, joint.a, joint.b, joint.frame_a, joint.frame_b});
     }
     return held;
+  }
+
+  void disconnect(const Entity& entity) {
+    const auto found = joints_of_.find(entity.id);
+    if (found == joints_of_.end()) return;
+    for (const std::size_t index : found->second) {
+      Joint& joint = joints_[index];
+      if (joint.bond) joint.bond->wake();
+      joint.bond.reset();
+      unsettled_.push_back(index);
+    }
+  }
+
+  /// Each joint stays with the piece that it was on.
+  void pass_on(const Succession& split) {
+    const auto found = joints_of_.extract(split.parent.id);
+    if (!found) return;
+    for (const std::size_t index : found.mapped()) {
+      Joint& joint = joints_[index];
+      const bool is_a = joint.a == split.parent.id;
+      btTransform& local = is_a ? joint.frame_a : joint.frame_b;
+      const btTransform frame = split.parent.pose() * local;
+      const Entity& heir = split.heir_at(frame.getOrigin());
+      joints_of_[heir.id].push_back(index);
+      (is_a ? joint.a : joint.b) = heir.id;
+      if (&heir != &split.parent) local = heir.pose().inverseTimes(frame);
+    }
   }
 
   std::string name_of(frame::BodyId id) const {

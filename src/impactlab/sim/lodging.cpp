@@ -47,6 +47,15 @@ const Entity* nearest_splinter(const World& world, const scene::Body* source,
 }  // namespace
 
 Lodgings::Lodgings(World& world) : world_(world) {
+  world_.bonded.after_change.emplace_back([this](const Succession& split) {
+    for (Lodging& lodging : all_) {
+      if (lodging.host != split.parent.id || lodging.is_loose) continue;
+      const glm::dvec3 point = out_of_host(split.parent, lodging.point);
+      const Entity& heir = split.heir_at(to_bullet(point));
+      lodging.host = heir.id;
+      lodging.point = into_host(heir, point);
+    }
+  });
   world_.on_removal.emplace_back([this](const Entity& entity) {
     for (Lodging& lodging : all_) {
       if (lodging.host != entity.id || lodging.is_loose) continue;

@@ -69,7 +69,7 @@ Response hit(Round& round, const Course& course, const Strike& strike, const glm
                             strike.thickness == 0 && !strike.back_face;
   if (entered_mesh) round.pierced = entity.id;
   if (round.rival == nullptr) {
-    deliver(rules, strike, response.impulse);
+    deliver(rules, strike, response.impulse, glm::length(velocity));
     events.push_back({.time = round.flight.time,
                       .type = frame::EventType::hit,
                       .a = round.info->name,

@@ -38,7 +38,7 @@ Simulation::Simulation(scene::Scene scene, int threads)
       hash_(std::make_unique<StateHash>()),
       schedule_(world_->scene.actions) {
   for (const auto make :
-       {make_body_commands, make_kinematics, make_air_drag, make_hand, make_demolition, make_joints,
+       {make_breaking, make_body_commands, make_kinematics, make_air_drag, make_hand, make_demolition, make_joints,
         make_stickiness, make_projectiles, make_rays}) {
     behaviours_.push_back(make(*world_));
   }

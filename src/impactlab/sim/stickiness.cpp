@@ -16,9 +16,12 @@ namespace {
 
 const scene::Sticky* glue_on(const Entity& entity, const Entity& partner) {
   if (!entity.info->sticky) return nullptr;
+  // Its pieces would never come apart.
+  if (entity.bonding && partner.bonding && entity.bonding->family == partner.bonding->family)
+    return nullptr;
   const scene::Sticky& glue = *entity.source->sticky;
   using enum scene::Sticky::Partners;
-  return glue.to == all || (glue.to == dynamic) == partner.is_dynamic() ? &glue : nullptr;
+  return glue.to == all || (glue.to == dynamic) == partner.is_free() ? &glue : nullptr;
 }
 
 /// The glue that holds a pair, if any does. Of two it is the stronger.
@@ -72,10 +75,58 @@ bool changes_glue(const Command& command) {
   return key.table == "body" && key.field == "sticky";
 }
 
-/// The first penetrating point of each manifold becomes a fixed constraint, which is never removed.
-class UsualStickiness final : public Behaviour {
+/// Keeps links with their pieces while bonded bodies split.
+class Relinking : public Behaviour {
  public:
-  explicit UsualStickiness(World& world) : world_(world) {
+  void before_step(double /*length*/) override { settle(); }
+
+  void settle() override {
+    for (const Parked& link : std::exchange(parked_, {})) {
+      const Entity* a = world_.find(link.a);
+      const Entity* b = world_.find(link.b);
+      if (a != nullptr && b != nullptr) relink(*a->body, *b->body, link.frame, link.age);
+    }
+  }
+
+ protected:
+  explicit Relinking(World& world) : world_(world) {
+    world.bonded.after_change.emplace_back([this](const Succession& split) {
+      for (Parked& link : parked_) {
+        for (frame::BodyId* end : {&link.a, &link.b}) {
+          if (*end == split.parent.id) *end = split.heir_at(link.frame.getOrigin()).id;
+        }
+      }
+    });
+  }
+
+  void park(const btFixedConstraint& link, double age) {
+    parked_.push_back({entity_of(link.getRigidBodyA()).id, entity_of(link.getRigidBodyB()).id,
+                       anchor_of(link), age});
+  }
+  virtual void relink(btRigidBody& a, btRigidBody& b, const btTransform& frame, double age) = 0;
+
+ private:
+  struct Parked {
+    frame::BodyId a;
+    frame::BodyId b;
+    btTransform frame;
+    double age;
+  };
+
+  World& world_;
+  std::vector<Parked> parked_;
+};
+
+/// The first penetrating point of each manifold becomes a fixed constraint, which is never removed.
+class UsualStickiness final : public Relinking {
+ public:
+  explicit UsualStickiness(World& world) : Relinking(world), world_(world) {
+    world.bonded.before_change.emplace_back([this](const Entity& entity) {
+      std::erase_if(links_, [&](const Link& link) {
+        if (link.bond->holds(entity) && !link.bond->is_broken()) park(link.joint(), 0);
+        return link.bond->holds(entity);
+      });
+    });
     world.on_removal.emplace_back([this](const Entity& entity) {
       std::erase_if(links_, [&](const Link& link) {
         if (link.bond->holds(entity)) link.bond->wake();
@@ -130,15 +181,20 @@ class UsualStickiness final : public Behaviour {
       const btManifoldPoint& point = manifold.getContactPoint(index);
       if (point.getDistance() >= 0) continue;
       const btTransform anchor(btQuaternion::getIdentity(), point.getPositionWorldOnB());
-      auto joint =
-          std::make_unique<btFixedConstraint>(a, b, a.getWorldTransform().inverseTimes(anchor),
-                                              b.getWorldTransform().inverseTimes(anchor));
-      set_threshold(*joint, *glue);
-      links_.push_back({std::make_unique<Bond>(world_, std::move(joint))});
-      links_.back().bond->wake();
+      relink(a, b, anchor, 0);
       add_event(world_, true, a, b, anchor.getOrigin());
       return;
     }
+  }
+
+  void relink(btRigidBody& a, btRigidBody& b, const btTransform& frame, double /*age*/) override {
+    const scene::Sticky* glue = glue_between(a, b);
+    if (glue == nullptr) return;
+    auto joint = std::make_unique<btFixedConstraint>(
+        a, b, a.getWorldTransform().inverseTimes(frame), b.getWorldTransform().inverseTimes(frame));
+    set_threshold(*joint, *glue);
+    links_.push_back({std::make_unique<Bond>(world_, std::move(joint))});
+    links_.back().bond->wake();
   }
 
   void set_threshold(btFixedConstraint& joint, const scene::Sticky& glue) const {
@@ -159,10 +215,14 @@ class UsualStickiness final : public Behaviour {
   std::vector<Link> links_;
 };
 
-class RobustStickiness final : public Behaviour {
+class RobustStickiness final : public Relinking {
  public:
   explicit RobustStickiness(World& world)
-      : world_(world), links_(*world.engine.robust(), strength_between) {
+      : Relinking(world), world_(world), links_(*world.engine.robust(), strength_between) {
+    world.bonded.before_change.emplace_back([this](const Entity& entity) {
+      for (const robust::StickyLinks::Link& link : links_.take(*entity.body))
+        park(*link.joint, link.age);
+    });
     world.on_removal.emplace_back([this](const Entity& entity) { links_.release(*entity.body); });
   }
 
@@ -187,6 +247,10 @@ class RobustStickiness final : public Behaviour {
   }
 
  private:
+  void relink(btRigidBody& a, btRigidBody& b, const btTransform& frame, double age) override {
+    links_.link(a, b, frame, age);
+  }
+
   static std::optional<robust::Strength> strength_between(const btCollisionObject& a,
                                                           const btCollisionObject& b) {
     const scene::Sticky* glue = glue_between(a, b);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "impactlab/sim/bonded.hpp"
 #include "impactlab/sim/convert.hpp"
 #include "impactlab/sim/entity.hpp"
 
@@ -116,18 +117,16 @@ Response respond(const scene::Projectile& rules, double mass, const dvec3& veloc
   return collision.stop();
 }
 
-void deliver(const scene::Projectile& rules, const Strike& strike, const dvec3& impulse) {
+void deliver(const scene::Projectile& rules, const Strike& strike, const dvec3& impulse,
+             double speed) {
   Entity& entity = *strike.entity;
-  if (entity.is_dynamic()) {
-    entity.body->applyImpulse(to_bullet(impulse), lever_of(strike));
-    entity.body->activate();
-  }
+  if (entity.is_dynamic()) give_blow(entity, lever_of(strike), impulse, speed, 2 * rules.radius);
   if (!rules.triggers) return;
   const double intensity = glm::length(impulse) / (std::numbers::pi * rules.radius * rules.radius);
   const scene::Body& source = *entity.source;
   if (entity.info->explosive && intensity >= source.explosive->trigger)
     entity.wants_to_explode = true;
-  if (entity.info->breakable && intensity >= source.breakable->toughness &&
+  if (entity.info->breakable && !entity.bonding && intensity >= source.breakable->toughness &&
       !entity.wants_to_shatter_at) {
     entity.wants_to_shatter_at =
         to_glm(entity.body->getWorldTransform() * to_bullet(strike.local_point));

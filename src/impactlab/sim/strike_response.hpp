@@ -27,6 +27,7 @@ Response respond(const scene::Projectile& rules, double mass, const glm::dvec3& 
 
 /// Gives the body its impulse, wakes it, and asks it to explode or shatter if the hit is hard
 /// enough.
-void deliver(const scene::Projectile& rules, const Strike& strike, const glm::dvec3& impulse);
+void deliver(const scene::Projectile& rules, const Strike& strike, const glm::dvec3& impulse,
+             double speed);
 
 }  // namespace impactlab::sim

@@ -1,6 +1,7 @@
 #include "impactlab/sim/tuning.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace impactlab::sim {
 namespace {
@@ -21,7 +22,7 @@ double bounding_radius(const scene::Body& source, const frame::BodyInfo& info) {
 
 bool may_sleep(const scene::Body& source, const frame::BodyInfo& info, const scene::World& world) {
   if (info.type != frame::BodyType::kinematic)
-    return world.sleeping || info.type == frame::BodyType::fixed;
+    return world.sleeping || info.type == frame::BodyType::fixed || info.held;
   if (source.motion && source.motion->may_sleep) return *source.motion->may_sleep;
   return world.sleeping && !world.fixes.has(Fix::kinematic_flags) &&
          !world.fixes.has(Fix::kinematic_contact);
@@ -49,6 +50,9 @@ Tuning tuning_of(const scene::Body& source, const frame::BodyInfo& info,
 frame::Material material_of(const scene::Body& body) {
   using enum frame::Material;
   if (body.material) return *body.material;
+  if (body.is_bonded())
+    return std::array{wood, glass, concrete, brick}.at(
+        static_cast<std::size_t>(*body.breakable->substance));
   if (body.breakable) return wood;
   if (body.explosive) return grenade;
   return body.type == frame::BodyType::fixed ? concrete : plastic;

@@ -37,6 +37,7 @@ World::World(scene::Scene initial, int threads)
     if (source.placed && source.repeat)
       copies_[source.name] = static_cast<int>(scene::copy_count(scene, source));
   }
+  bonded.anchor_all();
 }
 
 World::~World() = default;
@@ -75,9 +76,10 @@ const Blueprint& World::blueprint_of(const scene::Body& source) {
   auto found = blueprints_.find(&source);
   if (found == blueprints_.end()) {
     auto model = models_.model_of(source.shape, source.type == frame::BodyType::dynamic);
-    found =
-        blueprints_.emplace(&source, make_blueprint(source, scene.world.fixes, std::move(model)))
-            .first;
+    found = blueprints_
+                .emplace(&source,
+                         make_blueprint(source, scene.world.fixes, std::move(model), scene.seed))
+                .first;
   }
   return found->second;
 }
@@ -87,11 +89,15 @@ Entity& World::add(const scene::Body& source, std::string name, const btTransfor
 }
 
 Entity& World::add(const Blueprint& blueprint, std::string name, const btTransform& pose) {
+  return add(name, [&](Entity& entity) { attach(entity, std::move(name), blueprint, pose); });
+}
+
+Entity& World::add(const std::string& name, const std::function<void(Entity&)>& embody) {
   Entity& entity = *entities_.emplace_back(std::make_unique<Entity>());
   entity.id = next_id_++;
   entity.created_at = clock.time();
   by_name_[name] = &entity;
-  attach(entity, std::move(name), blueprint, pose);
+  embody(entity);
   activity.add(entity);
   engine.refuse_crowding(entity.name());
   return entity;
@@ -99,6 +105,11 @@ Entity& World::add(const Blueprint& blueprint, std::string name, const btTransfo
 
 void World::attach(Entity& entity, std::string name, const Blueprint& blueprint,
                    const btTransform& pose) {
+  if (blueprint.asset) {
+    bonded.embody(entity, std::move(name), blueprint, pose);
+    if (entity.info->explosive) destructibles_.insert(entity.id);
+    return;
+  }
   build_body(entity, std::move(name), blueprint, scene.world.fixes, pose);
   tune(entity);
   const scene::FilterBits filter = filter_of(entity);
@@ -108,11 +119,13 @@ void World::attach(Entity& entity, std::string name, const Blueprint& blueprint,
 }
 
 void World::detach(Entity& entity) {
+  bonded.release(entity);
   for (const auto& listener : on_removal) listener(entity);
   if (!entity.is_dynamic()) obstacles.remove(entity);
   destructibles_.erase(entity.id);
   conveyors_.remove(entity);
-  bullet().removeRigidBody(entity.body.get());
+  bonded.forget(entity);
+  if (!entity.bonding) bullet().removeRigidBody(entity.body.get());
   entity.body.reset();
 }
 
@@ -126,8 +139,8 @@ void World::remove(Entity& entity) {
 
 void World::rebuild(const scene::Body& source) {
   const auto found = blueprints_.find(&source);
-  if (found == blueprints_.end()) return;
-  found->second = make_blueprint(source, scene.world.fixes, found->second.model);
+  if (found == blueprints_.end() || source.is_bonded()) return;
+  found->second = make_blueprint(source, scene.world.fixes, found->second.model, scene.seed);
   for (const auto& entity : entities_) {
     if (entity->source != &source || entity->info->splinter) continue;
     const btTransform pose = entity->pose();

@@ -13,6 +13,7 @@
 #include "impactlab/scene/scene.hpp"
 #include "impactlab/sim/activity.hpp"
 #include "impactlab/sim/blueprint.hpp"
+#include "impactlab/sim/bonded.hpp"
 #include "impactlab/sim/clock.hpp"
 #include "impactlab/sim/conveyors.hpp"
 #include "impactlab/sim/engine.hpp"
@@ -48,6 +49,7 @@ class World {
   Engine engine;
   Activity activity;
   Obstacles obstacles{activity};
+  BondedBodies bonded{*this};
   std::vector<frame::Event> events;
   /// What was asked for and could not be done, each cause once.
   std::vector<std::string> warnings;
@@ -77,6 +79,8 @@ class World {
   /// Adds one of the scene's bodies at rest; `pose` is that of the shape's origin.
   Entity& add(const scene::Body& source, std::string name, const btTransform& pose);
   Entity& add(const Blueprint& blueprint, std::string name, const btTransform& pose);
+  /// `embody` gives the new entity its facts, and a Bullet body that is in the world.
+  Entity& add(const std::string& name, const std::function<void(Entity&)>& embody);
   void remove(Entity& entity);
 
   /// Makes the Bullet bodies of one of the scene's bodies anew, keeping their poses and velocities.

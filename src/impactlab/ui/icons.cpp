@@ -192,6 +192,9 @@ void draw_tool_icon(Icon icon, Quill& q) {
       q.stroke({{-9, 0}, {3, 0}});
       q.head({3, 0}, {1, 0});
       return q.block({6, -7}, {9, 7});
+    case Icon::hammer:
+      q.stroke({{-8, 8}, {2, -2}});
+      return q.stroke({{-1, -6}, {2, -9}, {9, -2}, {6, 1}, {-1, -6}});
     case Icon::blast:
       for (int ray = 0; ray < 8; ++ray) {
         const float angle = static_cast<float>(ray) * 45 * degree;

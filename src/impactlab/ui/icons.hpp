@@ -37,6 +37,7 @@ enum class Icon : std::uint8_t {
   arc,
   push,
   blast,
+  hammer,
   move,
   help,
   record,

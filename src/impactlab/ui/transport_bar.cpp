@@ -16,8 +16,8 @@ namespace {
 
 Color color_of(frame::EventType type) {
   // In the order of frame::EventType.
-  static constexpr std::array by_type{colors::text, colors::good, rgb(0xE884D8), colors::bad,
-                                      colors::changed};
+  static constexpr std::array by_type{colors::text, colors::good,    rgb(0xE884D8),
+                                      colors::bad,  colors::changed, rgb(0xC9A27A)};
   return by_type.at(static_cast<std::size_t>(type));
 }
 
@@ -34,6 +34,8 @@ std::string describe(const sim::Command& command) {
   if (const auto* toss = std::get_if<sim::Throw>(&command)) return "throw: " + toss->body;
   if (const auto* grab = std::get_if<sim::Grab>(&command)) return "drag: " + grab->body;
   if (const auto* push = std::get_if<sim::Push>(&command)) return "push: " + push->body;
+  if (const auto* blow = std::get_if<sim::Hammer>(&command)) return "strike: " + blow->body;
+  if (std::holds_alternative<sim::Explode>(command)) return "charge";
   if (const auto* removal = std::get_if<sim::Remove>(&command)) return "remove: " + removal->body;
   const bool fires = std::holds_alternative<sim::Shoot>(command) ||
                      std::holds_alternative<sim::ShootBullet>(command) ||
@@ -103,7 +105,7 @@ class Scrubber {
 
   void draw_marks() {
     const session::Track& track = session_.track(variant_);
-    std::array<float, 5> last_x{-1e9F, -1e9F, -1e9F, -1e9F, -1e9F};
+    std::array<float, 6> last_x{-1e9F, -1e9F, -1e9F, -1e9F, -1e9F, -1e9F};
     for (const frame::Event& event : track.events()) {
       note(event.time, event);
       const float x = std::round(x_of(event.time));

@@ -49,6 +49,8 @@ class Viewer {
     tools_.push_back(make_shoot_tool(lab_, markup_));
     tools_.push_back(make_push_tool(lab_, markup_));
     tools_.push_back(make_move_tool(lab_, editor_, selection_, markup_));
+    tools_.push_back(make_charge_tool(lab_, markup_));
+    tools_.push_back(make_strike_tool(lab_, markup_));
 
     panels_.push_back(make_scene_panel(lab_, form_, navigation_));
     panels_.push_back(make_parameters_panel(lab_, form_));

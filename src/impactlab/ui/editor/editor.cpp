@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "impactlab/scene/bonding.hpp"
 #include "impactlab/scene/editing.hpp"
 #include "impactlab/scene/meshes.hpp"
 #include "impactlab/scene/placing.hpp"
@@ -82,6 +83,7 @@ glm::dvec3 Editor::free_floor(double size) const {
 }
 
 void Editor::commit(scene::Scene scene, std::string label, bool continues) {
+  for (const std::string& line : scene::drop_loose_anchors(scene)) notices_.notify(line);
   lab_.replace_scene(std::move(scene), std::move(label), continues);
   lab_.pause();
 }

@@ -64,17 +64,9 @@ class ShootTool final : public Tool {
 
  private:
   void draw_bullet() {
-    const auto edit = [](std::string_view word, std::string_view name, double& value,
-                         const SliderRange& range) {
-      text(word, colors::muted);
-      ImGui::SameLine();
-      const NumberEdit typed =
-          number_field(name, value, {range, range.low / 100, range.high * 10, {}, em(6)});
-      if (typed.changed) value = typed.value;
-    };
-    edit("of", "Bullet mass", grams_, {1, 10'000, "g", true});
+    option_field("of", "Bullet mass", grams_, {1, 10'000, "g", true});
     ImGui::SameLine();
-    edit("at", "Bullet speed", speed_, {10, 1000, "m/s", true});
+    option_field("at", "Bullet speed", speed_, {10, 1000, "m/s", true});
   }
 
   Lab& lab_;

@@ -2,7 +2,9 @@
 
 #include <memory>
 
+#include "impactlab/ui/gui.hpp"
 #include "impactlab/ui/markup.hpp"
+#include "impactlab/ui/number_field.hpp"
 #include "impactlab/ui/panel.hpp"
 
 namespace impactlab::ui {
@@ -16,12 +18,24 @@ std::unique_ptr<Tool> make_drag_tool(Lab& lab, Markup& markup);
 std::unique_ptr<Tool> make_throw_tool(Lab& lab, Markup& markup);
 std::unique_ptr<Tool> make_shoot_tool(Lab& lab, Markup& markup);
 std::unique_ptr<Tool> make_push_tool(Lab& lab, Markup& markup);
+std::unique_ptr<Tool> make_charge_tool(Lab& lab, Markup& markup);
+std::unique_ptr<Tool> make_strike_tool(Lab& lab, Markup& markup);
 std::unique_ptr<Tool> make_move_tool(Lab& lab, Editor& editor, Selection& selection,
                                      Markup& markup);
 
 /// Whether the button was let go where it went down.
 inline bool is_click(const Pointer& pointer) {
   return pointer.released && !pointer.dragged;
+}
+
+/// Some words, and then a number of a tool's to drag or type.
+inline void option_field(std::string_view words, std::string_view name, double& value,
+                         const SliderRange& range) {
+  text(words, colors::muted);
+  ImGui::SameLine();
+  const NumberEdit typed =
+      number_field(name, value, {range, range.low / 100, range.high * 10, {}, em(6)});
+  if (typed.changed) value = typed.value;
 }
 
 /// Marks the surface that the mouse points at.
