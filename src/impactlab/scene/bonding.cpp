@@ -8,6 +8,7 @@
 #include "impactlab/geometry/welding.hpp"
 #include "impactlab/scene/fields.hpp"
 #include "impactlab/scene/instances.hpp"
+#include "impactlab/scene/placing.hpp"
 #include "impactlab/scene/validation.hpp"
 
 namespace impactlab::scene {
@@ -17,36 +18,8 @@ constexpr std::array<std::string_view, 4> substance_names{"wood", "glass", "conc
 constexpr std::array substances{fracture::wood, fracture::glass, fracture::concrete,
                                 fracture::masonry};
 
-/// A little over the gap that the library bridges, for the coarseness of round shapes here.
+/// A little over the gap that the library bridges, in metres.
 constexpr double anchor_reach = 0.006;
-
-struct Extent {
-  glm::dvec3 low{HUGE_VAL};
-  glm::dvec3 high{-HUGE_VAL};
-
-  void add(const Extent& inner, const glm::dvec3& position, const glm::dquat& orientation) {
-    for (int corner = 0; corner < 8; ++corner) {
-      const glm::dvec3 side(corner & 1, (corner >> 1) & 1, corner >> 2);
-      const glm::dvec3 point = position + orientation * glm::mix(inner.low, inner.high, side);
-      low = glm::min(low, point);
-      high = glm::max(high, point);
-    }
-  }
-};
-
-Extent extent_of(const Shape& shape) {
-  Extent extent;
-  if (shape.kind == ShapeKind::compound) {
-    for (const Part& part : shape.parts)
-      extent.add(extent_of(part.shape), part.placement.position, part.placement.quaternion());
-    return extent;
-  }
-  const auto solid = shape.vertices.empty() ? polyhedron(shape, 16) : std::nullopt;
-  for (const glm::dvec3& point : solid ? solid->vertices : shape.vertices)
-    extent = {glm::min(extent.low, point), glm::max(extent.high, point)};
-  // What has no corners to go by is taken to be everywhere.
-  return extent.low.x <= extent.high.x ? extent : Extent{glm::dvec3(-1e9), glm::dvec3(1e9)};
-}
 
 /// Of the copies of that name, or of all if it is the body's own.
 std::vector<Extent> extents_of(const Scene& scene, const std::string& name) {
@@ -54,8 +27,12 @@ std::vector<Extent> extents_of(const Scene& scene, const std::string& name) {
   const Extent own = extent_of(body.shape);
   std::vector<Extent> extents;
   for (const Instance& copy : instances(scene, body)) {
-    if (name == body.name || name == copy.name)
-      extents.emplace_back().add(own, copy.position, copy.orientation);
+    if (name != body.name && name != copy.name) continue;
+    Extent& placed = extents.emplace_back();
+    for (int corner = 0; corner < 8; ++corner) {
+      const glm::dvec3 side(corner & 1, (corner >> 1) & 1, corner >> 2);
+      placed.add(copy.position + copy.orientation * glm::mix(own.low, own.high, side));
+    }
   }
   return extents;
 }

@@ -126,6 +126,7 @@ void Setup::write_field(const btCollisionShape& shape, const scene::Heightfield&
 }
 
 void Setup::write_body(const scene::Body& body) {
+  if (body.is_bonded()) return write_bonded_body(body);
   const std::vector<scene::Instance> copies = scene::instances(scene(), body);
   const sim::Entity& first = *world().find(copies.at(0).name);
   const std::string& stem = body_stems.of(body.name);

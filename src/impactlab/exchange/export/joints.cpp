@@ -4,7 +4,7 @@
 #include <BulletDynamics/ConstraintSolver/btPoint2PointConstraint.h>
 #include <BulletDynamics/ConstraintSolver/btSliderConstraint.h>
 
-#include "impactlab/exchange/export/setup.hpp"
+#include "impactlab/exchange/export/breaking.hpp"
 #include "impactlab/sim/convert.hpp"
 
 namespace impactlab::exchange::cpp {
@@ -162,6 +162,12 @@ void Setup::write_joint(const scene::Joint& joint) {
   if (joint.break_torque)
     code.line("{}_strength.torque = {};", stem, literal(to_bullet(*joint.break_torque)));
   code.line("world->set_strength(*{0}_joint, {0}_strength);", stem);
+  if (code.is_project() && breaks(scene())) {
+    code.line(
+        "stage.renewals[{0}_joint] = [=](auto& joint) {{ world->set_strength(joint, {0}_strength); "
+        "}};",
+        stem);
+  }
 }
 
 }  // namespace impactlab::exchange::cpp

@@ -1,6 +1,7 @@
 #include <fstream>
 
 #include "impactlab/exchange/export.hpp"
+#include "impactlab/exchange/export/breaking.hpp"
 #include "impactlab/exchange/export/timed.hpp"
 #include "impactlab/files/errors.hpp"
 #include "impactlab/files/output_file.hpp"
@@ -46,7 +47,7 @@ std::string cmake_argument(std::string_view text) {
   return quoted + '"';
 }
 
-std::string cmake_lists(bool robust) {
+std::string cmake_lists(bool robust, bool fracture) {
   std::string text = fmt::format(R"(# {}
 #   cmake -B build && cmake --build build && build/scene
 cmake_minimum_required(VERSION 3.18)
@@ -62,7 +63,7 @@ target_compile_options(scene PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-
 
 )",
                                  mark);
-  if (!robust) {
+  if (!robust && !fracture) {
     return text + R"(find_package(Bullet REQUIRED)
 target_include_directories(scene SYSTEM PRIVATE ${BULLET_INCLUDE_DIRS})
 target_link_libraries(scene PRIVATE ${BULLET_LIBRARIES})
@@ -70,9 +71,12 @@ target_link_libraries(scene PRIVATE ${BULLET_LIBRARIES})
   }
   const fs::path package = own_package();
   text += "# Set CMAKE_PREFIX_PATH to use another installation of Impact Lab.\n";
-  text += "find_package(impactlab REQUIRED COMPONENTS robust";
+  text += fmt::format("find_package(impactlab REQUIRED COMPONENTS{}{}", robust ? " robust" : "",
+                      fracture ? " fracture" : "");
   if (!package.empty()) text += " HINTS " + cmake_argument(package.string());
-  return text + ")\ntarget_link_libraries(scene PRIVATE impactlab::robust)\n";
+  return text + fmt::format(")\ntarget_link_libraries(scene PRIVATE{}{})\n",
+                            robust ? " impactlab::robust" : "",
+                            fracture ? " impactlab::fracture" : "");
 }
 
 std::vector<std::string> unexpressed(const scene::Scene& scene) {
@@ -85,8 +89,13 @@ std::vector<std::string> unexpressed(const scene::Scene& scene) {
       add("body", body.name, "it is not placed, only thrown");
       continue;
     }
-    if (body.explosive) add("body", body.name, "it is explosive; here it never explodes");
-    if (body.breakable) add("body", body.name, "it is breakable; here it never shatters");
+    if (body.explosive && !is_exported_charge(body))
+      add("body", body.name, "it is explosive; here it never explodes");
+    if (is_exported_charge(body) &&
+        (body.repeat || std::ranges::count_if(scene.bodies, is_exported_charge) > 1))
+      add("body", body.name, "here no other blast sets it off");
+    if (body.breakable && !body.is_bonded())
+      add("body", body.name, "it is breakable; here it never shatters");
     if (body.drag && scene.world.air.gusts > 0)
       add("body", body.name, "its drag feels the steady wind here, but no gusts");
     if (body.sticky) add("body", body.name, "it is sticky; here it never sticks");
@@ -125,6 +134,7 @@ class Program {
       }
       add("join_" + setup_.joint_stems.of(joint.name), true, [&] { write_joint(joint); });
     }
+    if (breaks(scene)) add("set_up_breaking", false, [&] { write_anchors_and_charges(setup_); });
     if (!scene.actions.empty())
       add("schedule_actions", false, [&] { write_actions(setup_, scene.actions, left_out); });
     write_main();
@@ -139,15 +149,17 @@ class Program {
     for (const std::string& line : left_out) text += fmt::format("// - {}\n", line);
     if (setup_.is_robust())
       text += "\n#include <impactlab/robust/body.hpp>\n#include <impactlab/robust/world.hpp>\n";
-    text += "\n#include \"stage.hpp\"\n";
+    text += breaks(scene) ? "\n#include \"breaking.hpp\"\n" : "\n#include \"stage.hpp\"\n";
     if (!code_.tables().empty()) text += "#include \"tables.hpp\"\n";
     text += fmt::format("\nusing World = {};\n\nconstexpr double step_hz = {};\n\n",
                         setup_.is_robust() ? "impactlab::robust::World" : "btDiscreteDynamicsWorld",
                         scene.world.step_hz);
 
     std::vector<File> all = fixed_files();
+    if (!breaks(scene))
+      std::erase_if(all, [](const File& file) { return file.name == "breaking.hpp"; });
     all.push_back({"scene.cpp", text + code_.text()});
-    all.push_back({"CMakeLists.txt", cmake_lists(setup_.is_robust())});
+    all.push_back({"CMakeLists.txt", cmake_lists(setup_.is_robust(), breaks(scene))});
     if (!code_.tables().empty()) {
       all.push_back({"tables.hpp", fmt::format("// {}\n// The long lists of scene.cpp.\n#pragma "
                                                "once\n\n#include <LinearMath/btScalar.h>\n{}",
@@ -181,6 +193,7 @@ class Program {
     code_.line("Stage stage;");
     code_.line("World* world = make_world(stage);");
     code_.line("stage.world = world;");
+    if (breaks(setup_.scene())) code_.line("breaking = stage.make<Breaking>(stage, 1 / step_hz);");
     for (const std::string& call : calls_) code_.line("{}", call);
     code_.line("stage.run({}, btScalar(1 / step_hz));  // {:g} s", setup_.scene().steps(),
                setup_.scene().duration);

@@ -11,12 +11,15 @@ namespace cpp {
 
 Setup::Setup(const scene::Scene& scene, Code::Style style)
     : code(style), built_(scene), joints_(scene::joint_instances(this->scene())) {
-  // The world holds them in the scene's order.
-  int next = 0;
+  // The world holds them in the scene's order, after the welds of bonded bodies.
+  const auto is_placed = [&](const scene::Joint& joint) {
+    return world().find(joint.a) != nullptr &&
+           (joint.b.empty() || world().find(joint.b) != nullptr);
+  };
+  int next = world().bullet().getNumConstraints() -
+             static_cast<int>(std::ranges::count_if(joints_, is_placed));
   for (const scene::Joint& joint : joints_) {
-    if (world().find(joint.a) == nullptr || (!joint.b.empty() && world().find(joint.b) == nullptr))
-      continue;
-    constraints_[joint.name] = world().bullet().getConstraint(next++);
+    if (is_placed(joint)) constraints_[joint.name] = world().bullet().getConstraint(next++);
   }
 }
 
@@ -85,7 +88,11 @@ std::string body_as_cpp(const scene::Scene& scene, std::string_view name) {
   for (scene::Body& each : alone.bodies) each.placed = each.name == body->name;
   cpp::Setup setup(alone, cpp::Code::Style::snippet);
   setup.code.line("// The body {}", cpp::string_literal(body->name));
-  if (body->type == scene::BodyType::dynamic && scene.world.fixes.has(scene::Fix::exact_mass)) {
+  if (body->is_bonded()) {
+    setup.code.line(
+        "// Needs <impactlab/fracture/destruction.hpp>, and a `destruction` for the world.");
+  } else if (body->type == scene::BodyType::dynamic &&
+             scene.world.fixes.has(scene::Fix::exact_mass)) {
     setup.code.line("// Needs <impactlab/robust/body.hpp>. Draw it at its shape_pose().");
   }
   setup.write_body(*setup.scene().find_body(name));
@@ -93,7 +100,7 @@ std::string body_as_cpp(const scene::Scene& scene, std::string_view name) {
     setup.code.line(
         "// Before each step, give its new pose to both the body and its motion state.");
   }
-  if (body->explosive || body->breakable || body->sticky) {
+  if (body->explosive || (body->breakable && !body->is_bonded()) || body->sticky) {
     setup.code.line(
         "// Exploding, shattering and sticking are the lab's own, and not part of this.");
   }

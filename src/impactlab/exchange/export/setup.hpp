@@ -33,6 +33,8 @@ class Setup {
  private:
   std::string write_shape(const btCollisionShape& shape, const scene::Shape& source,
                           const std::string& stem, bool has_margin);
+  void write_asset(const scene::Body& body);
+  void write_bonded_body(const scene::Body& body);
   void write_mesh(const btCollisionShape& shape, const scene::Shape& source,
                   const std::string& stem);
   void write_field(const btCollisionShape& shape, const scene::Heightfield& field,

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "impactlab/exchange/export/breaking.hpp"
 #include "impactlab/sim/convert.hpp"
 #include "impactlab/sim/drive.hpp"
 
@@ -112,7 +113,7 @@ void write_actions(Setup& setup, const std::vector<scene::Action>& actions,
           std::llround((action.at + count * action.interval) * setup.scene().world.step_hz);
       if (step <= setup.scene().steps()) steps.push_back(step);
     }
-    if (steps.empty()) continue;
+    if (steps.empty() || is_breaking_action(setup.scene(), action)) continue;
     if (action.verb == Verb::fire) {
       left_out.push_back(fmt::format("action {}: it fires the projectile {}, which is left out",
                                      string_literal(action.name),

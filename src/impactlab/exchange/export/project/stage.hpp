@@ -11,6 +11,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -78,7 +79,10 @@ class Stage {
 
   ~Stage() {
     while (world->getNumConstraints() > 0) world->removeConstraint(world->getConstraint(0));
-    for (const Actor& actor : actors_) world->removeRigidBody(actor.body);
+    if (on_end) on_end();
+    for (const Actor& actor : actors_) {
+      if (!actor.place) world->removeRigidBody(actor.body);
+    }
     while (!owned_.empty()) owned_.pop_back();
   }
 
@@ -96,6 +100,13 @@ class Stage {
     bodies_[name] = body;
   }
 
+  /// For a body that something else owns. `place` says where it is, or nothing once it is gone.
+  void name(const std::string& name, btRigidBody* body,
+            std::function<std::optional<btVector3>()> place) {
+    actors_.push_back({name, body, {0, 0, 0}, true, std::move(place)});
+    bodies_[name] = body;
+  }
+
   btRigidBody* body(const std::string& name) const { return bodies_.at(name); }
 
   /// Takes a body out of the world, with its joints.
@@ -107,7 +118,7 @@ class Stage {
       joint->getRigidBodyB().activate();
       world->removeConstraint(joint);
     }
-    world->removeRigidBody(body);
+    if (!on_removal || !on_removal(body)) world->removeRigidBody(body);
   }
 
   /// Calls `move` now with 0, and then before each step with that step's number, from 1.
@@ -148,24 +159,32 @@ class Stage {
         for (const auto& action : actions_[done]) action();
       }
       if (done == steps) return;
+      if (before_step) before_step();
       for (const auto& move : drives_) move(done + 1);
       // One call for each step, since Bullet reads kinematic bodies once a call, not once a
       // substep.
       world->stepSimulation(step_length, 0);
+      if (after_step) after_step();
     }
   }
 
   /// Prints `name x y z` for each body that can move.
   void print() const {
     for (const Actor& actor : actors_) {
-      if (!actor.moves || !actor.body->isInWorld()) continue;
-      const btVector3 at = actor.body->getWorldTransform() * actor.origin;
+      if (actor.place ? !actor.place() : !actor.moves || !actor.body->isInWorld()) continue;
+      const btVector3 at =
+          actor.place ? *actor.place() : actor.body->getWorldTransform() * actor.origin;
       std::printf("%s %.9g %.9g %.9g\n", actor.name.c_str(), double(at.x()), double(at.y()),
                   double(at.z()));
     }
   }
 
   btDiscreteDynamicsWorld* world = nullptr;
+  // For breaking.hpp. `on_removal` says whether it has taken the body out of the world itself.
+  std::function<void()> before_step, after_step, on_end;
+  std::function<bool(btRigidBody*)> on_removal;
+  /// What to do for a joint, or its copy, that has left the world and come back.
+  std::map<btTypedConstraint*, std::function<void(btTypedConstraint&)>> renewals;
 
  private:
   struct Actor {
@@ -173,6 +192,7 @@ class Stage {
     btRigidBody* body;
     btVector3 origin;
     bool moves;
+    std::function<std::optional<btVector3>()> place = nullptr;
   };
 
   std::vector<std::shared_ptr<void>> owned_;
