@@ -195,6 +195,7 @@ void Destruction::before_step() {
 
 void Destruction::after_step(double length) {
   std::ranges::move(self_->reader.after_step(length), back_inserter(self_->hits));
+  self_->parts.pass_time(length);
   settle();
 }
 

@@ -18,12 +18,11 @@ constexpr int refinements = 3;
 /// The pressure of an impulse per area, over that which crushes the piece.
 double spalling_ratio(const RigidPart& part, int piece, double impulse) {
   const Cell& cell = part.lattice.cell(piece);
-  const Substance& substance = part.breakable->substance;
+
   const double thickness = part.thickness_at(piece);
   const double slenderness =
       std::clamp(cell.lengths.x * cell.lengths.y / (thickness * thickness), 1.0, most_slenderness);
-  return impulse / blast_time * slenderness /
-         (spalling_share * weakest_tension(substance) * substance.piece_strength);
+  return impulse / blast_time * slenderness / (spalling_share * part.piece_tension());
 }
 
 /// Splits what the blast will crush, and returns the exposures of the pieces that there are then.

@@ -8,6 +8,10 @@ namespace {
 /// A strike sends pieces off at no more than this share of its speed.
 constexpr double strike_share = 0.25;
 
+/// A sheet is thin below this share of the hitter's size.
+constexpr double thin_share = 0.12;
+constexpr double longest_passage = 0.2;  // s
+
 btRigidBody* dynamic_hitter(const Hit& hit) {
   btRigidBody* body = hit.hitter != nullptr ? btRigidBody::upcast(hit.hitter) : nullptr;
   return body != nullptr && body->getInvMass() > 0 ? body : nullptr;
@@ -54,6 +58,35 @@ void bring_back(const Hit& hit) {
   btTransform moved = hitter->getWorldTransform();
   moved.getOrigin() += to_game(normal * gap, unit);
   hitter->setCenterOfMassTransform(moved);
+}
+
+double relative_speed(const Hit& hit) {
+  const RigidPart& part = *hit.part;
+  const Vec3 arm = part.place().basis * (hit.patch.region.center() - part.center());
+  btVector3 velocity = part.body()->getVelocityInLocalPoint(to_game(arm, part.unit()));
+  if (const btRigidBody* mover = btRigidBody::upcast(hit.hitter))
+    velocity -= mover->getVelocityInLocalPoint(hitter_arm(hit));
+  return velocity.length() * part.unit();
+}
+
+/// Undoes what the part did not bear of the hits of one hitter. A light body between heavy ones
+/// only passes an impulse on, so less is undone where the two would meet faster than they first
+/// did.
+void undo_excess(std::span<Hit* const> hits) {
+  constexpr int most_halvings = 10;
+  const auto undo_all = [&](double share) {
+    for (const Hit* hit : hits) undo(*hit, share * std::max(1 - hit->borne * hit->completion, 0.0));
+  };
+  const auto is_too_fast = [](const Hit* hit) { return relative_speed(*hit) > hit->full_speed; };
+  double share = 1;
+  undo_all(share);
+  for (int halving = 1; halving <= most_halvings && std::ranges::any_of(hits, is_too_fast);
+       ++halving) {
+    const double less = halving < most_halvings ? share / 2 : share;
+    undo_all(-less);
+    share -= less;
+  }
+  bring_back(*hits.front());
 }
 
 /// The loose pieces before a hitter, as one mass. Each takes a share `weight` of the change of
@@ -119,7 +152,13 @@ void collide(Structure& structure, const Hit& hit, const Plug& plug) {
           : 0;
   const double impulse = closing / (inverse_mass + 1 / plug.mass);
   kick(structure, hit, plug, hit.patch.normal * impulse);
-  if (hitter != nullptr) hitter->applyImpulse(normal * static_cast<btScalar>(-impulse / unit), arm);
+  if (hitter == nullptr) return;
+  hitter->applyImpulse(normal * static_cast<btScalar>(-impulse / unit), arm);
+  // Shards at its rim would be driven edge first into the sheet, and wedge it.
+  const double speed = closing - impulse * inverse_mass;
+  const double time = 3 * hit.size / speed;
+  if (hit.part->breakable->asset->thickness < thin_share * hit.size && time < longest_passage)
+    structure.passages.push_back({hitter, 1 / double{hitter->getInvMass()}, time});
 }
 
 }  // namespace
@@ -138,11 +177,17 @@ void follow_through(Structure& structure, std::span<Hit* const> hits) {
     const int piece = part.finder().nearest(part.lattice, hit->patch.region.center()).piece;
     if (of_node[structure.members[part.member].first_node + piece] == sets.held) continue;
     through.push_back(hit);
-    const double excess = 1 - hit->borne * hit->completion;
-    if (hit->hitter == nullptr || hit->is_undone || excess <= 0) continue;
-    undo(*hit, excess);
-    bring_back(*hit);
-    if (hit->twin != nullptr) hit->twin->is_undone = true;
+  }
+  for (const Hit* first : through) {
+    if (first->hitter == nullptr || first->is_undone) continue;
+    std::vector<Hit*> together;
+    for (Hit* hit : through) {
+      if (hit->hitter != first->hitter || hit->part != first->part || hit->is_undone) continue;
+      together.push_back(hit);
+      if (hit->twin != nullptr) hit->twin->is_undone = true;
+    }
+    for (Hit* hit : together) hit->is_undone = true;
+    undo_excess(together);
   }
   for (const Hit* hit : through) {
     const Plug plug = plug_before(structure, *hit, sets);

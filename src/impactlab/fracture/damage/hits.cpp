@@ -13,6 +13,7 @@ namespace {
 constexpr double closing_share = 0.05;
 /// Hits under this share of what crushes a piece are not followed through the bonds.
 constexpr double slight_hit = 0.01;
+constexpr double hard_hit = 3;
 constexpr int hit_refinements = 3;
 /// The crushed zone in wood is this many times longer than wide.
 constexpr double along_grain = 2.5;
@@ -20,11 +21,6 @@ constexpr double along_grain = 2.5;
 double time_of(const Hit& hit) {
   return std::clamp(closing_share * std::min(hit.size, hit.part->size()) / hit.speed,
                     shortest_hit_time, longest_hit_time);
-}
-
-double piece_tension(const RigidPart& part) {
-  const Substance& substance = part.breakable->substance;
-  return weakest_tension(substance) * substance.piece_strength;
 }
 
 /// A force on one piece, in its asset's frame.
@@ -39,8 +35,10 @@ std::vector<Blow> blows_of(std::span<Hit* const> hits) {
   std::vector<Blow> blows;
   std::map<std::pair<int, int>, double> forces;
   for (Hit* hit : hits) {
+    const double rate =
+        std::min(hit->completion / time_of(*hit), hit->strongest / length(hit->patch.load.force));
     for (Structure::Share share : Structure::spread(*hit->part, hit->patch)) {
-      share.load = share.load * (hit->completion / time_of(*hit));
+      share.load = share.load * rate;
       forces[{hit->part->member, share.piece}] += length(share.load.force);
       blows.push_back({hit, share});
     }
@@ -49,7 +47,7 @@ std::vector<Blow> blows_of(std::span<Hit* const> hits) {
     const RigidPart& part = *blow.hit->part;
     const double thickness = part.thickness_at(blow.share.piece);
     blow.ratio =
-        forces[{part.member, blow.share.piece}] / (piece_tension(part) * thickness * thickness);
+        forces[{part.member, blow.share.piece}] / (part.piece_tension() * thickness * thickness);
   }
   return blows;
 }
@@ -62,7 +60,11 @@ class CrushedZone {
     const double scale = part.breakable->substance.crack_reach;
     for (const Blow& blow : blows) {
       if (blow.hit->part != &part || blow.ratio <= 1) continue;
-      const double reach = scale * std::sqrt(length(blow.share.load.force) / piece_tension(part));
+      double reach = scale * std::sqrt(length(blow.share.load.force) / part.piece_tension());
+      // A hard hit makes room for the hitter.
+      if (blow.ratio > hard_hit && blow.hit->hitter != nullptr &&
+          !blow.hit->hitter->isStaticOrKinematicObject())
+        reach = std::clamp(0.8 * blow.hit->size, reach, 2 * reach);
       blow.hit->reach = std::max(blow.hit->reach, reach);
       centers.push_back({blow.share.point, blow.hit->patch.normal, reach,
                          part.thickness_at(blow.share.piece), blow.ratio});
@@ -142,6 +144,7 @@ void mark_crushed(const Structure::Member& member, const CrushedZone& zone,
 struct Stresses {
   std::vector<int> failed;  ///< Links.
   double worst = 0;
+  double borne = 0;  ///< The sum over those of their strength over their stress.
 };
 
 /// A piece that is being crushed passes on less than the whole force.
@@ -172,6 +175,7 @@ Stresses stresses_under(Structure& structure, std::span<const Blow> blows, bool 
   for (const Network::Carried& each : carried) {
     const double ratio = structure.ratio_of(each);
     if (ratio > 1) found.failed.push_back(each.link);
+    if (ratio > 1) found.borne += 1 / ratio;
     found.worst = std::max(found.worst, ratio);
   }
   return found;
@@ -207,7 +211,9 @@ bool damage_structure(Structure& structure, std::span<Hit* const> hits) {
   }
   if (!structure.open_around(crushed) && stresses.failed.empty()) return false;
   // One share for all, since undoing some of the impulses alone could add energy.
-  for (Hit* hit : hits) hit->borne = 1 / std::max({crushing, stresses.worst, 1.0});
+  const double by_bonds =
+      stresses.failed.empty() ? 1 : stresses.borne / static_cast<double>(stresses.failed.size());
+  for (Hit* hit : hits) hit->borne = std::min(1 / crushing, by_bonds);
   return true;
 }
 

@@ -8,13 +8,16 @@ namespace impactlab::fracture::detail {
 struct Hit {
   RigidPart* part = nullptr;
   Patch patch;  ///< With the impulse that the part has had.
-  /// The whole impulse over that, where a step ended before the collision did.
+  /// The collision's own impulse over that: more where a step ended before the collision did.
   double completion = 1;
   btCollisionObject* hitter = nullptr;  ///< Null for a strike.
 
   Hit* twin = nullptr;  ///< The same collision, if the hitter may break too.
   double speed = 0;     ///< At which they closed.
-  double size = 0;      ///< Of the hitter.
+  /// The most force that a hitter which can break has in it.
+  double strongest = infinity;
+  double full_speed = 0;  ///< With their sliding.
+  double size = 0;        ///< Of the hitter.
 
   // What came of it.
   double borne = 1;  ///< The share of the impulse that the part had when it gave way.

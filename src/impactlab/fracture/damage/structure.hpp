@@ -58,8 +58,18 @@ class Structure {
   /// For each node, an impulse that it has been given since the bodies last changed; or empty.
   std::vector<Wrench> kicks;
 
+  /// A hitter that has had its collision with the thin pieces before it, and is to pass through
+  /// them.
+  struct Passage {
+    const btCollisionObject* hitter = nullptr;
+    double mass = 0;  ///< Heavier parts still stop it.
+    double time = 0;
+  };
+  std::vector<Passage> passages;
+
   double pressed_for = 0;   ///< The time that the parts' `pressed` cover.
   bool is_stirred = false;  ///< Whether anything awake was at it in the last step.
+  double quiet_for = 0;     ///< Since that was last so, or since it was made.
   bool is_unjudged =
       true;  ///< Its bonds, strengths or gravity have changed since statics were done.
   /// What each dynamic mount's weld has applied in `pressed_for`, by node.

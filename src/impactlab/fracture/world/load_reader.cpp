@@ -13,6 +13,8 @@ namespace {
 
 /// Bodies that meet slower than this only press on each other, in m/s.
 constexpr double least_hit_speed = 0.25;
+/// For this long, in seconds, a new part grinding on its own kin is still the break that made it.
+constexpr double parting_time = 0.15;
 constexpr double same_side = 0.9;
 
 struct WorldAccess : btDiscreteDynamicsWorld {
@@ -26,6 +28,12 @@ bool is_awake(const btCollisionObject& object) {
 /// Whether loads that last can harm it.
 bool bears_loads(const RigidPart* part) {
   return part != nullptr && (!part->lattice.bonds.empty() || part->structure->members.size() > 1);
+}
+
+/// What has come to rest on a part is read for long enough to be judged at its full weight.
+bool is_watched(const RigidPart& part) {
+  return part.structure->is_stirred ||
+         (bears_loads(&part) && part.structure->quiet_for < 2 * load_time);
 }
 
 /// Adds to the patch of the same source and side, or else makes one.
@@ -150,6 +158,10 @@ void LoadReader::read_manifold(const btPersistentManifold& manifold, RigidPart& 
                                double length) {
   const btCollisionObject& other = side == 0 ? *manifold.getBody1() : *manifold.getBody0();
   if (!other.hasContactResponse()) return;
+  if (const RigidPart* kin = parts_.find(&other); kin != nullptr &&
+                                                  kin->breakable == part.breakable &&
+                                                  std::min(kin->age, part.age) < parting_time)
+    return;
   const double unit = parts_.unit;
   double scale = side == 0 ? unit : -unit;
   if (is_awake(other) || is_awake(*part.body())) {
@@ -189,7 +201,8 @@ std::optional<Hit> LoadReader::as_hit(RigidPart& part, const Patch& patch) const
   const btVector3 arm = to_game(place.basis * (patch.region.center() - part.center()), unit);
   const btVector3 other_arm =
       other.getWorldTransform().getBasis() * to_game(patch.on_source.center(), unit);
-  const double speed = dot(velocity_before(other, other_arm) - velocity_before(body, arm), normal);
+  const Vec3 approach = velocity_before(other, other_arm) - velocity_before(body, arm);
+  const double speed = dot(approach, normal);
   if (speed < least_hit_speed) return std::nullopt;
 
   const double inverse_mass =
@@ -200,12 +213,21 @@ std::optional<Hit> LoadReader::as_hit(RigidPart& part, const Patch& patch) const
       dot(to_si(velocity_now(other, other_arm) - velocity_now(body, arm), unit), normal);
   // A contact that only grazed has not begun to stop anything.
   const bool goes_on = closing > 0 && closing < 0.8 * speed && inverse_mass > 0 && impulse > 0;
+  double completion = goes_on ? 1 + closing / (inverse_mass * impulse) : 1;
+  // Any more than a full rebound is a wedge, or the weight of what lies behind.
+  if (inverse_mass > 0 && impulse > 0)
+    completion = std::min(completion, 2 * speed / (inverse_mass * impulse));
+  const RigidPart* breakable = parts_.find(&other);
   return Hit{.part = &part,
              .patch = patch,
-             .completion = goes_on ? 1 + closing / (inverse_mass * impulse) : 1,
+             .completion = completion,
              .hitter = &other,
              .speed = speed,
-             .size = size_of(other, parts_.find(&other), unit)};
+             .strongest = breakable != nullptr
+                              ? breakable->piece_tension() * std::pow(breakable->size(), 2)
+                              : infinity,
+             .full_speed = length(approach),
+             .size = size_of(other, breakable, unit)};
 }
 
 void LoadReader::read_joints(double length) {
@@ -253,8 +275,8 @@ std::vector<Hit> LoadReader::after_step(double length) {
     if (motion.step == step_) motion.length = length;
   }
   read_joints(length);
-  const bool is_pulled = std::ranges::any_of(
-      parts_.all(), [](const auto& part) { return part->structure->is_stirred; });
+  const bool is_pulled =
+      std::ranges::any_of(parts_.all(), [](const auto& part) { return is_watched(*part); });
   if (is_pulled || (!parts_.all().empty() && is_anything_near(length))) {
     btDispatcher& dispatcher = *parts_.world.getDispatcher();
     for (int i = 0, count = dispatcher.getNumManifolds(); i < count; ++i) {
@@ -270,7 +292,7 @@ std::vector<Hit> LoadReader::after_step(double length) {
   std::vector<Hit> hits;
   for (const auto& part : parts_.all()) {
     Structure& structure = *part->structure;
-    if (structure.is_stirred) {
+    if (is_watched(*part)) {
       if (part->member == 0 && bears_loads(part.get())) structure.pressed_for += length;
       read_welds(*part, length);
       for (const Patch& patch : part->touches) {
@@ -282,6 +304,11 @@ std::vector<Hit> LoadReader::after_step(double length) {
       }
     }
     part->touches.clear();
+  }
+  for (const auto& part : parts_.all()) {
+    Structure& structure = *part->structure;
+    if (part->member == 0)
+      structure.quiet_for = structure.is_stirred ? 0 : structure.quiet_for + length;
   }
   return hits;
 }

@@ -81,6 +81,7 @@ RigidPart& Parts::add(const Asset& asset, const btTransform& pose, int group, in
   RigidPart* part = parts_.emplace_back(std::make_unique<RigidPart>(whole)).get();
   by_body_[part->body().get()] = part;
   part->lattice = data->lattice;
+  part->age = infinity;
   part->group = group;
   part->mask = mask;
   part->rebuild(to_si(pose, unit), {}, false);
@@ -106,6 +107,17 @@ void Parts::remove(RigidPart& part) {
     if (event.part == &part) event.part = nullptr;
   }
   std::erase_if(parts_, [&](const auto& each) { return each.get() == &part; });
+}
+
+void Parts::pass_time(double length) {
+  for (const auto& part : parts_) {
+    part->age += length;
+    std::erase_if(part->passing, [&](const auto& passage) {
+      if (passage.second > part->age) return false;
+      part->body()->setIgnoreCollisionCheck(passage.first, false);
+      return true;
+    });
+  }
 }
 
 RigidPart* Parts::find(const btCollisionObject* object) const {
@@ -214,6 +226,11 @@ Parts::Succession Parts::plan(Structure& structure, int member, const Structure:
     copy_surface(*part->body(), *heir.part->body());
     by_body_[heir.part->body().get()] = heir.part;
     plan.event.added.push_back(heir.part);
+    for (const Structure::Passage& passage : structure.passages) {
+      if (heir.held || heir.mass > passage.mass) continue;
+      heir.part->body()->setIgnoreCollisionCheck(passage.hitter, true);
+      heir.part->passing.emplace_back(passage.hitter, passage.time);
+    }
   }
   return plan;
 }

@@ -23,6 +23,8 @@ class Parts {
   const std::vector<std::unique_ptr<RigidPart>>& all() const { return parts_; }
   RigidPart* find(const btCollisionObject* object) const;
 
+  void pass_time(double length);
+
   /// Makes a body of each set of pieces that hangs together, and gives each its kicks, though none
   /// more than `max_speed`. `point` is where the structure gave way, in the world.
   void update(Structure& structure, const Vec3& point, double max_speed = infinity);

@@ -64,6 +64,10 @@ class RigidPart final : public Part {
   const Vec3& center() const { return solid_.center; }
   /// The side of a cube of its volume.
   double size() const { return std::cbrt(solid_.volume); }
+  /// The stress that breaks a piece within.
+  double piece_tension() const {
+    return weakest_tension(breakable->substance) * breakable->substance.piece_strength;
+  }
   /// The thickness that a hit on a piece has to break through.
   double thickness_at(int piece) const;
   /// About how far its hulls stand outside its surface.
@@ -89,6 +93,9 @@ class RigidPart final : public Part {
   std::vector<Patch> touches;  ///< The impulses of the last step.
   std::vector<Patch> pressed;  ///< Those since the lasting loads were last judged.
   std::uint32_t revision = 0;
+  double age = 0;  ///< Since it came off, in seconds.
+  /// What passes through it for a moment longer, in seconds.
+  std::vector<std::pair<const btCollisionObject*, double>> passing;
 
  private:
   void make_shape(const Pose& principal);
