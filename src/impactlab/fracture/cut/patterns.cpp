@@ -250,11 +250,13 @@ std::vector<Vec3> radial_sites(const Vec3& point, const Vec3& normal, double rea
   std::vector<Vec3> sites;
   for (int ring = 0; ring < rings; ++ring) {
     const double radius = first * std::pow(reach / first, (ring + 0.2) / rings);
-    // Inner rings have fewer spokes, so that their shards are not needles.
+    // Outer rings are uneven, which gives their shards points.
+    // Inner ones have fewer spokes, so that their shards are not needles.
     const int stride = 1 + static_cast<int>(0.5 * min_size / (pitch * radius));
     for (int i = 0; i < spokes; i += stride) {
       const Vec3 way = right * std::cos(angles[i]) + up * std::sin(angles[i]);
-      sites.push_back(point + way * radius * (1 + pitch * random.uniform(-0.1, 0.1)));
+      sites.push_back(point +
+                      way * radius * (1 + pitch * random.uniform(-1, 1) * (ring < 3 ? 0.1 : 0.35)));
     }
   }
   return sites;

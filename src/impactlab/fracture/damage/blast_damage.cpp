@@ -9,20 +9,15 @@
 namespace impactlab::fracture::detail {
 namespace {
 
-/// A stubby piece spalls at this share of its tensile strength, and a flat one at up to
-/// `most_slenderness` times less.
-constexpr double spalling_share = 0.3;
-constexpr double most_slenderness = 6;
 constexpr int refinements = 3;
 
-/// The pressure of an impulse per area, over that which crushes the piece.
-double spalling_ratio(const RigidPart& part, int piece, double impulse) {
-  const Cell& cell = part.lattice.cell(piece);
-
-  const double thickness = part.thickness_at(piece);
-  const double slenderness =
-      std::clamp(cell.lengths.x * cell.lengths.y / (thickness * thickness), 1.0, most_slenderness);
-  return impulse / blast_time * slenderness / (spalling_share * part.piece_tension());
+/// An impulse i on each square metre of a sheet of thickness h sets it moving at v = i / (ρ h), and
+/// a wave of that speed has the stress v sqrt(E ρ). This is that over what crushes the piece.
+double spalling_ratio(const RigidPart& part, double impulse) {
+  constexpr double margin = 1.3;
+  const Substance& substance = part.breakable->substance;
+  return impulse / part.breakable->asset->thickness *
+         std::sqrt(substance.stiffness / substance.density) / (margin * part.piece_tension());
 }
 
 /// Splits what the blast will crush, and returns the exposures of the pieces that there are then.
@@ -43,13 +38,13 @@ std::vector<Exposure> refine_for_blast(RigidPart& part, const BlastWave& wave) {
     std::vector<Cut> cuts;
     for (int piece = 0; piece < std::ssize(exposures); ++piece) {
       const Exposure& exposure = exposures[piece];
-      const double ratio = spalling_ratio(part, piece, exposure.peak);
+      const double ratio = spalling_ratio(part, exposure.densest);
       const bool is_coarse =
           part.lattice.cell(piece).lengths.y >
-          std::max(2 * part.thickness_at(piece), distance(center, exposure.peak_at) / 2);
+          std::max(1.2 * part.thickness_at(piece), distance(center, exposure.peak_at) / 2);
       if (ratio > 1 && (round == 0 || is_coarse))
         cuts.push_back({piece, exposure.peak_at,
-                        is_coarse ? 12 : static_cast<int>(std::min(1.5 + ratio, 9.0)), ratio});
+                        is_coarse ? 9 : static_cast<int>(std::min(1.5 + ratio / 2, 6.0)), ratio});
     }
     if (cuts.empty()) break;
     const Vec3 strongest = std::ranges::max(cuts, {}, &Cut::urgency).point;
@@ -59,6 +54,21 @@ std::vector<Exposure> refine_for_blast(RigidPart& part, const BlastWave& wave) {
     if (is_recut) break;
   }
   return exposures;
+}
+
+/// The pieces behind the surface are crushed by the speed that reaches them.
+void crush_hidden_pieces(Structure& structure, std::span<const std::vector<Exposure>> exposures,
+                         std::span<const Wrench> kicks, std::vector<char>& crushed) {
+  for (std::size_t i = 0; i < exposures.size(); ++i) {
+    const RigidPart& part = *structure.members[i].part;
+    for (int piece = 0; piece < part.piece_count(); ++piece) {
+      const int node = structure.members[i].first_node + piece;
+      const double impulse = length(kicks[node].force) * part.breakable->asset->thickness /
+                             part.lattice.cell(piece).mass.volume;
+      if (exposures[i][piece].area == 0 && impulse > 0)
+        crushed[node] = static_cast<char>(spalling_ratio(part, impulse) > 1);
+    }
+  }
 }
 
 /// What a bond passes on before it fails: all of its compression, and the rest up to its strength.
@@ -88,8 +98,8 @@ std::optional<Vec3> take_blast(Structure& structure, const BlastWave& wave) {
       const Exposure& exposure = exposures[i][piece];
       if (exposure.area == 0) continue;
       kicks[member.first_node + piece] = exposure.impulse.placed(member.pose);
-      crushed[member.first_node + piece] = static_cast<char>(
-          spalling_ratio(*member.part, piece, exposure.total / exposure.area) > 1);
+      crushed[member.first_node + piece] =
+          static_cast<char>(spalling_ratio(*member.part, exposure.total / exposure.area) > 1);
       if (exposure.peak > strongest.peak)
         strongest = {.peak = exposure.peak, .peak_at = member.pose(exposure.peak_at)};
     }
@@ -117,6 +127,7 @@ std::optional<Vec3> take_blast(Structure& structure, const BlastWave& wave) {
       kicks[link.a] += passed * blast_time;
       if (link.b != Graph::ground) kicks[link.b] += passed * -blast_time;
     }
+    crush_hidden_pieces(structure, exposures, kicks, crushed);
     structure.open_around(crushed);
   }
   structure.kicks = std::move(kicks);

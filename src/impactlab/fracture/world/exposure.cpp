@@ -80,7 +80,8 @@ class BlastWave::Sampler {
     if (!(impulse > 0) || is_shielded(point, range, facing / length(area))) return;
     exposure.impulse += Wrench::at(point, (point - center_) * (impulse * facing / range));
     exposure.total += impulse * facing;
-    exposure.area += facing;
+    exposure.area += length(area);
+    exposure.densest = std::max(exposure.densest, impulse * facing / length(area));
     if (impulse <= exposure.peak) return;
     exposure.peak = impulse;
     exposure.peak_at = point;

@@ -13,9 +13,10 @@ class RigidPart;
 /// What a blast gives a surface, in that surface's frame.
 struct Exposure {
   Wrench impulse;
-  double total = 0;  ///< The sum of the magnitudes, N s.
-  double area = 0;   ///< What it reaches, projected towards it.
-  double peak = 0;   ///< N s/m².
+  double total = 0;    ///< The sum of the magnitudes, N s.
+  double area = 0;     ///< What it reaches.
+  double densest = 0;  ///< The most on a square metre of that, N s.
+  double peak = 0;     ///< The most on a square metre that would face it.
   Vec3 peak_at{0};
 };
 
