@@ -28,7 +28,7 @@ std::vector<std::string> split(const std::string& text, char separator) {
 
 TEST(List, NamesScenesThatAllRunTwiceAlike) {
   const std::vector<std::string> lines = split(run_impactlab({"list"}).output, '\n');
-  ASSERT_THAT(lines.at(0), StartsWith("door_explosion "));
+  ASSERT_THAT(lines.at(0), StartsWith("door_breach "));
   for (const std::string& line : lines) {
     const std::string name = line.substr(0, line.find(' '));
     const char* duration = name.starts_with("bench/") ? "0.05" : "1.5";

@@ -54,8 +54,8 @@ TEST(NoDisplay, NamesTheCommandsThatNeedNone) {
 
 TEST_F(Viewer, OpensOnTheDoorAndPicksAnotherSceneWhoseSliderAndPauseWork) {
   desktop.open({});
-  desktop.until("the door to go",
-                [](const Json& state) { return !state["bodies"].contains("door"); });
+  desktop.until("the grenade to go",
+                [](const Json& state) { return !state["bodies"].contains("grenade"); });
   desktop.click("Scenes");
   desktop.click("scene grenade_bounce");
   EXPECT_EQ(desktop.settled()["scene"], "grenade_bounce");
