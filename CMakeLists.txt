@@ -14,7 +14,7 @@ include(cmake/Module.cmake)
 include(cmake/Embed.cmake)
 
 # The libraries that a game can take. They need no graphics packages.
-set(impactlab_libraries stepping ballistics geometry robust)
+set(impactlab_libraries stepping ballistics geometry robust capture)
 include(third_party/physics.cmake)
 foreach(module IN LISTS impactlab_libraries)
   add_subdirectory(src/impactlab/${module} src/${module})

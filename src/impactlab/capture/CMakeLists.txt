@@ -1,0 +1,1 @@
+impactlab_module(capture PUBLIC impactlab::bullet)
