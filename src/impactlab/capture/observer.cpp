@@ -53,6 +53,7 @@ std::uint32_t flags_of(const btCollisionObject& object, const btRigidBody* body)
          bit(!object.hasContactResponse(), Properties::trigger) |
          bit((flags & btCollisionObject::CF_CUSTOM_MATERIAL_CALLBACK) != 0,
              Properties::material_callback) |
+         bit((flags & btCollisionObject::CF_HAS_CONTACT_STIFFNESS_DAMPING) != 0, Properties::soft) |
          bit(object.hasAnisotropicFriction(), Properties::anisotropic) |
          bit((flags & btCollisionObject::CF_CHARACTER_OBJECT) != 0, Properties::character) |
          bit(object.getInternalType() == btCollisionObject::CO_FEATHERSTONE_LINK, Properties::link);

@@ -85,6 +85,7 @@ struct Properties {
     link = 1U << 9U,  ///< Of a multibody.
     /// It was new and fast, and had already been through a step when it was first seen.
     arrived_flying = 1U << 10U,
+    soft = 1U << 11U,  ///< Its contacts have a stiffness.
   };
 
   Id id = 0;
