@@ -5,6 +5,8 @@
 
 #include "commands.hpp"
 #include "scene_options.hpp"
+#include "check_capture.hpp"
+#include "impactlab/capture/reader.hpp"
 
 namespace impactlab::app {
 namespace {
@@ -49,9 +51,10 @@ void print_text(const scene::Scene& scene, const std::vector<analysis::Finding>&
 
 void add_check(CommandLine& line) {
   const auto options = std::make_shared<CheckOptions>();
-  Command& command = line.add("check", "Says which pitfalls a scene will meet under its profile");
-  options->scene.add_to(command);
+  Command& command = line.add("check", "Says which pitfalls a scene will meet, or what went wrong in a capture");
+  options->scene.add_to(command, {"scene", "SCENE", "A built-in scene, a scene file or a capture", true});
   command.add(options->json, {"--json", "", "Prints the findings as JSON"}).on_run([options] {
+    if (capture::is_capture(options->scene.scene)) return check_capture(options->scene, options->json);
     const scene::Scene scene = options->scene.load();
     (options->json ? print_json : print_text)(scene, analysis::check(scene));
     return exit_done;

@@ -10,6 +10,7 @@
 #include "impactlab/record/recorder.hpp"
 #include "progress.hpp"
 #include "scene_options.hpp"
+#include "impactlab/debugger/capture_file.hpp"
 
 namespace impactlab::app {
 namespace {
@@ -103,8 +104,12 @@ record::Footage load_footage(const RecordOptions& options) {
   std::vector<analysis::Variant> variants;
   if (!options.compare.empty() && options.compare != "none")
     variants = analysis::parse_variants(options.compare);
-  if (replay::is_replay(options.scene.scene)) {
-    return record::footage_of(std::make_shared<const replay::Replay>(options.scene.scene), changes,
+  if (debugger::is_playback(options.scene.scene)) {
+    const bool shows_faults = std::ranges::any_of(changes, [](const scene::Override& change) {
+      return change.value.find("tunnelled") != std::string::npos ||
+             change.value.find("embedded") != std::string::npos;
+    });
+    return record::footage_of(debugger::open_playback(options.scene.scene, shows_faults), changes,
                               variants, threads);
   }
   const scene::Scene scene = options.scene.load(changes);
@@ -148,8 +153,8 @@ int run_record(const RecordOptions& options) {
   add_overlays(options.overlays, footage.scene);
 
   if (options.at) {
-    if (replay::is_replay(options.scene.scene) && *options.at > footage.duration + 1e-6) {
-      throw files::InputError(fmt::format("--at: the replay ends at {:g} s", footage.duration));
+    if (debugger::is_playback(options.scene.scene) && *options.at > footage.duration + 1e-6) {
+      throw files::InputError(fmt::format("--at: the {} ends at {:g} s", footage.scene.is_captured ? "capture" : "replay", footage.duration));
     }
     record::record_still(std::move(footage), options.output, asked, *options.at);
     fmt::print("Wrote {}\n", options.output);
@@ -170,7 +175,7 @@ void add_record(CommandLine& line) {
   const auto options = std::make_shared<RecordOptions>();
   Command& command = line.add("record", "Renders a video or a picture, with no display");
   options->scene.add_to(command,
-                        {"scene", "SCENE", "A built-in scene, a scene file or a replay", true});
+                        {"scene", "SCENE", "A built-in scene, a scene file, a replay or a capture", true});
   command
       .add(options->output, {"-o,--output", "FILE",
                              "An .mp4, .webm, .gif or .png, or a folder/ for PNG files", true})

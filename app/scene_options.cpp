@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "impactlab/scene/meshes.hpp"
+#include "impactlab/capture/reader.hpp"
+#include "impactlab/files/errors.hpp"
 
 namespace impactlab::app {
 
@@ -29,6 +31,9 @@ void warn(const std::vector<std::string>& warnings) {
 }
 
 scene::Scene SceneOptions::load(const std::vector<scene::Override>& changes) const {
+  if (capture::is_capture(scene)) {
+    throw files::InputError({scene}, "it is a capture; `impactlab import --at` makes a scene of it");
+  }
   std::vector<std::string> warnings;
   scene::Scene loaded = scene::load(scene, changes, nullptr, &warnings);
   warn(warnings);

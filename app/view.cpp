@@ -19,7 +19,7 @@ void add_view(CommandLine& line) {
   const auto options = std::make_shared<ViewOptions>();
   Command& command = line.default_command();
   options->scene.add_to(command,
-                        {"scene", "SCENE", "A built-in scene, a file or a replay to view"});
+                        {"scene", "SCENE", "A built-in scene, a file, a replay or a capture to view"});
   command.add(options->compare, {"--compare", "KEY=A,B,...", "Shows two to four variants at once"})
       .add(options->paused, {"--paused", "", "Opens at the first moment, without playing"})
       .add(options->state_file,

@@ -81,13 +81,20 @@ bool Reader::only_zeros_from(std::uint64_t offset, std::uint64_t size) {
   return true;
 }
 
+bool Reader::is_replaced() const {
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path_, error);
+  FileHead now;
+  std::ifstream(path_, std::ios::binary).read(reinterpret_cast<char*>(&now), sizeof now);
+  return !error && (size < end_ || !detail::same_bits(now, head_));
+}
+
 Reader::Growth Reader::refresh() {
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(path_, error);
   if (error) return Growth::none;  // What is open stays readable.
-  FileHead now;
-  std::ifstream(path_, std::ios::binary).read(reinterpret_cast<char*>(&now), sizeof now);
-  if (size < end_ || !detail::same_bits(now, head_)) return Growth::replaced;
+  if (is_replaced()) return Growth::replaced;
+  if (size < end_) return Growth::none;
 
   const std::uint64_t before = end_;
   try {

@@ -40,6 +40,7 @@ class Reader {
   enum class Growth : std::uint8_t { none, grown, replaced };
   /// Takes in the whole blocks that were written since. A file that was replaced needs a new reader.
   Growth refresh();
+  bool is_replaced() const;
 
   std::size_t size() const { return index_.size(); }
   Step step(std::size_t index) const;

@@ -60,6 +60,25 @@ float kinetic_energy(const Properties& properties, const glm::quat& orientation,
          2;
 }
 
+frame::Look look_of(const Properties& properties, float length) {
+  constexpr float ground_length = 40;  // m
+  using frame::Material;
+  if (properties.has(Properties::trigger)) return {Material::glass, glm::vec3(0.55F, 0.9F, 0.6F)};
+  if (properties.has(Properties::kinematic)) return {Material::metal};
+  if (!properties.has(Properties::dynamic))
+    return {length > ground_length ? Material::grid : Material::concrete};
+  // Each hue lies far from the last few.
+  const float hue = 2.4F * static_cast<float>(properties.id % 1000);
+  const glm::vec3 color = 0.56F + 0.33F * glm::cos(hue + glm::vec3(0, 4.2F, 2.1F));
+  return {Material::plastic, glm::round(color * 64.0F) / 64.0F};
+}
+
+glm::dquat upright_turn(const capture::World& world) {
+  const auto [x, y, z] = world.gravity;
+  if (!(-z > std::abs(x) && -z > std::abs(y))) return {1, 0, 0, 0};
+  return {glm::dvec3(0, 0, 1), glm::dvec3(0, 1, 0)};
+}
+
 std::string name_of(const capture::Life& life) {
   const std::string legal = exchange::bullet_file::legal_name(life.name);
   if (legal.empty()) return fmt::format("body_{}", life.id);

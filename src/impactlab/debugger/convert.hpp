@@ -40,6 +40,11 @@ glm::vec3 inertia_of(const Properties& properties);
 float kinetic_energy(const Properties& properties, const glm::quat& orientation,
                      const glm::vec3& velocity, const glm::vec3& spin);
 
+/// A capture has no looks, so they show what a body is. `length` is its greatest side.
+frame::Look look_of(const Properties& properties, float length);
+/// The turn that puts Y up, for a world whose gravity lies along -Z; otherwise none.
+glm::dquat upright_turn(const capture::World& world);
+
 /// The game's name as a scene may have it. A body without one, or with another's, gets its number.
 std::string name_of(const capture::Life& life);
 std::string name_of(const capture::Reader& reader, Id body);

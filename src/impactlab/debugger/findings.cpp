@@ -47,6 +47,10 @@ void Inspector::catch_up(const replay::Progress& progress) {
   });
 }
 
+const capture::Reader& Inspector::reader() const {
+  return parts_->reader;
+}
+
 Findings Inspector::findings() const {
   Findings findings = parts_->ledger.findings;
   std::ranges::stable_sort(findings.all, {}, &Finding::time);

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "impactlab/capture/records.hpp"
+#include "impactlab/capture/reader.hpp"
 #include "impactlab/replay/playback.hpp"
 
 namespace impactlab::debugger {
@@ -62,6 +62,7 @@ class Inspector {
   /// Takes in the steps that it has not seen, as far as the file now goes or until it is cancelled.
   void catch_up(const replay::Progress& progress = {});
   Findings findings() const;
+  const capture::Reader& reader() const;
 
  private:
   struct Parts;

@@ -98,6 +98,14 @@ std::optional<frame::Joint> placed_joint(const capture::State& state,
   return joint;
 }
 
+frame::Joint reversed(frame::Joint joint) {
+  swap_ends(joint);
+  reverse(joint.linear_low, joint.linear_high);
+  reverse(joint.angular_low, joint.angular_high);
+  joint.coordinate = -joint.coordinate;
+  return joint;
+}
+
 glm::vec3 gap_of(const frame::Joint& joint) {
   glm::vec3 gap = joint.frame_b.to_local(joint.frame_a.position);
   for (int axis = 0; axis < 3; ++axis) {

@@ -12,6 +12,9 @@ namespace impactlab::debugger {
 std::optional<frame::Joint> placed_joint(const capture::State& state,
                                          const capture::Constraint& constraint);
 
+/// The same joint as seen from its other end.
+frame::Joint reversed(frame::Joint joint);
+
 /// From where `frame_a` may be to where it is, in the world.
 glm::vec3 gap_of(const frame::Joint& joint);
 

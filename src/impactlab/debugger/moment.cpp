@@ -76,10 +76,9 @@ void Moment::follow(Watch& watch) {
   watch.free_before = watch.free_since;
   if (!watch.has_moved || watch.is_new) return;
 
-  // Bullet derives a kinematic body's velocity from its jump, so only its past can tell.
   watch.teleported = watch.is_dynamic()
                          ? is_teleport(watch.before, watch.now, step_, watch.figure->thickness)
-                         : watch.travel > 3 * last_travel + 0.1F;
+                         : is_jump(watch.travel, last_travel);
   if (watch.teleported || !was_sound) watch.placed_at = time();
   const auto span = static_cast<float>(time() - earlier_time_);
   const glm::vec3 push =

@@ -24,6 +24,11 @@ Kinetics kinetics_of(const capture::Motion& motion);
 bool is_teleport(const Kinetics& before, const Kinetics& now, const capture::Step& step,
                  float thickness);
 
+/// The same for any other body. Bullet derives its velocity from the jump, so only its past can tell.
+inline bool is_jump(float travel, float last_travel) {
+  return travel > 3 * last_travel + 0.1F;
+}
+
 /// A body at one step and the one before.
 struct Watch {
   Id id = no_id;

@@ -18,7 +18,9 @@ auto reading(const std::filesystem::path& path, const Work& work) {
 
 inline capture::Reader open_reader(const std::filesystem::path& path) {
   files::note_input(path);
-  return reading(path, [&] { return capture::Reader(path); });
+  capture::Reader reader = reading(path, [&] { return capture::Reader(path); });
+  if (reader.size() == 0) throw files::InputError({path.string()}, "the capture holds no whole step");
+  return reader;
 }
 
 }  // namespace impactlab::debugger

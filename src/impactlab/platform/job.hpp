@@ -46,8 +46,7 @@ class Job {
   /// `work` takes a `Progress&` and returns a Result.
   template <class Work>
   void start(Work work, Priority priority = Priority::normal) {
-    cancel();
-    result_ = {};
+    abandon();
     progress_.done = 0;
     progress_.cancelled = false;
     result_ = std::async(std::launch::async,
@@ -62,6 +61,11 @@ class Job {
   double done() const { return progress_.done; }
 
   void cancel() { progress_.cancelled = true; }
+  /// Cancels the work, waits for it, and forgets its result.
+  void abandon() {
+    cancel();
+    result_ = {};
+  }
   bool is_cancelled() const { return progress_.cancelled; }
 
   /// Whether no work is under way, waiting for that no longer than `patience`.

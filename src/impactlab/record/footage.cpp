@@ -41,7 +41,7 @@ Take Take::simulated(std::string label, scene::Scene scene, session::Track::Scri
   return {std::move(label), std::move(scene), std::move(commands), std::move(open)};
 }
 
-Take Take::replayed(const std::shared_ptr<const replay::Replay>& replay) {
+Take Take::replayed(const std::shared_ptr<const replay::Playback>& replay) {
   return {"", replay->scene(), replay->commands(), [replay]() -> Reel {
             return [replay, next = std::size_t{0}]() mutable {
               return next < replay->frame_count() ? replay->frame(next++) : nullptr;
@@ -51,6 +51,7 @@ Take Take::replayed(const std::shared_ptr<const replay::Replay>& replay) {
 
 Take Take::of_track(std::string label, const session::Track& track, double from, double until,
                     int threads) {
+  if (track.capture()) return replayed(track.capture());
   const session::Timeline& timeline = track.timeline();
   const auto frames = timeline.frames().first(timeline.index_at(until) + 1);
   const bool lacking = track.end_time() < until - session::same_moment ||
@@ -102,7 +103,7 @@ Footage footage_of(const scene::Scene& scene, const std::vector<analysis::Varian
   return footage;
 }
 
-Footage footage_of(const std::shared_ptr<const replay::Replay>& replay,
+Footage footage_of(const std::shared_ptr<const replay::Playback>& replay,
                    const std::vector<scene::Override>& changes,
                    const std::vector<analysis::Variant>& variants, int threads) {
   const auto any_key = [&](const auto& matches) {
@@ -119,6 +120,11 @@ Footage footage_of(const std::shared_ptr<const replay::Replay>& replay,
 
   Footage footage{.scene = scene};
   if (changed || !variants.empty() || duration > replay->duration() + session::same_moment) {
+    if (!replay->is_repeatable()) {
+      throw files::InputError(
+          {scene.name}, "a capture cannot be changed, compared or made longer; `impactlab import "
+                        "--at` makes a scene of it that can");
+    }
     footage = footage_of(scene, variants, threads, replay->commands());
   } else {
     footage.takes.push_back(Take::replayed(replay));

@@ -18,7 +18,7 @@ class Take {
   /// Simulates a scene with these commands.
   static Take simulated(std::string label, scene::Scene scene, session::Track::Script commands,
                         int threads);
-  static Take replayed(const std::shared_ptr<const replay::Replay>& replay);
+  static Take replayed(const std::shared_ptr<const replay::Playback>& replay);
   /// What the viewer has of a run from its start to `until`. It shares nothing that can change, so
   /// it may go to another thread. Where the stored frames have thinned out, it simulates again.
   static Take of_track(std::string label, const session::Track& track, double from, double until,
@@ -72,7 +72,7 @@ Footage footage_of(const scene::Scene& scene, const std::vector<analysis::Varian
 
 /// The replay's own frames and camera. Variants, or changes to more than the direction and the
 /// duration, make it simulate the replay's commands again.
-Footage footage_of(const std::shared_ptr<const replay::Replay>& replay,
+Footage footage_of(const std::shared_ptr<const replay::Playback>& replay,
                    const std::vector<scene::Override>& changes = {},
                    const std::vector<analysis::Variant>& variants = {}, int threads = 0);
 

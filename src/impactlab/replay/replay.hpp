@@ -15,18 +15,11 @@
 #include "impactlab/frame/frame.hpp"
 #include "impactlab/scene/scene.hpp"
 #include "impactlab/sim/simulation.hpp"
+#include "impactlab/replay/playback.hpp"
 
 namespace impactlab::replay {
 
 inline constexpr std::string_view replay_extension = ".replay";
-
-/// Where the camera was at a moment of simulated time.
-struct CameraSample {
-  double time = 0;
-  glm::vec3 eye{0};
-  glm::vec3 target{0};
-  float fov = 45;  ///< Degrees.
-};
 
 /// Writes a run to a replay file as it goes, in bounded memory. Without `finish` it leaves no file.
 class ReplayWriter {
@@ -53,34 +46,30 @@ class ReplayWriter {
 bool is_replay(const std::filesystem::path& path);
 
 /// An open replay file. Frames stay on disk until asked for. Use it from one thread at a time.
-class Replay {
+class Replay final : public Playback {
  public:
   /// Checks the whole file. Throws files::InputError, with the cause, if it is cut or damaged.
   explicit Replay(const std::filesystem::path& path);
-  ~Replay();
+  ~Replay() override;
   Replay(const Replay&) = delete;
   Replay& operator=(const Replay&) = delete;
 
-  /// The scene as it was at the start.
-  const scene::Scene& scene() const;
-  const std::vector<sim::TimedCommand>& commands() const;
-  const std::vector<frame::Event>& events() const;
+  bool is_repeatable() const override { return true; }
+  const scene::Scene& scene() const override;
+  const std::vector<sim::TimedCommand>& commands() const override;
+  const std::vector<frame::Event>& events() const override;
   std::int64_t steps() const;
-  /// The time of the last frame, which need not be the scene's duration.
-  double duration() const;
+  double duration() const override;
   /// The release that wrote it, such as `0.1.0`.
   const std::string& written_by() const;
 
-  /// In order of time; empty for a run that had no viewer.
-  const std::vector<CameraSample>& camera_path() const;
+  const std::vector<CameraSample>& camera_path() const override;
   std::optional<CameraSample> camera_at(double time) const;
 
-  /// At least 1. A stored frame holds the events and impacts since the stored frame before it.
-  std::size_t frame_count() const;
-  double frame_time(std::size_t index) const;
-  /// The first frame at or after `time`, or else the last.
-  std::size_t frame_index(double time) const;
-  std::shared_ptr<const frame::Frame> frame(std::size_t index) const;
+  std::size_t frame_count() const override;
+  double frame_time(std::size_t index) const override;
+  std::size_t frame_index(double time) const override;
+  std::shared_ptr<const frame::Frame> frame(std::size_t index) const override;
   /// Any moment, blended between the frames around it.
   frame::Frame frame_at(double time) const;
 
@@ -92,9 +81,6 @@ class Replay {
   class State;
   std::unique_ptr<State> state_;
 };
-
-/// Is told the share of the work that is done, 0 to 1, and returns false to cancel.
-using Progress = std::function<bool(double)>;
 
 /// All that is needed to make a run again.
 struct Recording {

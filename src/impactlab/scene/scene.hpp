@@ -102,6 +102,8 @@ struct Scene {
   std::vector<Expectation> expectations;
   Direction direction;
   Panel panel;
+  /// It only says how to show a capture, whose bodies and joints it may name without holding them.
+  bool is_captured = false;
 
   /// The number of steps in a run.
   std::int64_t steps() const;

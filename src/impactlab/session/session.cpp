@@ -43,7 +43,7 @@ Session::Session(scene::Scene file, scene::Scene scene, std::vector<analysis::Va
       variants_(std::move(variants)),
       runs_(*start_, variants_, options.threads, {}, options.frame_budget) {}
 
-Session::Session(const std::shared_ptr<const replay::Replay>& replay, SessionOptions options)
+Session::Session(const std::shared_ptr<const replay::Playback>& replay, SessionOptions options)
     : options_(options),
       file_(replay->scene()),
       start_(std::make_shared<const scene::Scene>(file_)),
@@ -56,7 +56,10 @@ Session::Session(const std::shared_ptr<const replay::Replay>& replay, SessionOpt
 
 void Session::update(double frame_time, Deadline deadline) {
   clocks_.last_steps = 0;
-  if (!in_past() && (!paused || steps_wanted_ > 0)) replay_ = false;
+  if (is_capture() && !in_past()) {
+    steps_wanted_ = 0;
+    paused = paused || !loop;
+  } else if (!in_past() && (!paused || steps_wanted_ > 0)) replay_ = false;
   lingered_ = paused ? lingered_ + frame_time : 0;
   if (work_on(deadline) || advance(deadline)) return;
 
@@ -66,7 +69,7 @@ void Session::update(double frame_time, Deadline deadline) {
     aligned_ = false;
   }
   if (!paused && !rests_at_end_of_loop(frame_time)) {
-    if (in_past()) {
+    if (in_past() || is_capture()) {
       play_stored(frame_time);
     } else {
       play_live(frame_time, deadline);
@@ -232,6 +235,11 @@ void Session::step_back() {
   paused = true;
   seek(neighbouring_step(track().timeline(), time_, false));
   lingered_ = lingering_time;
+}
+
+void Session::read_capture(std::optional<double> stale_after) {
+  runs_.track(0).read_capture_after(stale_after.value_or(end_time()));
+  if (stale_after) ++generation_;
 }
 
 void Session::forget_previous() {

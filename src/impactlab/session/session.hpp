@@ -42,7 +42,7 @@ class Session {
   /// `file` is the scene as its file has it, and `scene` the same with any overrides.
   Session(scene::Scene file, scene::Scene scene, std::vector<analysis::Variant> variants = {},
           SessionOptions options = {});
-  explicit Session(const std::shared_ptr<const replay::Replay>& replay,
+  explicit Session(const std::shared_ptr<const replay::Playback>& replay,
                    SessionOptions options = {});
 
   // The scene.
@@ -138,6 +138,11 @@ class Session {
   const std::vector<replay::CameraSample>& camera_path() const { return camera_path_; }
   /// Whether it was opened from a replay and has not left it since.
   bool is_replay() const { return replay_; }
+  /// Whether it shows a capture. That is a replay which it cannot leave, so whatever would simulate
+  /// throws files::InputError.
+  bool is_capture() const { return track().capture() != nullptr; }
+  /// Takes in the steps that a capture has gained, and reads those after `stale_after` anew.
+  void read_capture(std::optional<double> stale_after = {});
   /// One variant's run from its start to its last step.
   replay::Recording recording(std::size_t variant = 0) const;
 
@@ -146,6 +151,7 @@ class Session {
 
   void perform(const Edit& edit, const std::vector<scene::Override>& changes, bool continues);
   void repeat(Edit edit);
+  void refuse_capture() const;
   void take_style(const scene::Scene& style);
   void start(const ScenePointer& scene, std::vector<analysis::Variant> variants,
              const Track::Script& script, bool keep_previous);

@@ -148,6 +148,11 @@ void Session::repeat(Edit edit) {
   perform(edit, changes, false);
 }
 
+void Session::refuse_capture() const {
+  if (!is_capture()) return;
+  throw files::InputError("A capture shows what the game did. Branch from it to change anything.");
+}
+
 void Session::perform(const Edit& edit, const Overrides& changes, bool continues) {
   if (edit.effect == Edit::Effect::presentation) {
     take_style(*edit.after);
@@ -204,6 +209,7 @@ double Session::present() const {
 }
 
 double Session::open_present() {
+  refuse_capture();
   const double now = present();
   bool branched = false;
   for (std::size_t i = 0; i < runs_.size(); ++i) {
@@ -238,6 +244,7 @@ void Session::compare(std::vector<analysis::Variant> variants) {
 
 void Session::start(const ScenePointer& scene, std::vector<analysis::Variant> variants,
                     const Track::Script& script, bool keep_previous) {
+  refuse_capture();
   Comparison old = std::exchange(
       runs_, Comparison(*scene, variants, options_.threads, script, options_.frame_budget));
   if (keep_previous) previous_ = std::move(old).release_first();
@@ -277,6 +284,7 @@ void Session::follow_playhead() {
 }
 
 replay::Recording Session::recording(std::size_t variant) const {
+  refuse_capture();
   replay::Recording recording = track(variant).recording();
   recording.scene = restyled(std::move(recording.scene), *start_);
   recording.camera = camera_path_;

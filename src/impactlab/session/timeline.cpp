@@ -18,14 +18,6 @@ std::size_t bytes_of(const std::vector<Item>& items) {
   return items.capacity() * sizeof(Item);
 }
 
-/// Models and names are shared between frames and left out.
-std::size_t bytes_of(const frame::Frame& frame) {
-  constexpr std::size_t bookkeeping = 128;
-  return sizeof frame + bookkeeping + frame.bodies.own().size_bytes() + bytes_of(frame.joints) +
-         bytes_of(frame.projectiles) + bytes_of(frame.contacts) + bytes_of(frame.rays) +
-         bytes_of(frame.blasts) + bytes_of(frame.events) + bytes_of(frame.impacts);
-}
-
 /// Where each part is that a frame may share with others, and its bytes.
 std::array<std::pair<const void*, std::size_t>, 2> shared_parts(const frame::Frame& frame) {
   const auto& backdrop = frame.bodies.backdrop();
@@ -35,6 +27,13 @@ std::array<std::pair<const void*, std::size_t>, 2> shared_parts(const frame::Fra
 }
 
 }  // namespace
+
+std::size_t bytes_of(const frame::Frame& frame) {
+  constexpr std::size_t bookkeeping = 128;
+  return sizeof frame + bookkeeping + frame.bodies.own().size_bytes() + bytes_of(frame.joints) +
+         bytes_of(frame.projectiles) + bytes_of(frame.contacts) + bytes_of(frame.rays) +
+         bytes_of(frame.blasts) + bytes_of(frame.events) + bytes_of(frame.impacts);
+}
 
 void Timeline::count_in(const frame::Frame& frame) {
   bytes_ += bytes_of(frame);

@@ -16,6 +16,9 @@ inline constexpr double same_moment = 1e-9;
 
 using FramePointer = std::shared_ptr<const frame::Frame>;
 
+/// What a frame takes, without what it shares: its backdrop, resting contacts, models and names.
+std::size_t bytes_of(const frame::Frame& frame);
+
 /// The stored frames of one run, within a memory budget. Past the budget the older frames thin out
 /// evenly; the first, the last two and those around the focus stay. Copies share their frames.
 class Timeline {
@@ -27,6 +30,7 @@ class Timeline {
   /// Forgets the frames after `time`.
   void cut(double time);
 
+  std::size_t budget() const { return budget_; }
   void set_budget(std::size_t bytes);
   /// The time that is being looked at.
   void focus_on(double time) { focus_ = time; }

@@ -14,6 +14,10 @@ constexpr double refill_lead = 1;
 constexpr double playhead_lag = 0.2;
 constexpr std::array checkpoint_lags{3.0, 15.0, 60.0};
 
+/// How much of a capture is read at once, and in how few frames at least.
+constexpr std::size_t capture_sample_bytes = std::size_t{160} << 20U;
+constexpr std::size_t least_samples = 200;
+
 bool has_passed(Deadline deadline) {
   return deadline != no_deadline && std::chrono::steady_clock::now() >= deadline;
 }
@@ -30,7 +34,7 @@ Track::Track(scene::Scene scene, Script script, int threads, std::size_t budget)
   store();
 }
 
-Track::Track(std::shared_ptr<const replay::Replay> replay, int threads, std::size_t budget)
+Track::Track(std::shared_ptr<const replay::Playback> replay, int threads, std::size_t budget)
     : scene_(replay->scene()),
       script_(replay->commands()),
       threads_(threads),
@@ -41,6 +45,11 @@ Track::Track(std::shared_ptr<const replay::Replay> replay, int threads, std::siz
       goal_(replay->duration()),
       replay_(std::move(replay)),
       recorded_until_(goal_) {
+  if (capture()) {
+    timeline_.put(replay_->frame(0));
+    read_capture_after(end_time());
+    return;
+  }
   for (std::size_t index = 0; index < replay_->frame_count(); ++index) {
     FramePointer stored = replay_->frame(index);
     if (stored->step <= scene_.steps()) {
@@ -66,6 +75,28 @@ Track::Track(const Track& trunk, double time, std::unique_ptr<Player> player)
 }
 
 Track::~Track() = default;
+
+std::shared_ptr<const replay::Playback> Track::capture() const {
+  return replay_ && !replay_->is_repeatable() ? replay_ : nullptr;
+}
+
+void Track::read_capture_after(double time) {
+  timeline_.cut(time);
+  const auto first = static_cast<std::size_t>(timeline_.last().step);
+  const std::size_t last = replay_->frame_count() - 1;
+  // Of a long capture it takes an even sample, and `refill` brings what is looked at.
+  const std::size_t room = std::min(timeline_.budget() / 2, capture_sample_bytes);
+  for (std::size_t index = first, stride = 1; index < last;) {
+    index = std::min(index + stride, last);
+    FramePointer frame = replay_->frame(index);
+    const bool shares = frame->bodies.backdrop() == timeline_.last().bodies.backdrop();
+    const std::size_t bytes =
+        bytes_of(*frame) + (shares ? 0 : frame->bodies.size() * sizeof(frame::Body));
+    stride = 1 + std::min(bytes * (last - first) / (room + 1), (last - first) / least_samples);
+    timeline_.put(std::move(frame));
+  }
+  goal_ = recorded_until_ = end_time();
+}
 
 void Track::store() {
   timeline_.put(player_->frame());

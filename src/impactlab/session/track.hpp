@@ -28,7 +28,7 @@ class Track {
 
   Track(scene::Scene scene, Script script, int threads, std::size_t budget);
   /// Shows the replay's own frames, and simulates only to go beyond them or to branch.
-  Track(std::shared_ptr<const replay::Replay> replay, int threads, std::size_t budget);
+  Track(std::shared_ptr<const replay::Playback> replay, int threads, std::size_t budget);
   ~Track();
   Track(const Track&) = delete;
   Track& operator=(const Track&) = delete;
@@ -78,6 +78,11 @@ class Track {
   /// Why the run cannot go on; empty while it can.
   const std::string& failure() const { return failure_; }
 
+  /// Null unless it shows a capture, whose frames cannot be simulated.
+  std::shared_ptr<const replay::Playback> capture() const;
+  /// Reads a capture's frames after `time` anew, up to its present end.
+  void read_capture_after(double time);
+
   /// Without a camera path.
   replay::Recording recording() const;
 
@@ -96,7 +101,7 @@ class Track {
   double scout_goal_ = 0;
   Checkpoints checkpoints_{scene_, threads_};
   double goal_ = 0;  ///< The time that the player must reach to have caught up.
-  std::shared_ptr<const replay::Replay> replay_;
+  std::shared_ptr<const replay::Playback> replay_;
   double recorded_until_ = 0;  ///< Frames up to here come from the replay.
   bool caught_up_ = false;
   std::string failure_;

@@ -1,4 +1,4 @@
 impactlab_module(
   ui
-  PUBLIC impactlab::exchange impactlab::record impactlab::render impactlab::session
+  PUBLIC impactlab::debugger impactlab::exchange impactlab::record impactlab::render impactlab::session
   PRIVATE glfw dear_imgui nlohmann_json::nlohmann_json)

@@ -45,7 +45,7 @@ void draw_side_bar(Navigation& navigation, Notices& notices, const Layout& layou
                    std::span<const std::unique_ptr<Panel>> panels);
 void draw_plot_strip(Lab& lab, const Selection& selection, Plots& plots, Notices& notices,
                      const Rect& area);
-void draw_transport_bar(Lab& lab, Plots& plots, const Rect& area);
+void draw_transport_bar(Lab& lab, Plots& plots, std::span<const Mark> marks, const Rect& area);
 /// What floats over the view: the tool's options, progress and notices.
 void draw_cards(Lab& lab, const Display& display, const Markup& markup, Notices& notices,
                 const Rect& view, Tool* tool);

@@ -41,7 +41,7 @@ void offer_rerun(Lab& lab, const Rect& view) {
       start = timed.time;
   }
   const double end = session.is_replay() ? session.end_time() : start + lab.scene().duration;
-  if (session.loop || session.time() < end - session::same_moment) return;
+  if (session.loop || session.is_capture() || session.time() < end - session::same_moment) return;
   const Pane card("rerun", view.high - em(0.6F), {1, 1});
   if (button("Run it again (R)", "The scene has played to its end", Emphasis::primary)) {
     restart(lab);

@@ -80,13 +80,16 @@ void Document::update(const Rect& view) {
 }
 
 void Document::open(std::string name_or_path, bool paused) {
-  restoring_ = false;
-  opening_.start([name = std::move(name_or_path), paused,
-                  options = lab_.session().options()](platform::Progress&) {
+  open([name = std::move(name_or_path), paused, options = lab_.session().options()] {
     Opened opened = open_source({name}, {}, options);
     opened.session->paused = paused;
     return opened;
   });
+}
+
+void Document::open(std::function<Opened()> make) {
+  restoring_ = false;
+  opening_.start([make = std::move(make)](platform::Progress&) { return make(); });
 }
 
 void Document::restore() {
@@ -98,7 +101,10 @@ void Document::restore() {
     try {
       opened = open_source({name}, {}, options);
     } catch (const files::InputError&) {
-      // The draft is whole without its original.
+      opened = {nullptr, {name}};
+    }
+    // The draft is whole without its original.
+    if (!opened.session || opened.session->is_capture()) {
       opened.session = std::make_unique<session::Session>(
           scene::Scene{}, scene::Scene{}, std::vector<analysis::Variant>{}, options);
     }
@@ -165,6 +171,8 @@ void Document::save() {
 }
 
 void Document::save_as() {
+  if (lab_.session().is_capture())
+    return notices_.notify("A capture is no scene. Branch from it, and save that.");
   std::filesystem::path suggestion = source_.name;
   if (scene::builtin_text(source_.name)) suggestion = suggestion.filename();
   const std::string stem = suggestion.stem().string();

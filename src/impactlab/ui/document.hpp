@@ -30,6 +30,8 @@ class Document {
 
   /// Opens a built-in scene, a scene file or a replay in the background.
   void open(std::string name_or_path, bool paused = false);
+  /// The same for whatever `make` gives.
+  void open(std::function<Opened()> make);
   /// Saves in place if the lab wrote the file, and otherwise asks for a name.
   void save();
   void save_as();

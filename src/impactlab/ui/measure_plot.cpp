@@ -55,7 +55,7 @@ PlotResponse draw_measures(Lab& lab, Plots& plots, const PlotChoice& choice, glm
                            bool closable) {
   if (choice.paths.empty()) return draw_pace(plots, choice, size, closable);
   const session::Session& session = lab.session();
-  const double span = std::clamp(lab.scene().duration, 0.01, longest_span);
+  const double span = std::clamp(session.is_capture() ? session.end_time() : lab.scene().duration, 0.01, longest_span);
   const double end = std::max(span, std::min(session.end_time(), session.time() + span / 2));
   Plot plot{.title = choice.title,
             .x = {"time", "s", false, end - span, end},

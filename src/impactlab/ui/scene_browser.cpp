@@ -111,7 +111,7 @@ std::optional<std::string> SceneBrowser::draw(Requests& requests) {
   const bool entered = ImGui::InputTextWithHint("##filter", "Search the scenes", &filter_,
                                                 ImGuiInputTextFlags_EnterReturnsTrue);
   ImGui::SameLine();
-  requests.open_file |= button(open_label, "A scene, a replay or a mesh (Ctrl+O)");
+  requests.open_file |= button(open_label, "A scene, a replay, a capture or a mesh (Ctrl+O)");
   ImGui::BeginChild("entries");
   std::optional<std::string> chosen = draw_entries(entered && !filter_.empty());
   ImGui::EndChild();

@@ -30,12 +30,27 @@ std::span<const glm::dvec2> Series::of(const session::Track& track, const std::s
   auto next = std::ranges::partition_point(
       frames, [&](const session::FramePointer& frame) { return frame->step <= reading.last_step; });
   for (; next != frames.end(); ++next) {
+    reading.skips |= (*next)->step > reading.last_step + 1;
+    reading.last_step = (*next)->step;
     reading.points.emplace_back(
         (*next)->time, measure.read(**next).value_or(std::numeric_limits<double>::quiet_NaN()));
   }
   reading.last_step = frames.back()->step;
   if (reading.points.size() > most_points) thin(reading.points);
   return reading.points;
+}
+
+std::vector<std::string> Series::sampled(const session::Track& track) const {
+  std::vector<std::string> paths;
+  for (const auto& [key, reading] : readings_) {
+    if (key.first == &track && reading.skips) paths.push_back(key.second);
+  }
+  return paths;
+}
+
+void Series::replace(const session::Track& track, const std::string& path,
+                     std::vector<glm::dvec2> points, std::int64_t last_step) {
+  readings_[{&track, path}] = {std::move(points), last_step};
 }
 
 void Pace::observe(const session::Session& session) {

@@ -18,6 +18,10 @@ class Series {
  public:
   /// Valid until the track has new frames. Where the subject is absent, y is not a number.
   std::span<const glm::dvec2> of(const session::Track& track, const std::string& path);
+  /// The paths whose values skip some of the track's steps, and new values that skip none.
+  std::vector<std::string> sampled(const session::Track& track) const;
+  void replace(const session::Track& track, const std::string& path, std::vector<glm::dvec2> points,
+               std::int64_t last_step);
   /// Needed whenever tracks are replaced.
   void clear() { readings_.clear(); }
 
@@ -25,6 +29,7 @@ class Series {
   struct Reading {
     std::vector<glm::dvec2> points;
     std::int64_t last_step = -1;
+    bool skips = false;
   };
   std::map<std::pair<const session::Track*, std::string>, Reading> readings_;
 };

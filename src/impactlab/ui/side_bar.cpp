@@ -15,10 +15,11 @@ void draw_rail(Navigation& navigation, const Rect& area,
                std::span<const std::unique_ptr<Panel>> panels) {
   const Pane pane("rail", area, colors::bar, {0, 0});
   const float height =
-      std::floor(std::min(em(3.4F), area.height() / static_cast<float>(panels.size())));
+      std::floor(std::min(em(3.4F), area.height() / static_cast<float>(panels.size() - navigation.hidden_pages.size())));
   glm::vec2 corner = area.low;
   for (const std::unique_ptr<Panel>& panel : panels) {
     const Badge badge = panel->badge();
+    if (navigation.hidden_pages.contains(badge.title)) continue;
     const bool open = navigation.page == badge.title;
     ImGui::SetCursorScreenPos(im(corner));
     if (hot_area("page " + std::string(badge.title), {area.width(), height})) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "impactlab/files/errors.hpp"
+#include "impactlab/debugger/capture_file.hpp"
 
 namespace impactlab::ui {
 namespace {
@@ -33,11 +34,13 @@ Loaded load_source(Source& source) {
 Opened open_source(Source source, const std::string& compare,
                    const session::SessionOptions& options) {
   std::unique_ptr<session::Session> session;
-  source.is_replay = replay::is_replay(source.name);
+  source.is_replay = debugger::is_playback(source.name);
   if (source.is_replay) {
     source.files = {source.name};
+    if (capture::is_capture(source.name))
+      source.capture = std::make_shared<debugger::CaptureFile>(source.name);
     session = std::make_unique<session::Session>(
-        std::make_shared<const replay::Replay>(source.name), options);
+        source.capture ? source.capture : debugger::open_playback(source.name), options);
     session->set(source.overrides);
     if (!compare.empty()) session->compare(analysis::parse_variants(compare));
   } else {

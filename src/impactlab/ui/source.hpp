@@ -7,15 +7,22 @@
 
 #include "impactlab/session/session.hpp"
 
+namespace impactlab::debugger {
+class CaptureFile;
+}
+
 namespace impactlab::ui {
 
 /// Where a scene came from.
 struct Source {
-  std::string name;  ///< A built-in name, or the path of a scene or a replay.
+  std::string name;  ///< A built-in name, or the path of a scene, a replay or a capture.
   std::vector<scene::Override> overrides;
   std::vector<std::filesystem::path> files;  ///< Those on disk that went into it.
-  bool is_replay = false;
+  bool is_replay = false;  ///< Or a capture.
   std::vector<std::string> warnings;  ///< Of keys that have no effect.
+  /// Also for a scene that was branched from it, with what that scene lacks.
+  std::shared_ptr<debugger::CaptureFile> capture;
+  std::vector<std::string> left_out;
 };
 
 struct Loaded {

@@ -48,6 +48,7 @@ std::string StateReport::text(std::int64_t frames_drawn, bool settled) const {
       {"frame_ms", display.frame_time * 1000},
       {"scene", lab.scene().name},
       {"replay", session.is_replay()},
+      {"capture", session.is_capture()},
       {"paused", session.paused},
       {"busy", session.work() || document.is_loading()},
       {"time", session.time()},

@@ -38,7 +38,7 @@ void draw_scene_button(const Lab& lab, float width, Requests& requests) {
   draw_icon(Icon::down, {box.high.x - em(0.9F), box.center().y}, em(), colors::muted);
   tooltip("Choose a scene, or open a file (L)");
   const UseFont font(Font::strong);
-  const std::string title = title_of(lab.scene()) + (lab.session().is_replay() ? " (replay)" : "");
+  const std::string title = title_of(lab.scene()) + (lab.session().is_capture() ? " (capture)" : lab.session().is_replay() ? " (replay)" : "");
   draw_text({box.low + glm::vec2(em(0.7F), 0), box.high}, 0, fitted(title, width - em(2.5F)),
             colors::text);
 }
@@ -98,6 +98,9 @@ void draw_top_bar(Lab& lab, Navigation& navigation, Notices& notices, const Rect
     const float scene_width = std::min(em(25.2F), area.width() / 4);
 
     draw_scene_button(lab, scene_width, requests);
+    if (lab.session().is_capture()) {
+ ImGui::SameLine(area.width() - ImGui::GetFrameHeight() - margin);
+ } else {
     draw_tools(navigation, tools, right - scene_width - em(2.5F));
     ImGui::SameLine(right);
     draw_profile(lab, profile_width);
@@ -110,6 +113,7 @@ void draw_top_bar(Lab& lab, Navigation& navigation, Notices& notices, const Rect
     }
     ImGui::SameLine(0, margin);
     draw_history(lab, notices);
+}
     requests.shortcuts |= icon_button(Icon::help, "Shortcuts", "Keys and mouse (F1)");
   }
   ImGui::PopStyleVar();

@@ -41,6 +41,10 @@ std::string describe(const sim::Command& command) {
   return fires ? "shot" : "";
 }
 
+std::string describe(const Mark& mark) {
+  return mark.text;
+}
+
 /// The bar of time, with the events above it and the user's commands on it.
 class Scrubber {
  public:
@@ -57,7 +61,7 @@ class Scrubber {
   }
 
   /// Returns the time that the user holds it at.
-  std::optional<double> draw() {
+  std::optional<double> draw(std::span<const Mark> marks) {
     draw_ruler();
     const float half = em(0.16F);
     const auto band = [&](double until, Color color) {
@@ -67,6 +71,7 @@ class Scrubber {
     band(session_.end_time(), with_alpha(colors::accent, 80));
     band(session_.time(), colors::accent);
     draw_marks();
+    draw_flags(marks);
     ImGui::GetWindowDrawList()->AddCircleFilled({x_of(session_.time()), y_}, em(0.42F),
                                                 colors::text);
 
@@ -126,6 +131,23 @@ class Scrubber {
     }
   }
 
+  void draw_flags(std::span<const Mark> marks) {
+    // A click near both goes to the fault.
+    for (const bool faults : {true, false}) {
+      for (const Mark& mark : marks) {
+        if (mark.is_fault == faults) note(mark.time, mark);
+      }
+    }
+    for (const Mark& mark : marks) {
+      const float x = std::round(x_of(mark.time));
+      const Color color = mark.is_fault ? colors::bad : colors::muted;
+      fill({{x - 1, y_ - em(mark.is_fault ? 1 : 0.6F)}, {x + 1, y_ - em(0.3F)}}, color);
+      if (!mark.is_fault) continue;
+      ImGui::GetWindowDrawList()->AddTriangleFilled(
+          {x - em(0.35F), y_ - em(1.15F)}, {x + em(0.35F), y_ - em(1.15F)}, {x, y_ - em(0.55F)}, color);
+    }
+  }
+
   const session::Session& session_;
   std::size_t variant_;
   float left_;
@@ -166,7 +188,7 @@ void draw_clock(const Lab& lab) {
 
 }  // namespace
 
-void draw_transport_bar(Lab& lab, Plots& plots, const Rect& area) {
+void draw_transport_bar(Lab& lab, Plots& plots, std::span<const Mark> marks, const Rect& area) {
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {em(0.5F), em(0.33F)});
   {
     const float top = std::floor((area.height() - ImGui::GetFrameHeight()) / 2);
@@ -180,7 +202,7 @@ void draw_transport_bar(Lab& lab, Plots& plots, const Rect& area) {
     ImGui::SameLine(0, 0);
     ImGui::SetCursorPosY(0);
     hot_area("Timeline", {right - ImGui::GetCursorPosX() - em(0.5F), area.height()});
-    if (const auto time = Scrubber(lab.session(), lab.focus, item_rect()).draw()) lab.go_to(*time);
+    if (const auto time = Scrubber(lab.session(), lab.focus, item_rect()).draw(marks)) lab.go_to(*time);
 
     ImGui::SetCursorPos({right, top});
     const NumberEdit speed = number_field(

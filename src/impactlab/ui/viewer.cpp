@@ -20,6 +20,7 @@
 #include "impactlab/ui/state_file.hpp"
 #include "impactlab/ui/tools/tools.hpp"
 #include "impactlab/ui/window.hpp"
+#include "impactlab/ui/investigation.hpp"
 
 namespace impactlab::ui {
 namespace {
@@ -51,9 +52,10 @@ class Viewer {
     tools_.push_back(make_move_tool(lab_, editor_, selection_, markup_));
 
     panels_.push_back(make_scene_panel(lab_, form_, navigation_));
+    panels_.push_back(make_capture_panel(lab_, document_, investigation_, selection_, viewpoint_, markup_, plots_, navigation_));
     panels_.push_back(make_parameters_panel(lab_, form_));
     panels_.push_back(
-        make_inspect_panel(lab_, selection_, viewpoint_, markup_, plots_, form_, notices_));
+        make_inspect_panel(lab_, selection_, viewpoint_, markup_, plots_, form_, notices_, investigation_));
     panels_.push_back(make_time_panel(lab_, display_, plots_, form_, preferences_));
     panels_.push_back(make_view_panel(lab_, viewpoint_, display_, preferences_));
     panels_.push_back(make_compare_panel(lab_, display_));
@@ -101,6 +103,7 @@ class Viewer {
     const render::Camera camera = record::opening_camera(scene, lab_.frame());
     viewpoint_ = {camera, camera, scene.direction.camera.follow};
     selection_.clear();
+    choose_pages();
     plots_.reset(opening_plots(scene, lab_.frame()));
 
     const frame::Overlays defaults = record::overlays_of(scene);
@@ -110,6 +113,24 @@ class Viewer {
       const bool chosen = preferences_.flag("overlay." + std::string(overlay.key), usual);
       const std::optional<scene::Texts>& named = scene.panel.overlays;
       display_.overlays.*overlay.flag = named ? usual || (chosen && !named->empty()) : chosen;
+    }
+  }
+
+  /// A capture cannot be changed, so it has only the pages for looking.
+  void choose_pages() {
+    static const std::set<std::string_view> looking{capture_page, "Inspect", "View", "Record"};
+    navigation_.hidden_pages.clear();
+    for (const std::unique_ptr<Panel>& panel : panels_) {
+      const std::string_view page = panel->badge().title;
+      if (lab_.session().is_capture() ? !looking.contains(page)
+                                      : page == capture_page && !document_.source().capture)
+        navigation_.hidden_pages.insert(page);
+    }
+    if (document_.source().capture) {
+      navigation_.page = capture_page;
+      navigation_.tool = tools_.front()->badge().title;
+    } else if (navigation_.page == capture_page) {
+      navigation_.page = panels_.front()->badge().title;
     }
   }
 
@@ -153,12 +174,13 @@ class Viewer {
     const auto in_hand = std::ranges::find(tools_, navigation_.tool,
                                            [](const auto& tool) { return tool->badge().title; });
     Tool* tool = (in_hand != tools_.end() ? *in_hand : tools_.front()).get();
+    if (lab_.session().is_capture()) tool = nullptr;
     if (shows_panels_) {
       draw_top_bar(lab_, navigation_, notices_, layout.top_bar, tools_, requests_);
       draw_side_bar(navigation_, notices_, layout, panels_);
       if (layout.plots.height() > 0)
         draw_plot_strip(lab_, selection_, plots_, notices_, layout.plots);
-      draw_transport_bar(lab_, plots_, layout.transport);
+      draw_transport_bar(lab_, plots_, markup_.marks, layout.transport);
     }
     stage_.interact(layout.view, tool, keys_are_free ? window_.input().flight() : glm::vec3(0));
     stage_.draw_labels();
@@ -259,6 +281,7 @@ class Viewer {
   Markup markup_;
   Navigation navigation_;
   Plots plots_{preferences_};
+  Investigation investigation_{lab_, document_, selection_, plots_, notices_};
   Form form_{lab_, navigation_};
   Editor editor_{lab_, selection_, viewpoint_, navigation_, notices_};
 

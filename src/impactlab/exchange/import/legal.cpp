@@ -39,12 +39,17 @@ std::string printable(std::string_view text) {
   return clean;
 }
 
-std::string Names::claim(std::string_view wanted, const std::string& stem) {
+std::string legal_name(std::string_view wanted) {
   std::string base = printable(files::trimmed(wanted));
   std::ranges::replace_if(
       base,
       [](char letter) { return std::string_view("/.=,:").find(letter) != std::string_view::npos; },
       '_');
+  return base;
+}
+
+std::string Names::claim(std::string_view wanted, const std::string& stem) {
+  std::string base = legal_name(wanted);
   if (!base.empty() && taken_.insert(base).second) return base;
   if (base.empty()) base = stem;
   for (;;) {

@@ -13,6 +13,9 @@ namespace impactlab::exchange::bullet_file {
 /// The text with `_` for each control character and each byte that is not UTF-8.
 std::string printable(std::string_view text);
 
+/// The same, trimmed, and with `_` for what else a name may not hold. It may be empty.
+std::string legal_name(std::string_view wanted);
+
 class Names {
  public:
   /// A legal name, like `wanted`, that has not been given out. Without one, `stem` and a number.

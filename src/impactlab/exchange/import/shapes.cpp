@@ -71,36 +71,6 @@ std::optional<double> inward_margin(double margin, const glm::dvec3& half) {
   return unless_usual(margin, std::min({bullet_margin, half.x / 10, half.y / 10, half.z / 10}));
 }
 
-Piece box(const Convex& convex) {
-  const glm::dvec3 half = convex.dimensions() + convex.margin;
-  return {
-      {.kind = ShapeKind::box, .size = tidy(2.0 * half)}, {}, inward_margin(convex.margin, half)};
-}
-
-Piece cylinder(const Convex& convex, int axis) {
-  const glm::dvec3 half = convex.dimensions() + convex.margin;
-  return {{.kind = ShapeKind::cylinder,
-           .radius = tidy(half[axis == 0 ? 1 : 0]),
-           .height = tidy(2 * half[axis])},
-          along(axis),
-          inward_margin(convex.margin, half)};
-}
-
-Piece capsule(const Convex& convex, int axis) {
-  const glm::dvec3 half = convex.dimensions();
-  return {{.kind = ShapeKind::capsule,
-           .radius = tidy(half[(axis + 2) % 3]),
-           .height = tidy(2 * half[axis])},
-          along(axis)};
-}
-
-Piece hull(std::vector<glm::dvec3> points, double margin) {
-  for (glm::dvec3& point : points) point = tidy(point);
-  return {{.kind = ShapeKind::hull, .points = std::move(points)},
-          {},
-          unless_usual(margin, bullet_margin)};
-}
-
 glm::dvec3 on_circle(int segment, int segments) {
   const double angle = glm::two_pi<double>() * segment / segments;
   return {std::cos(angle), 0, std::sin(angle)};
@@ -115,7 +85,7 @@ Piece cone(const Convex& convex, int axis) {
   for (int segment = 0; segment < round_segments; ++segment) {
     points.push_back(turn * (radius * on_circle(segment, round_segments) - tip));
   }
-  return hull(std::move(points), convex.margin);
+  return hull_piece(std::move(points), convex.margin);
 }
 
 Piece multi_sphere(const Convex& convex, const std::vector<Record>& spheres, const Note& note) {
@@ -144,17 +114,7 @@ Piece multi_sphere(const Convex& convex, const std::vector<Record>& spheres, con
       }
     }
   }
-  return hull(std::move(points), 0.001);
-}
-
-Piece plane(const Record& record, double reach, const Note& note) {
-  const glm::dvec3 normal = record.vector("m_planeNormal");
-  if (glm::length(normal) < 0.5) throw DamagedFile("a plane has no normal");
-  const double width = std::max(least_plane_width, std::ceil(4 * reach));
-  note(fmt::format("its endless plane became a box {} m wide", width));
-  const glm::dvec3 up = glm::normalize(normal);
-  return {{.kind = ShapeKind::box, .size = {width, plane_thickness, width}},
-          {up * (record.number("m_planeConstant") - plane_thickness / 2), turning_y_to(up)}};
+  return hull_piece(std::move(points), 0.001);
 }
 
 std::vector<Record> either(const Record& record, std::string_view first, std::string_view second) {
@@ -222,6 +182,36 @@ scene::Placement to_placement(const Transform& transform) {
   return placement;
 }
 
+Piece box_piece(const glm::dvec3& half, double margin) {
+  return {{.kind = ShapeKind::box, .size = tidy(2.0 * half)}, {}, inward_margin(margin, half)};
+}
+
+Piece cylinder_piece(double radius, double height, int axis, double margin) {
+  return {{.kind = ShapeKind::cylinder, .radius = tidy(radius), .height = tidy(height)},
+          along(axis),
+          inward_margin(margin, {radius, height / 2, radius})};
+}
+
+Piece capsule_piece(double radius, double height, int axis) {
+  return {{.kind = ShapeKind::capsule, .radius = tidy(radius), .height = tidy(height)}, along(axis)};
+}
+
+Piece hull_piece(std::vector<glm::dvec3> points, double margin) {
+  for (glm::dvec3& point : points) point = tidy(point);
+  return {{.kind = ShapeKind::hull, .points = std::move(points)},
+          {},
+          unless_usual(margin, bullet_margin)};
+}
+
+Piece plane_piece(const glm::dvec3& normal, double constant, double reach, const Note& note) {
+  if (glm::length(normal) < 0.5) throw DamagedFile("a plane has no normal");
+  const double width = std::max(least_plane_width, std::ceil(4 * reach));
+  note(fmt::format("its endless plane became a box {} m wide", width));
+  const glm::dvec3 up = glm::normalize(normal);
+  return {{.kind = ShapeKind::box, .size = {width, plane_thickness, width}},
+          {up * (constant - plane_thickness / 2), turning_y_to(up)}};
+}
+
 std::vector<Piece> ShapeReader::read(std::uint64_t address, const Note& note) {
   std::vector<Piece> pieces;
   add(address, {}, 0, pieces, note);
@@ -255,17 +245,26 @@ void ShapeReader::add(std::uint64_t address, const Transform& transform, int dep
 
 std::optional<Piece> ShapeReader::read_piece(const Record& record, int type, const Note& note) {
   switch (type) {
-    case BOX_SHAPE_PROXYTYPE:
-      return box(Convex(record));
+    case BOX_SHAPE_PROXYTYPE: {
+      const Convex convex(record);
+      return box_piece(convex.dimensions() + convex.margin, convex.margin);
+    }
     case SPHERE_SHAPE_PROXYTYPE: {
       const Convex convex(record);
       const double radius = convex.data["m_implicitShapeDimensions"].number("m_floats");
       return Piece{{.kind = ShapeKind::sphere, .radius = tidy(radius * convex.scale.x)}};
     }
-    case CAPSULE_SHAPE_PROXYTYPE:
-      return capsule(Convex(record), axis_of(record, "m_upAxis"));
-    case CYLINDER_SHAPE_PROXYTYPE:
-      return cylinder(Convex(record), axis_of(record, "m_upAxis"));
+    case CAPSULE_SHAPE_PROXYTYPE: {
+      const glm::dvec3 half = Convex(record).dimensions();
+      const int axis = axis_of(record, "m_upAxis");
+      return capsule_piece(half[(axis + 2) % 3], 2 * half[axis], axis);
+    }
+    case CYLINDER_SHAPE_PROXYTYPE: {
+      const Convex convex(record);
+      const glm::dvec3 half = convex.dimensions() + convex.margin;
+      const int axis = axis_of(record, "m_upAxis");
+      return cylinder_piece(half[axis == 0 ? 1 : 0], 2 * half[axis], axis, convex.margin);
+    }
     case CONE_SHAPE_PROXYTYPE:
       note(fmt::format("its cone became a hull of {} sides", round_segments));
       return cone(Convex(record), axis_of(record, "m_upIndex"));
@@ -278,10 +277,10 @@ std::optional<Piece> ShapeReader::read_piece(const Record& record, int type, con
            either(record, "m_unscaledPointsFloatPtr", "m_unscaledPointsDoublePtr")) {
         points.push_back(point.vector() * convex.scale);
       }
-      return hull(std::move(points), convex.margin);
+      return hull_piece(std::move(points), convex.margin);
     }
     case STATIC_PLANE_PROXYTYPE:
-      return plane(record, reach_, note);
+      return plane_piece(record.vector("m_planeNormal"), record.number("m_planeConstant"), reach_, note);
     case TRIANGLE_MESH_SHAPE_PROXYTYPE: {
       const Record mesh = record["m_meshInterface"];
       return Piece{read_mesh(mesh, mesh.vector("m_scaling")),

@@ -22,6 +22,14 @@ struct Piece {
   std::optional<double> margin;  ///< Unless it is the one that Bullet gives such a shape.
 };
 
+// Bullet's shapes, by their outer sizes. A height is that of the straight part.
+Piece box_piece(const glm::dvec3& half, double margin);
+Piece cylinder_piece(double radius, double height, int axis, double margin);
+Piece capsule_piece(double radius, double height, int axis);
+Piece hull_piece(std::vector<glm::dvec3> points, double margin);
+/// A box whose top is the plane, and which reaches well beyond `reach`.
+Piece plane_piece(const glm::dvec3& normal, double constant, double reach, const Note& note);
+
 class ShapeReader {
  public:
   /// `reach` is how far from the origin the bodies lie, which a plane has to cover.

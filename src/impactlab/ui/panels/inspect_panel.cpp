@@ -16,6 +16,7 @@
 #include "impactlab/ui/plots.hpp"
 #include "impactlab/ui/selection.hpp"
 #include "impactlab/ui/widgets.hpp"
+#include "impactlab/ui/panels/history_section.hpp"
 
 namespace impactlab::ui {
 namespace {
@@ -142,7 +143,9 @@ void draw_body(Lab& lab, Selection& selection, Viewpoint& viewpoint, Plots& plot
   draw_state(body);
 
   ImGui::Spacing();
-  if (button("Remove", "Take it out of this run")) lab.apply(sim::Remove{info.name});
+  const bool is_captured = lab.session().is_capture();
+  if (is_captured) ImGui::NewLine();
+  if (!is_captured && button("Remove", "Take it out of this run")) lab.apply(sim::Remove{info.name});
   if (moves && action("Follow", "Keep the camera on it (F)", viewpoint.follow == info.name)) {
     toggle_follow(selection, viewpoint, notices);
   }
@@ -166,6 +169,7 @@ void draw_body(Lab& lab, Selection& selection, Viewpoint& viewpoint, Plots& plot
     fact(other != nullptr ? "Stuck to " + other->info->name : "Stuck",
          fmt::format("{}, {:.0f}%", format_number(joint.force, "N"), joint.load * 100));
   }
+  if (is_captured) return;
   heading(info.source == info.name ? "Parameters" : "Parameters of " + info.source);
   form.draw("body." + info.source);
 }
@@ -204,6 +208,7 @@ void draw_joint(Lab& lab, Markup& markup, Plots& plots, Form& form, const frame:
     markup.sketch.dot(joint.frame_a.position, {{to_srgb(colors::changed), 1}, 12, true});
     markup.labels.push_back({joint.frame_a.position, joint.name, to_srgb(colors::changed)});
   }
+  if (lab.session().is_capture()) return;
   heading("Parameters");
   form.draw("joint." + joint.name.substr(0, joint.name.find('/')));
 }
@@ -211,14 +216,14 @@ void draw_joint(Lab& lab, Markup& markup, Plots& plots, Form& form, const frame:
 class InspectPanel final : public Panel {
  public:
   InspectPanel(Lab& lab, Selection& selection, Viewpoint& viewpoint, Markup& markup, Plots& plots,
-               Form& form, Notices& notices)
+               Form& form, Notices& notices, const Investigation& investigation)
       : lab_(lab),
         selection_(selection),
         viewpoint_(viewpoint),
         markup_(markup),
         plots_(plots),
         form_(form),
-        notices_(notices) {}
+        notices_(notices), investigation_(investigation) {}
 
   Badge badge() const override {
     return {"Inspect", "The state and parameters of one body or joint", Icon::inspect};
@@ -237,9 +242,10 @@ class InspectPanel final : public Panel {
       draw_joint(lab_, markup_, plots_, form_, *joint);
     } else {
       paragraph("It does not exist at this moment.");
-      form_.draw(selection_.body().empty() ? "joint." + selection_.joint()
+      if (!lab_.session().is_capture()) form_.draw(selection_.body().empty() ? "joint." + selection_.joint()
                                            : "body." + selection_.body());
     }
+    if (lab_.session().is_capture()) draw_body_history(lab_, investigation_);
   }
 
  private:
@@ -250,14 +256,15 @@ class InspectPanel final : public Panel {
   Plots& plots_;
   Form& form_;
   Notices& notices_;
+  const Investigation& investigation_;
 };
 
 }  // namespace
 
 std::unique_ptr<Panel> make_inspect_panel(Lab& lab, Selection& selection, Viewpoint& viewpoint,
                                           Markup& markup, Plots& plots, Form& form,
-                                          Notices& notices) {
-  return std::make_unique<InspectPanel>(lab, selection, viewpoint, markup, plots, form, notices);
+                                          Notices& notices, const Investigation& investigation) {
+  return std::make_unique<InspectPanel>(lab, selection, viewpoint, markup, plots, form, notices, investigation);
 }
 
 }  // namespace impactlab::ui

@@ -10,6 +10,7 @@ class Document;
 class Editor;
 struct Display;
 class Form;
+class Investigation;
 class Lab;
 struct Markup;
 struct Navigation;
@@ -20,11 +21,12 @@ class Selection;
 struct Viewpoint;
 
 // Each is defined in the file of its name, and refers to what it is given for as long as it lives.
+std::unique_ptr<Panel> make_capture_panel(Lab& lab, Document& document, Investigation& investigation, Selection& selection, Viewpoint& viewpoint, Markup& markup, Plots& plots, Navigation& navigation);
 std::unique_ptr<Panel> make_scene_panel(Lab& lab, Form& form, Navigation& navigation);
 std::unique_ptr<Panel> make_parameters_panel(const Lab& lab, Form& form);
 std::unique_ptr<Panel> make_inspect_panel(Lab& lab, Selection& selection, Viewpoint& viewpoint,
                                           Markup& markup, Plots& plots, Form& form,
-                                          Notices& notices);
+                                          Notices& notices, const Investigation& investigation);
 std::unique_ptr<Panel> make_time_panel(Lab& lab, const Display& display, Plots& plots, Form& form,
                                        Preferences& preferences);
 std::unique_ptr<Panel> make_view_panel(const Lab& lab, Viewpoint& viewpoint, Display& display,

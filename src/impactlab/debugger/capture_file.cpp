@@ -1,0 +1,70 @@
+#include "impactlab/debugger/capture_file.hpp"
+
+#include "impactlab/debugger/reading.hpp"
+#include "impactlab/exchange/import/legal.hpp"
+#include "impactlab/replay/replay.hpp"
+
+namespace impactlab::debugger {
+
+CaptureFile::CaptureFile(const std::filesystem::path& path)
+    : path_(path), reader_(open_reader(path)), frames_(reader_) {
+  scene_.name = path.string();
+  scene_.title = exchange::bullet_file::printable(path.stem().string());
+  scene_.is_captured = true;
+  scene_.duration = std::clamp(duration(), 0.001, 1e5);
+  scene_.world.fixes.profile = scene::Profile::stock;
+  reading(path_, [&] { frames_.stand_upright(); });
+}
+
+capture::Reader::Growth CaptureFile::refresh() {
+  const std::scoped_lock lock(mutex_);
+  return reading(path_, [&] { return reader_.refresh(); });
+}
+
+bool CaptureFile::is_replaced() const {
+  return with_reader([](const auto& reader) { return reader.is_replaced(); });
+}
+
+void CaptureFile::mark(std::vector<Spell> spells) {
+  const std::scoped_lock lock(mutex_);
+  frames_.spells = std::move(spells);
+}
+
+double CaptureFile::duration() const {
+  return with_reader([](const auto& reader) { return reader.step(reader.size() - 1).time; });
+}
+
+std::size_t CaptureFile::frame_count() const {
+  return with_reader([](const auto& reader) { return reader.size(); });
+}
+
+double CaptureFile::frame_time(std::size_t index) const {
+  return with_reader([&](const auto& reader) { return reader.step(index).time; });
+}
+
+std::size_t CaptureFile::frame_index(double time) const {
+  return with_reader([&](const auto& reader) { return reader.index_at(time); });
+}
+
+std::shared_ptr<const frame::Frame> CaptureFile::frame(std::size_t index) const {
+  const std::scoped_lock lock(mutex_);
+  return reading(path_, [&] { return std::make_shared<const frame::Frame>(frames_.make(index)); });
+}
+
+bool is_playback(const std::filesystem::path& path) {
+  return capture::is_capture(path) || replay::is_replay(path);
+}
+
+std::shared_ptr<const replay::Playback> open_playback(const std::filesystem::path& path,
+                                                      bool marked) {
+  if (!capture::is_capture(path)) return std::make_shared<const replay::Replay>(path);
+  const auto capture = std::make_shared<CaptureFile>(path);
+  if (marked) {
+    Inspector inspector(path);
+    inspector.catch_up();
+    capture->mark(inspector.findings().spells);
+  }
+  return capture;
+}
+
+}  // namespace impactlab::debugger
