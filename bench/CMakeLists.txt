@@ -6,6 +6,6 @@ foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   add_executable(${name}_bench ${source})
   impactlab_configure(${name}_bench)
-  target_link_libraries(${name}_bench PRIVATE impactlab::record impactlab::robust
+  target_link_libraries(${name}_bench PRIVATE impactlab::debugger impactlab::record impactlab::robust
                                               benchmark::benchmark)
 endforeach()

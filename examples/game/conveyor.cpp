@@ -13,6 +13,7 @@ class Conveyor : public Actor {
         parcel_shape_(level.box({0.4F, 0.3F, 0.4F})),
         first_belt_(level.add_kinematic(level.box({4, 0.2F, 1}), at({2, 1.4F, 20}))),
         chute_(level, level.box({3, 0.5F, 3}), {10.5F, 0.25F, 20}) {
+    level.name(first_belt_, "belt");
     first_belt_.setFriction(1);
     btRigidBody& second_belt = level.add_body(level.box({5, 0.2F, 1}), 0, at({6.5F, 1.35F, 20}));
     second_belt.setFriction(1);
@@ -26,6 +27,7 @@ class Conveyor : public Actor {
   void update(btScalar time) override {
     if (sent_ < 5 && time > static_cast<btScalar>(2 * sent_)) {
       parcels_.push_back(&level_.add_body(parcel_shape_, 3, at({0.5F, 1.7F, 20})));
+      level_.name(*parcels_.back(), "parcel");
       ++sent_;
     }
     for (const btCollisionObject* object : chute_.contents()) {

@@ -22,13 +22,16 @@ void on_tick(btDynamicsWorld* world, btScalar /*step*/) {
 
 }  // namespace
 
-Level::Level() {
+Level::Level(const char* capture) {
+  if (capture != nullptr) recorder_.emplace(*world_, capture);
   world_->setGravity({0, -9.81F, 0});
   world_->getPairCache()->setInternalGhostPairCallback(&ghost_pairs_);
   world_->setInternalTickCallback(on_tick<&Actor::before_step>, this, true);
   world_->setInternalTickCallback(on_tick<&Actor::after_step>, this, false);
   gContactAddedCallback = on_contact_added;
-  add_body(box({300, 2, 300}), 0, at({0, -1, 0})).setFriction(1);
+  btRigidBody& ground = add_body(box({300, 2, 300}), 0, at({0, -1, 0}));
+  ground.setFriction(1);
+  name(ground, "ground");
 }
 
 Level::~Level() {
@@ -56,9 +59,18 @@ btRigidBody& Level::add_kinematic(btCollisionShape& shape, const btTransform& po
   return body;
 }
 
+void Level::name(const btCollisionObject& object, std::string_view name) {
+  if (recorder_) recorder_->name(object, name);
+}
+
+void Level::note(const btCollisionObject& object, std::string_view text) {
+  if (recorder_) recorder_->note(object, text);
+}
+
 void Level::play_frame(btScalar length) {
   for (Actor* actor : actors) actor->update(time_);
   world_->stepSimulation(length, 4, btScalar{1} / 60);
+  if (recorder_) recorder_->record(length);
   time_ += length;
 }
 

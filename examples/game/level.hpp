@@ -2,8 +2,10 @@
 
 #include <BulletCollision/CollisionDispatch/btGhostObject.h>
 #include <btBulletDynamicsCommon.h>
+#include <impactlab/capture/recorder.hpp>
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 /// The only code that differs between the two programs.
@@ -32,7 +34,8 @@ class Actor {
 /// The world, and all that is in it.
 class Level {
  public:
-  Level();
+  /// Records itself to `capture`, unless that is null.
+  explicit Level(const char* capture);
   ~Level();
   Level(const Level&) = delete;
   Level& operator=(const Level&) = delete;
@@ -49,6 +52,10 @@ class Level {
   btRigidBody& add_body(btCollisionShape& shape, btScalar mass, const btTransform& pose);
   btRigidBody& add_kinematic(btCollisionShape& shape, const btTransform& pose);
 
+  /// For the capture.
+  void name(const btCollisionObject& object, std::string_view name);
+  void note(const btCollisionObject& object, std::string_view text);
+
   void play_frame(btScalar length);
   btScalar time() const { return time_; }
 
@@ -59,6 +66,7 @@ class Level {
   btGhostPairCallback ghost_pairs_;
   std::vector<std::shared_ptr<void>> things_;
   std::unique_ptr<btDiscreteDynamicsWorld> world_ = create_world();
+  std::optional<impactlab::capture::Recorder> recorder_;
   btScalar time_ = 0;
 };
 
@@ -75,3 +83,4 @@ Actor& add_truck(Level& level);
 Actor& add_conveyor(Level& level);
 Actor& add_ragdolls(Level& level);
 Actor& add_sounds(Level& level);
+Actor& add_range(Level& level, bool has_bug);

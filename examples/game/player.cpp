@@ -31,6 +31,9 @@ class Player : public Actor {
     level.world().addCollisionObject(&ghost_, btBroadphaseProxy::CharacterFilter,
                                      btBroadphaseProxy::AllFilter);
     level.world().addAction(controller_);
+    level.name(ghost_, "player");
+    level.name(door_, "door");
+    level.name(can_, "can");
   }
 
   void update(btScalar time) override {
@@ -82,6 +85,7 @@ class Player : public Actor {
     level_.world().rayTest(ray.m_rayFromWorld, ray.m_rayToWorld, ray);
     hit_ = ray.m_collisionObject;
     if (hit_ != &can_) return;
+    level_.note(can_, "shot by the player");
     can_.activate();
     can_.applyImpulse(aim * 1.5F, ray.m_hitPointWorld - can_.getCenterOfMassPosition());
   }

@@ -11,6 +11,7 @@ btRaycastVehicle& add_vehicle(Level& level, const btTransform& pose) {
   auto& shape = level.make<btCompoundShape>();
   shape.addChildShape(at({0, 0.3F, 0}), &level.box({1.8F, 0.8F, 4}));
   btRigidBody& chassis = level.add_body(shape, truck_mass, pose);
+  level.name(chassis, "truck");
 
   btRaycastVehicle::btVehicleTuning tuning;
   tuning.m_suspensionStiffness = 20;

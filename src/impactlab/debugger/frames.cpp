@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "impactlab/debugger/joints.hpp"
+#include "impactlab/debugger/moment.hpp"
 
 namespace impactlab::debugger {
 namespace {
@@ -175,7 +176,50 @@ void FrameMaker::add_joints(const capture::State& state, frame::Frame& frame) co
   }
 }
 
+void FrameMaker::add_impacts(const capture::State& state, const capture::Step& step,
+                             frame::Frame& frame) const {
+  // A body that merely lies there gains this much in a step, before its contact takes it away.
+  const float least_speed = frame::Impact::slowest + glm::length(frame.gravity) * step.step_length;
+  const auto earlier = [&](Id id, const glm::vec3& point) {
+    const auto found = std::ranges::lower_bound(earlier_, id, {}, &capture::Motion::id);
+    const bool moved = found != earlier_.end() && found->id == id && is_sound(*found);
+    return moved ? kinetics_of(*found).velocity_at(point) : glm::vec3(0);
+  };
+  for (const capture::Contact& contact : state.contacts) {
+    if (!(contact.impulse > 0) || !is_sound(contact)) continue;
+    const auto [low, high] = std::minmax(contact.a, contact.b);
+    if (!frame.impacts.empty() && frame.impacts.back().a == low && frame.impacts.back().b == high) {
+      frame.impacts.back().impulse += contact.impulse;
+      continue;
+    }
+    const glm::vec3 point = to_glm(contact.point);
+    const glm::vec3 normal = to_glm(contact.normal) * (low == contact.a ? 1.0F : -1.0F);
+    const glm::vec3 approach = earlier(low, point) - earlier(high, point);
+    const float closing = -glm::dot(approach, normal);
+    if (!(closing > least_speed)) continue;
+    const frame::Body* a = frame.find(low);
+    const frame::Body* b = frame.find(high);
+    if (a == nullptr || b == nullptr) continue;
+    const glm::vec3 parting = kinetics_of(state.find(low)->motion).velocity_at(point) -
+                              kinetics_of(state.find(high)->motion).velocity_at(point);
+    frame.impacts.push_back({.time = std::max(0.0, step.time - step.step_length),
+                             .a = low,
+                             .b = high,
+                             .material_a = a->info->look.material,
+                             .material_b = b->info->look.material,
+                             .point = upright_ * point,
+                             .normal = upright_ * normal,
+                             .closing_speed = closing,
+                             .parting_speed = std::max(0.0F, glm::dot(parting, normal)),
+                             .sliding_speed = glm::length(approach + closing * normal),
+                             .impulse = contact.impulse});
+  }
+}
+
 frame::Frame FrameMaker::make(std::size_t index) {
+  if (index == 0) earlier_.clear();
+  if (index > 0 && earlier_index_ != index - 1) earlier_ = reader_.state(index - 1).motions;
+  earlier_index_.reset();
   const capture::State& state = reader_.state(index);
   const capture::Step step = reader_.step(index);
   Marks marks;
@@ -215,6 +259,9 @@ frame::Frame FrameMaker::make(std::size_t index) {
   }
   frame.bodies = {backdrop_, std::move(own)};
   add_joints(state, frame);
+  add_impacts(state, step, frame);
+  earlier_ = state.motions;
+  earlier_index_ = index;
   return frame;
 }
 

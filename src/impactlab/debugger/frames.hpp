@@ -34,6 +34,7 @@ class FrameMaker {
   frame::Body describe(const capture::Body& body, const Known& known, float overlap) const;
   void add_to(frame::Metrics& metrics, const frame::Body& body, const Known& known) const;
   void add_joints(const capture::State& state, frame::Frame& frame) const;
+  void add_impacts(const capture::State& state, const capture::Step& step, frame::Frame& frame) const;
   std::vector<frame::Contact> contacts_of(const capture::State& state,
                                           const std::vector<capture::Contact>& contacts,
                                           const capture::Step& step) const;
@@ -42,6 +43,10 @@ class FrameMaker {
   capture::Reader& reader_;
   Figures figures_;
   glm::quat upright_{1, 0, 0, 0};
+
+  /// The motions of one step, by which the impacts of the next are known.
+  std::optional<std::size_t> earlier_index_;
+  std::vector<capture::Motion> earlier_;
 
   // What the backdrop was made from, and what goes with it.
   std::optional<std::size_t> revision_;

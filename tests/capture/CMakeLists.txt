@@ -1,0 +1,1 @@
+impactlab_tests(capture impactlab::capture)

@@ -1,0 +1,1 @@
+impactlab_tests(debugger impactlab::debugger impactlab::robust impactlab::session)
