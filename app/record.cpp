@@ -154,7 +154,7 @@ int run_record(const RecordOptions& options) {
 
   if (options.at) {
     if (debugger::is_playback(options.scene.scene) && *options.at > footage.duration + 1e-6) {
-      throw files::InputError(fmt::format("--at: the {} ends at {:g} s", footage.scene.is_captured ? "capture" : "replay", footage.duration));
+      throw files::InputError(fmt::format("--at: the {} ends at {:g} s", footage.scene.captured_body ? "capture" : "replay", footage.duration));
     }
     record::record_still(std::move(footage), options.output, asked, *options.at);
     fmt::print("Wrote {}\n", options.output);

@@ -7,18 +7,22 @@
 namespace impactlab::debugger {
 
 CaptureFile::CaptureFile(const std::filesystem::path& path)
-    : path_(path), reader_(open_reader(path)), frames_(reader_) {
+    : path_(path), shared_(std::make_shared<Shared>(open_reader(path))), frames_(shared_->reader) {
   scene_.name = path.string();
   scene_.title = exchange::bullet_file::printable(path.stem().string());
-  scene_.is_captured = true;
+  scene_.captured_body = [shared = shared_](std::string_view name) {
+    const std::scoped_lock lock(shared->mutex);
+    return std::ranges::any_of(shared->reader.lives(),
+                               [&](const capture::Life& life) { return name_of(life) == name; });
+  };
   scene_.duration = std::clamp(duration(), 0.001, 1e5);
   scene_.world.fixes.profile = scene::Profile::stock;
   reading(path_, [&] { frames_.stand_upright(); });
 }
 
 capture::Reader::Growth CaptureFile::refresh() {
-  const std::scoped_lock lock(mutex_);
-  return reading(path_, [&] { return reader_.refresh(); });
+  const std::scoped_lock lock(shared_->mutex);
+  return reading(path_, [&] { return shared_->reader.refresh(); });
 }
 
 bool CaptureFile::is_replaced() const {
@@ -26,7 +30,7 @@ bool CaptureFile::is_replaced() const {
 }
 
 void CaptureFile::mark(std::vector<Spell> spells) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(shared_->mutex);
   frames_.spells = std::move(spells);
 }
 
@@ -47,7 +51,7 @@ std::size_t CaptureFile::frame_index(double time) const {
 }
 
 std::shared_ptr<const frame::Frame> CaptureFile::frame(std::size_t index) const {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(shared_->mutex);
   return reading(path_, [&] { return std::make_shared<const frame::Frame>(frames_.make(index)); });
 }
 

@@ -29,8 +29,8 @@ class CaptureFile final : public replay::Playback {
   /// Gives `work` the reader, for the names, the notes and the like.
   template <class Work>
   auto with_reader(const Work& work) const {
-    const std::scoped_lock lock(mutex_);
-    return work(static_cast<const capture::Reader&>(reader_));
+    const std::scoped_lock lock(shared_->mutex);
+    return work(static_cast<const capture::Reader&>(shared_->reader));
   }
 
   bool is_repeatable() const override { return false; }
@@ -45,9 +45,16 @@ class CaptureFile final : public replay::Playback {
   std::shared_ptr<const frame::Frame> frame(std::size_t index) const override;
 
  private:
+  /// The scene holds it too, to check names with.
+  struct Shared {
+    explicit Shared(capture::Reader opened) : reader(std::move(opened)) {}
+
+    std::mutex mutex;
+    capture::Reader reader;
+  };
+
   std::filesystem::path path_;
-  mutable std::mutex mutex_;
-  mutable capture::Reader reader_;
+  std::shared_ptr<Shared> shared_;
   mutable FrameMaker frames_;
   scene::Scene scene_;
   // These stay empty.

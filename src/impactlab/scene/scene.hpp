@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -102,8 +103,8 @@ struct Scene {
   std::vector<Expectation> expectations;
   Direction direction;
   Panel panel;
-  /// It only says how to show a capture, whose bodies and joints it may name without holding them.
-  bool is_captured = false;
+  /// Set if it only says how to show a capture: whether that has a body of some name.
+  std::function<bool(std::string_view)> captured_body;
 
   /// The number of steps in a run.
   std::int64_t steps() const;

@@ -160,7 +160,7 @@ std::optional<Problem> check_measure(const Scene& scene, const std::string& key,
                                      const std::string& path) {
   try {
     const std::string subject = frame::Measure(path).subject();
-    if (scene.is_captured) return std::nullopt;
+    if (scene.captured_body && path.starts_with("joints.")) return std::nullopt;
     if (path.starts_with("bodies.")) return find_missing_body(scene, key, subject);
     if (path.starts_with("joints.")) return find_missing(scene.joints, "joint", key, subject);
     if (path.starts_with("projectiles."))
@@ -221,7 +221,7 @@ std::optional<Problem> check_panel(const Scene& scene) {
 
 std::optional<Problem> find_missing_body(const Scene& scene, std::string key,
                                          std::string_view name) {
-  if (scene.is_captured) return std::nullopt;
+  if (scene.captured_body && scene.captured_body(name)) return std::nullopt;
   return find_missing(scene.bodies, "body", std::move(key), name);
 }
 
