@@ -1,2 +1,2 @@
-impactlab_module(debugger PUBLIC impactlab::capture impactlab::exchange impactlab::platform
+impactlab_module(debugger PUBLIC impactlab::capture impactlab::exchange
                                  impactlab::replay)
