@@ -26,7 +26,7 @@ bool is_sound(const capture::Vector& vector) {
 
 bool is_sound(const capture::Pose& pose) {
   const auto [x, y, z, w] = pose.orientation;
-  return is_sound(pose.position) && is_sound({x, y, z}) && is_moderate(w);
+  return is_sound(pose.position) && is_sound(capture::Vector{x, y, z}) && is_moderate(w);
 }
 
 bool is_sound(const capture::Motion& motion) {

@@ -63,7 +63,7 @@ struct Figure::Surface {
 
 Figure::Figure(const capture::State& state, Id shape, sim::ModelCache& models) {
   const capture::Shape::Head& head = state.shape(shape).head;
-  if (is_sound({head.margin, 0, 0})) margin = head.margin;
+  if (is_sound(capture::Vector{head.margin, 0, 0})) margin = head.margin;
   if (head.kind == capture::ShapeKind::hull) outset = margin;
   std::vector<Piece> pieces = pieces_of(state, shape, drawn_plane_reach, [](const auto&) {});
   std::erase_if(pieces, [](const Piece& piece) { return scene::find_problem(piece.shape, false); });

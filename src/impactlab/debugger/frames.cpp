@@ -54,7 +54,7 @@ FrameMaker::Known FrameMaker::know(const capture::State& state, const capture::B
   const auto figure = figures_.of(state, properties.shape);
   glm::vec3 inertia = inertia_of(properties);
   std::sort(&inertia.x, &inertia.x + 3);
-  const bool is_swept = properties.ccd_threshold > 0 && is_sound({properties.ccd_radius, 0, 0});
+  const bool is_swept = properties.ccd_threshold > 0 && is_sound(capture::Vector{properties.ccd_radius, 0, 0});
   frame::BodyInfo info{.name = name_of(life),
                        .source = name_of(life),
                        .type = type_of(properties),

@@ -29,7 +29,7 @@ class FiniteCheck final : public Check {
  private:
   static std::string cause_of(const Watch& watch) {
     const Properties& properties = watch.properties();
-    if (!is_sound(properties.inverse_inertia) || !is_sound({properties.inverse_mass, 0, 0}))
+    if (!is_sound(properties.inverse_inertia) || !is_sound(capture::Vector{properties.inverse_mass, 0, 0}))
       return "Its mass or its inertia is not finite.";
     if (watch.is_new) return "It was so when it was first seen, so the game made it so.";
     const float speed = glm::length(watch.before.velocity);

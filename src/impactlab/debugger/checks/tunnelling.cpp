@@ -105,9 +105,10 @@ class TunnellingCheck final : public Check {
     std::ranges::sort(pairs_);
     for (const auto& [passer, obstacle] : pairs_)
       follow(moment, *moment.find(passer), *moment.find(obstacle));
-    std::erase_if(passages_, [&](auto& entry) {
-      return is_over(moment, entry.first, entry.second, ledger);
-    });
+    for (auto entry = passages_.begin(); entry != passages_.end();) {
+      entry = is_over(moment, entry->first, entry->second, ledger) ? passages_.erase(entry)
+                                                                   : std::next(entry);
+    }
   }
 
  private:
