@@ -28,9 +28,11 @@ struct RecordOptions {
   std::optional<double> to;
   std::string compare;
   std::string quality;
+  std::string frame;
   std::string title;
   bool clock = false;
   bool plain = false;
+  bool sound = false;
   std::vector<std::string> captions;
   std::vector<std::string> plots;
   std::vector<std::string> overlays;
@@ -80,6 +82,7 @@ std::vector<scene::Override> changes_of(const RecordOptions& options) {
   for (scene::Override& change : options.scene.overrides()) changes.push_back(std::move(change));
   if (!options.quality.empty())
     changes.push_back({"video.quality", scene::toml_string(options.quality)});
+  if (!options.frame.empty()) changes.push_back({"video.frame", scene::toml_string(options.frame)});
   if (options.from) changes.push_back({"video.from", fmt::format("{}", *options.from)});
   if (options.to) changes.push_back({"video.to", fmt::format("{}", *options.to)});
   if (!options.title.empty()) changes.push_back({"video.title", scene::toml_string(options.title)});
@@ -127,6 +130,7 @@ int record_with_progress(record::Footage footage, const record::Output& output,
                                                        return !interruption.requested();
                                                      });
   bar.reset();
+  for (const std::string& note : result.notes) fmt::print(stderr, "impactlab: {}\n", note);
   if (!result.whole) fmt::print(stderr, "impactlab: interrupted after {} frames\n", result.frames);
   if (result.frames > 0) {
     fmt::print("Wrote {}: {} frames of {}x{}, {:.2f} s\n", result.path.string(), result.frames,
@@ -138,14 +142,19 @@ int record_with_progress(record::Footage footage, const record::Output& output,
 int run_record(const RecordOptions& options) {
   const record::Format format = record::format_of(options.output);
   const bool gif = format == record::Format::gif;
-  const glm::ivec2 asked = parse_size(!options.size.empty() ? options.size
-                                      : gif                 ? "640x360"
-                                                            : "1280x720");
+  if (!options.size.empty() && !options.frame.empty())
+    throw files::InputError("--size and --frame both set the picture's shape, so give only one");
+  const std::optional<glm::ivec2> stated =
+      options.size.empty() ? std::nullopt : std::optional(parse_size(options.size));
+  if (options.sound && !record::can_have_sound(format))
+    throw files::InputError("--sound: only an .mp4 or a .webm can have sound");
   if (options.at && format != record::Format::png) {
     throw files::InputError("--at makes one picture, so the output must end with .png");
   }
   record::Footage footage = load_footage(options);
   add_overlays(options.overlays, footage.scene);
+  const glm::ivec2 asked =
+      stated.value_or(record::frame_size(footage.scene.direction.video.frame, gif ? 360 : 720));
 
   if (options.at) {
     if (replay::is_replay(options.scene.scene) && *options.at > footage.duration + 1e-6) {
@@ -158,10 +167,12 @@ int run_record(const RecordOptions& options) {
   const glm::ivec2 size = record::allowed_size(format, asked);
   if (size != asked)
     fmt::print(stderr, "impactlab: H.264 needs even sides, so the size is {}x{}\n", size.x, size.y);
-  return record_with_progress(
-      std::move(footage),
-      {options.output, size, options.fps.value_or(gif ? default_gif_fps : default_fps)},
-      options.speed);
+  return record_with_progress(std::move(footage),
+                              {.path = options.output,
+                               .size = size,
+                               .fps = options.fps.value_or(gif ? default_gif_fps : default_fps),
+                               .sound = options.sound},
+                              options.speed);
 }
 
 }  // namespace
@@ -175,6 +186,8 @@ void add_record(CommandLine& line) {
       .add(options->output, {"-o,--output", "FILE",
                              "An .mp4, .webm, .gif or .png, or a folder/ for PNG files", true})
       .add(options->size, {"--size", "WxH", "In pixels; 1280x720, or 640x360 for a GIF"})
+      .add(options->frame, {"--frame", "SHAPE", "wide (the default), square or upright"})
+      .add(options->sound, {"--sound", "", "Adds a sound track to an MP4 or a WebM"})
       .add(options->fps, {"--fps", "N", "Frames a second; 60, or 25 for a GIF"}, 0.01, 1000)
       .add(options->speed, {"--speed", "X", "A steady speed, in place of the scene's ramps"}, 1e-4,
            1000)

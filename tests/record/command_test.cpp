@@ -3,9 +3,11 @@
 
 #include <chrono>
 #include <cstdlib>
+#include <cstring>
 #include <set>
 #include <thread>
 
+#include "audio/waveform.hpp"
 #include "impactlab/record/live_capture.hpp"
 #include "impactlab/render/offscreen.hpp"
 #include "support/process.hpp"
@@ -58,13 +60,23 @@ std::string probe(const std::string& file, const std::string& entries) {
 
 /// RGB frames, decoded as the file's own colour tags say.
 std::vector<std::string> decode(const std::string& file) {
-  const std::string all = run_tool(
-      {"ffmpeg", "-v", "error", "-i", "file:" + file, "-vsync", "passthrough", "-vf",
-       "scale=flags=accurate_rnd+full_chroma_int", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"});
+  const std::string all = run_tool({"ffmpeg", "-v", "error", "-i", "file:" + file, "-vf",
+                                    "scale=flags=accurate_rnd+full_chroma_int", "-f", "rawvideo",
+                                    "-pix_fmt", "rgb24", "-"});
   std::vector<std::string> frames;
   for (std::size_t at = 0; at < all.size(); at += frame_bytes)
     frames.push_back(all.substr(at, frame_bytes));
   return frames;
+}
+
+test::Waveform sound_in(const std::string& file) {
+  const std::string bytes =
+      run_tool({"ffmpeg", "-v", "error", "-i", "file:" + file, "-ar", "48000", "-f", "f32le", "-"});
+  test::Waveform wave;
+  wave.samples.resize(bytes.size() / sizeof(audio::Sample));
+  std::memcpy(static_cast<void*>(wave.samples.data()), bytes.data(),
+              std::span(wave.samples).size_bytes());
+  return wave;
 }
 
 int channel(const std::string& frame, int x, int y, int index) {
@@ -134,6 +146,18 @@ class Record : public testing::Test {
     return outcome.errors;
   }
 
+  /// The environment of an ffmpeg that lists none of the encoders that match a pattern.
+  Arguments lacking(const std::string& pattern) const {
+    const std::string path = std::getenv("PATH");
+    fs::permissions(in.write("ffmpeg", fmt::format(R"(#!/bin/sh
+PATH='{}'
+case "$*" in *-encoders) ffmpeg "$@" | grep -Ev '{}';; *) exec ffmpeg "$@";; esac
+)",
+                                                   path, pattern)),
+                    fs::perms::owner_all);
+    return {"PATH=" + in.path().string()};
+  }
+
   test::ScratchFolder in;
   test::ScratchFolder out;
   std::string source = in.write("ball.toml", drifting_ball);
@@ -152,10 +176,89 @@ TEST_F(Record, EveryFormatHasItsFramesAndTheColoursOfTheStill) {
     for (int i = 0; i < 3; ++i)
       EXPECT_NEAR(channel(middle, 44, 36, i), channel(still, 44, 36, i), 9) << name;
   }
-  EXPECT_EQ(probe(out / "a.mp4", "pix_fmt,color_range,color_space,color_primaries"),
-            "yuv420p,tv,bt709,bt709");
+  EXPECT_EQ(probe(out / "a.mp4", "pix_fmt,color_range,color_space,color_transfer,color_primaries"),
+            "yuv420p,tv,bt709,iec61966-2-1,bt709");
+  EXPECT_EQ(probe(out / "a.webm", "color_range,color_space,color_transfer,color_primaries"),
+            "tv,bt709,iec61966-2-1,bt709");
   const std::string mp4 = test::read_file(out / "a.mp4");
   EXPECT_LT(mp4.find("moov"), mp4.find("mdat"));  // so that it plays while it loads
+}
+
+TEST_F(Record, SoundKeepsStepWithThePictureThroughARamp) {
+  // The ball meets the wall at 0.5 s and blows up at 0.9 s, both about 20 m from the camera.
+  source = in.write("heard.toml", drifting_ball + std::string(R"(explosive = { radius = 30 }
+[body.wall]
+type = "static"
+size = [1, 4, 4]
+position = [1.2, 0, 0]
+[action.bang]
+at = 0.9
+do = "detonate"
+body = "ball"
+[ramp.slow]
+at = 0.2
+duration = 0.2
+speed = 0.25
+ease = 0
+)"));
+  const double delay = 20.0 / 343 + 0.2 / 0.25 - 0.2;
+  for (const char* name : {"a.mp4", "a.webm"}) {
+    SCOPED_TRACE(name);
+    const test::Waveform wave =
+        sound_in(record(name, {"--sound", "--fps", "5", "--duration", "1.4"}));
+    EXPECT_NEAR(wave.duration(), 2, 0.03);
+    EXPECT_NEAR(wave.part(0, 1.4).onset(), 0.5 + delay, 0.008);
+    EXPECT_NEAR(wave.part(1.4, 2).onset() + 1.4, 0.9 + delay, 0.008);
+    EXPECT_GT(wave.peak(), 0.5);
+    EXPECT_LT(wave.peak(), 0.95);
+  }
+  EXPECT_EQ(probe(out / "a.mp4", "color_space,color_primaries,nb_read_frames"), "bt709,bt709,10");
+
+  ASSERT_EQ(run({test::program(), "run", source, "--save-replay", in / "run.replay"}).status, 0);
+  source = in / "run.replay";
+  const Arguments range{"--sound", "--fps", "5", "--speed", "1", "--from", "0.4", "--to", "0.8"};
+  EXPECT_NEAR(sound_in(record("b.mp4", range)).onset(), 0.1 + 20.0 / 343, 0.008);
+}
+
+TEST_F(Record, AnFfmpegWithoutTheUsualEncoderFallsBackOrSaysWhatItLacks) {
+  const Outcome fallen = run(command("a.mp4", {"--fps", "4"}), lacking("264"));
+  EXPECT_EQ(fallen.status, 0);
+  EXPECT_THAT(fallen.errors, HasSubstr("no libx264, so mpeg4"));
+  EXPECT_EQ(probe(out / "a.mp4", "codec_name,nb_read_frames"), "mpeg4,4");
+  const Outcome refused = run(command("b.webm", {"--sound"}), lacking("opus|vorbis"));
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_THAT(refused.errors, HasSubstr("libopus or libvorbis"));
+  EXPECT_THAT(files(), ElementsAre("a.mp4"));
+}
+
+TEST_F(Record, AFrameHasItsShapeAndAShotWaitsForItsEvent) {
+  for (const auto& [shape, size] : {std::pair("upright", "720,1280"), {"square", "720,720"}}) {
+    ASSERT_EQ(run({test::program(), "record", source, "-o", "a.png", "--at", "0", "--frame", shape})
+                  .status,
+              0);
+    EXPECT_EQ(probe(out / "a.png", "width,height"), size);
+  }
+  source = in.write("cued.toml", drifting_ball + std::string(R"([body.cap]
+position = [0, 90, 0]
+explosive = { radius = 1 }
+[action.bang]
+at = 0.7
+do = "detonate"
+body = "cap"
+[shot.aside]
+from = "explode"
+at = -0.25
+cut = true
+position = [1, 0, 20]
+target = [1, 0, 0]
+[shot.never]
+from = "hit"
+)"));
+  const Outcome outcome = run(command("frames/", {"--fps", "10", "--to", "0.6"}));
+  EXPECT_THAT(outcome.errors, HasSubstr("shot 'never' is left out"));
+  const std::vector<std::string> frames = decode(out / "frames/frame-%05d.png");
+  EXPECT_NEAR(ball_column(frames.at(4)), width / 2.0 - 0.2 * 16, 1);
+  EXPECT_NEAR(ball_column(frames.at(5)), width / 2.0 - 16, 1);
 }
 
 TEST_F(Record, SlowMotionIsSmoothBetweenSteps) {
@@ -225,6 +328,8 @@ TEST_F(Record, BadUsageIsRefusedWithItsCause) {
            {command("a.mp4", {"--speed", "0"}), "--speed"},
            {command("a.mp4", {"--from", "7"}), "ends at 1 s"},
            {command("a.mp4", {"--overlay", "nonsense"}), "contacts"},
+           {command("a.gif", {"--sound"}), ".webm"},
+           {command("a.mp4", {"--frame", "square"}), "--size"},
            {command("a.gif", {"--fps", "60"}), "50"}}) {
     const Outcome outcome = run(arguments);
     EXPECT_EQ(outcome.status, 2) << cause;

@@ -26,6 +26,7 @@ Desktop::Desktop()
     throw std::runtime_error("Xvfb did not start: " + server_.errors_so_far());
   }
   display_ = "DISPLAY=:" + std::to_string(std::stoi(server_.output_so_far()));
+  folder.write(".alsoftrc", "drivers = null\n");
 }
 
 void Desktop::open(Arguments arguments) {

@@ -1,1 +1,1 @@
-impactlab_module(record PUBLIC impactlab::session impactlab::render PRIVATE PkgConfig::stb Threads::Threads)
+impactlab_module(record PUBLIC impactlab::audio impactlab::session impactlab::render PRIVATE PkgConfig::stb Threads::Threads)

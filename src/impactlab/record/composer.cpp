@@ -70,6 +70,14 @@ void Composer::see(std::size_t take, const frame::Frame& frame) {
   if (!director_)
     director_.emplace(footage_.scene.direction, opening_camera(footage_.scene, frame));
   director_->see(frame);
+  if (on_frame) on_frame(frame);
+}
+
+render::Camera Composer::skip_to(double time) {
+  const std::size_t last = footage_.takes.size() - 1;
+  return camera(
+      footage_.takes[last].advance_to(time, [&](const frame::Frame& frame) { see(last, frame); }),
+      time);
 }
 
 render::Camera Composer::camera(const frame::Frame& frame, double time) const {

@@ -19,6 +19,11 @@ class Composer {
 
   /// Times must not decrease. `speed` is for the clock, and `shutter` is in simulated seconds.
   render::Image compose(double time, double speed, double shutter);
+  /// Moves on without drawing, and returns the camera of that moment.
+  render::Camera skip_to(double time);
+
+  /// Sees each frame of the take that the camera keeps to.
+  std::function<void(const frame::Frame&)> on_frame;
 
  private:
   void see(std::size_t take, const frame::Frame& frame);

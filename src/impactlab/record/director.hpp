@@ -18,7 +18,7 @@ namespace impactlab::record {
 /// round its subject rather than through it, never overshoots, and never changes speed abruptly.
 class Director {
  public:
-  /// `opening` is the camera at time 0, unless a shot is.
+  /// `opening` is the camera at time 0, unless a shot is. The shots must be `cued`.
   Director(const scene::Direction& direction, const render::Camera& opening);
 
   /// Show it every step, in order, and it follows with a steady hand instead of rigidly.

@@ -24,6 +24,9 @@ class Encoder {
   bool has_room() const;
   /// The picture lasts for `repeats` frames.
   void add(render::Image image, int repeats = 1);
+  /// These go straight to the sink.
+  void add_sound(std::span<const audio::Sample> samples) { sink_->add_sound(samples); }
+  std::string note() const { return sink_->note(); }
   /// As Sink::finish.
   std::filesystem::path finish(bool whole);
 

@@ -33,6 +33,12 @@ Ffmpeg::Ffmpeg(std::vector<std::string> arguments, std::string purpose, bool bac
     : purpose_(std::move(purpose)),
       process_(start_ffmpeg(std::move(arguments), purpose_, background)) {}
 
+std::string Ffmpeg::ask(const std::string& option, const std::string& purpose) {
+  platform::Process process = start_ffmpeg({option}, purpose, false);
+  process.wait();
+  return process.output();
+}
+
 void Ffmpeg::write(std::span<const std::uint8_t> bytes) {
   if (!process_.write({reinterpret_cast<const char*>(bytes.data()), bytes.size()}))
     fail(process_.wait());

@@ -15,6 +15,9 @@ class Ffmpeg {
  public:
   /// `purpose` is the file that messages name. In the `background` it yields to other work.
   Ffmpeg(std::vector<std::string> arguments, std::string purpose, bool background = false);
+  /// What ffmpeg prints for an option such as `-encoders`.
+  static std::string ask(const std::string& option, const std::string& purpose);
+
   void write(std::span<const std::uint8_t> bytes);
   /// Ends its input and waits for it.
   void finish();

@@ -101,6 +101,12 @@ render::Camera opening_camera(const scene::Scene& scene, const frame::Frame& fir
   return {target + usual_side * distance, target, fov};
 }
 
+glm::ivec2 frame_size(scene::Video::Shape shape, int shorter_side) {
+  const int longer = shorter_side * 16 / 9;
+  return {shape == scene::Video::Shape::wide ? longer : shorter_side,
+          shape == scene::Video::Shape::upright ? longer : shorter_side};
+}
+
 bool is_ground(const frame::Body& body) {
   constexpr float least_width = 15;  // m
   constexpr float least_flatness = 10;

@@ -14,6 +14,9 @@ namespace impactlab::record {
 /// frame, and where they are about to go.
 render::Camera opening_camera(const scene::Scene& scene, const frame::Frame& first);
 
+/// The size of a picture of that shape whose shorter side has so many pixels.
+glm::ivec2 frame_size(scene::Video::Shape shape, int shorter_side);
+
 /// Whether a body is a floor that stretches far beyond whatever happens on it.
 bool is_ground(const frame::Body& body);
 

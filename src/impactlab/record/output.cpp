@@ -36,6 +36,8 @@ std::unique_ptr<Sink> open_sink(const Output& output) {
     throw files::InputError(
         fmt::format("a GIF plays at {} frames/s at most, not {}", fastest_gif, output.fps));
   }
+  if (output.sound && !can_have_sound(format))
+    throw files::InputError("only an .mp4 or a .webm can have sound");
   return format == Format::png ? open_png_sequence(output.path) : open_video(output);
 }
 

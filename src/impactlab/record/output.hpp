@@ -3,7 +3,10 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <span>
+#include <string>
 
+#include "impactlab/audio/signal.hpp"
 #include "impactlab/render/canvas.hpp"
 
 namespace impactlab::record {
@@ -18,6 +21,10 @@ inline constexpr double fastest_gif = 50;
 /// By the extension; a folder takes PNG files. Throws files::InputError for any other name.
 Format format_of(const std::filesystem::path& path);
 
+inline bool can_have_sound(Format format) {
+  return format == Format::mp4 || format == Format::webm;
+}
+
 /// The nearest size that the format allows: H.264 needs even sides.
 glm::ivec2 allowed_size(Format format, glm::ivec2 size);
 
@@ -25,7 +32,8 @@ struct Output {
   std::filesystem::path path;
   glm::ivec2 size{1280, 720};
   double fps = 60;
-  bool live = false;  ///< Encodes as cheaply as it can, to leave the processor to the viewer.
+  bool live = false;   ///< Encodes as cheaply as it can, to leave the processor to the viewer.
+  bool sound = false;  ///< Only for an MP4 or a WebM.
 };
 
 /// Takes pictures and makes files of them. Unless it is finished, it leaves nothing behind.
@@ -34,6 +42,10 @@ class Sink {
   virtual ~Sink() = default;
 
   virtual void add(const render::Image& image) = 0;
+  /// For an output with sound. It may be called from another thread than `add`.
+  virtual void add_sound(std::span<const audio::Sample> /*samples*/) {}
+  /// What the user should know of how the file is made; usually nothing.
+  virtual std::string note() const { return {}; }
   /// Returns where the result is. One that is not `whole` gets a name that says so.
   virtual std::filesystem::path finish(bool whole) = 0;
 };

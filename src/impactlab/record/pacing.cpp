@@ -4,28 +4,22 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace impactlab::record {
 namespace {
 
-using Cue = scene::Ramp::Cue;
-
 constexpr int marks_per_ease = 256;
 
-Cue cue_of(frame::EventType type) {
-  switch (type) {
-    case frame::EventType::hit:
-      return Cue::hit;
-    case frame::EventType::stick:
-      return Cue::stick;
-    case frame::EventType::snap:
-      return Cue::snap;
-    case frame::EventType::explode:
-      return Cue::explode;
-    case frame::EventType::shatter:
-      break;
+template <class Key>
+std::vector<Key> counted_from_start(std::span<const Key> keys,
+                                    std::span<const frame::Event> events) {
+  std::vector<Key> timed;
+  for (Key key : keys) {
+    const std::optional<double> cue = time_of(std::exchange(key.from, scene::Cue::start), events);
+    if (cue) timed.emplace_back(std::move(key)).at += *cue;
   }
-  return Cue::shatter;
+  return timed;
 }
 
 }  // namespace
@@ -55,8 +49,7 @@ std::int64_t Pacing::frames() const {
   return std::max<std::int64_t>(1, std::llround(marks_.back().video * fps_));
 }
 
-double Pacing::time_of(std::int64_t frame) const {
-  const double video = static_cast<double>(frame) / fps_;
+double Pacing::time_at(double video) const {
   const auto next = std::ranges::upper_bound(marks_, video, {}, &Mark::video);
   if (next == marks_.end()) return marks_.back().simulated;
   const Mark& last = *std::prev(next);
@@ -77,16 +70,21 @@ double speed_at(double time, double speed, std::span<const scene::Ramp> ramps) {
   return speed;
 }
 
+std::optional<double> time_of(scene::Cue cue, std::span<const frame::Event> events) {
+  if (cue == scene::Cue::start) return 0;
+  const auto event = std::ranges::find(events, scene::name(cue),
+                                       [](const frame::Event& e) { return frame::name(e.type); });
+  return event != events.end() ? std::optional(event->time) : std::nullopt;
+}
+
 std::vector<scene::Ramp> cued(std::span<const scene::Ramp> ramps,
                               std::span<const frame::Event> events) {
-  std::vector<scene::Ramp> timed;
-  for (const scene::Ramp& ramp : ramps) {
-    const auto event =
-        std::ranges::find(events, ramp.from, [](const frame::Event& e) { return cue_of(e.type); });
-    if (ramp.from == Cue::start) timed.push_back(ramp);
-    if (event != events.end()) timed.emplace_back(ramp).at += event->time;
-  }
-  return timed;
+  return counted_from_start(ramps, events);
+}
+
+std::vector<scene::Shot> cued(std::span<const scene::Shot> shots,
+                              std::span<const frame::Event> events) {
+  return counted_from_start(shots, events);
 }
 
 }  // namespace impactlab::record

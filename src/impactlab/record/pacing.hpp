@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -9,8 +10,14 @@
 
 namespace impactlab::record {
 
-/// The ramps with their times counted from the start. One whose event has not come is left out.
+/// When a cue comes; nothing if its event has not.
+std::optional<double> time_of(scene::Cue cue, std::span<const frame::Event> events);
+
+/// The shots or ramps with their times counted from the start. One whose event has not come is left
+/// out.
 std::vector<scene::Ramp> cued(std::span<const scene::Ramp> ramps,
+                              std::span<const frame::Event> events);
+std::vector<scene::Shot> cued(std::span<const scene::Shot> shots,
                               std::span<const frame::Event> events);
 
 /// `speed` holds wherever none of the cued ramps does.
@@ -24,7 +31,9 @@ class Pacing {
 
   /// The video's length times its frame rate, rounded; at least 1.
   std::int64_t frames() const;
-  double time_of(std::int64_t frame) const;
+  double time_of(std::int64_t frame) const { return time_at(static_cast<double>(frame) / fps_); }
+  /// The moment that shows after so many seconds of video.
+  double time_at(double video) const;
   double speed_at(double time) const { return record::speed_at(time, speed_, ramps_); }
 
  private:

@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "impactlab/record/footage.hpp"
 #include "impactlab/record/output.hpp"
@@ -16,6 +18,7 @@ struct Result {
   std::filesystem::path path;  ///< Empty if it was stopped before its first frame.
   std::int64_t frames = 0;
   bool whole = true;
+  std::vector<std::string> notes;  ///< What the user should know about it.
 };
 
 /// Is told how many of all the frames are done, and returns false to stop.

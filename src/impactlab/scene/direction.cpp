@@ -12,8 +12,9 @@
 namespace impactlab::scene {
 namespace {
 
-constexpr auto cues =
-    std::to_array<std::string_view>({"start", "hit", "stick", "break", "explode", "shatter"});
+constexpr auto cues = std::to_array<std::string_view>(
+    {"start", "hit", "stick", "break", "explode", "shatter", "fracture"});
+constexpr auto frame_shapes = std::to_array<std::string_view>({"wide", "square", "upright"});
 constexpr auto qualities = std::to_array<std::string_view>({"low", "medium", "high", "ultra"});
 constexpr Range times{0, 1e6};
 constexpr std::size_t most_plots = 3;
@@ -58,6 +59,10 @@ std::optional<Problem> find_video_problem(const Video& video, const Scene& scene
 
 }  // namespace
 
+std::string_view name(Cue cue) {
+  return cues.at(static_cast<std::size_t>(cue));
+}
+
 void describe(Camera& camera, Fields& fields) {
   fields.add(camera.position, {.key = "position",
                                .unit = "m",
@@ -74,10 +79,14 @@ void describe(Camera& camera, Fields& fields) {
 }
 
 void describe(Shot& shot, Fields& fields) {
+  fields.add(shot.from, {.key = "from",
+                         .help = "What `at` counts from: the start, or the first event of a type.",
+                         .live = true,
+                         .choices = cues});
   fields.add(shot.at, {.key = "at",
                        .unit = "s",
-                       .help = "When the camera is here.",
-                       .range = times,
+                       .help = "When the camera is here; negative for before an event.",
+                       .range = {-1e6, 1e6},
                        .slider = {0, 20},
                        .live = true});
   fields.add(shot.position, {.key = "position",
@@ -148,6 +157,11 @@ void describe(Video& video, Fields& fields) {
               .help = "`ultra` adds supersampling, ambient occlusion and motion blur.",
               .live = true,
               .choices = qualities});
+  fields.add(video.frame,
+             {.key = "frame",
+              .help = "The shape of the picture: 16:9, 1:1 or 9:16. A stated size overrides it.",
+              .live = true,
+              .choices = frame_shapes});
   fields.add(video.from, {.key = "from",
                           .unit = "s",
                           .help = "Where the video starts.",
@@ -199,6 +213,8 @@ std::optional<Problem> find_problem(const Direction& direction, const Scene& sce
   }
   for (const Shot& shot : direction.shots) {
     const std::string key = "shot." + shot.name;
+    if (shot.from == Cue::start && shot.at < 0)
+      return Problem{key + ".at", "can be negative only if the shot counts from an event"};
     if (auto problem = find_missing_subject(scene, key + ".follow", shot.follow)) return problem;
     if (shot.position && shot.position == shot.target) {
       return Problem{key + ".target", "must differ from the shot's position"};

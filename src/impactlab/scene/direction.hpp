@@ -23,9 +23,16 @@ struct Camera {
   std::string follow;
 };
 
+/// What the time of a shot or a ramp counts from: the start, or the first event of a type.
+enum class Cue : std::uint8_t { start, hit, stick, snap, explode, shatter, fracture };
+
+/// As in files, where an event's type has the same name.
+std::string_view name(Cue cue);
+
 /// A keyframe of a video's camera. What it leaves out is as in the shot before it.
 struct Shot {
   std::string name;
+  Cue from = Cue::start;
   double at = 0;
   std::optional<glm::dvec3> position;
   std::optional<glm::dvec3> target;
@@ -37,8 +44,6 @@ struct Shot {
 
 /// A stretch of simulated time that a video plays at another speed.
 struct Ramp {
-  enum class Cue : std::uint8_t { start, hit, stick, snap, explode, shatter };
-
   std::string name;
   Cue from = Cue::start;
   double at = 0;
@@ -50,8 +55,10 @@ struct Ramp {
 /// The `[video]` table.
 struct Video {
   enum class Quality : std::uint8_t { low, medium, high, ultra };
+  enum class Shape : std::uint8_t { wide, square, upright };
 
   Quality quality = Quality::high;
+  Shape frame = Shape::wide;
   double from = 0;
   std::optional<double> to;
   std::string title;

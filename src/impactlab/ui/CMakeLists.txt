@@ -1,4 +1,4 @@
 impactlab_module(
   ui
   PUBLIC impactlab::exchange impactlab::record impactlab::render impactlab::session
-  PRIVATE glfw dear_imgui nlohmann_json::nlohmann_json)
+  PRIVATE glfw OpenAL::OpenAL dear_imgui nlohmann_json::nlohmann_json)

@@ -12,6 +12,7 @@
 #include "impactlab/ui/panel.hpp"
 #include "impactlab/ui/plots.hpp"
 #include "impactlab/ui/selection.hpp"
+#include "impactlab/ui/soundtrack.hpp"
 
 namespace impactlab::ui {
 
@@ -24,10 +25,11 @@ struct Layout {
   Rect page;
   Rect view;
   Rect plots;
+  Rect lanes;
   Rect transport;
 };
 
-Layout lay_out(glm::vec2 window, bool panels, bool page, bool plots);
+Layout lay_out(glm::vec2 window, bool panels, bool page, bool plots, bool lanes);
 
 /// The dialogs that the user has asked for in this frame.
 struct Requests {
@@ -45,7 +47,8 @@ void draw_side_bar(Navigation& navigation, Notices& notices, const Layout& layou
                    std::span<const std::unique_ptr<Panel>> panels);
 void draw_plot_strip(Lab& lab, const Selection& selection, Plots& plots, Notices& notices,
                      const Rect& area);
-void draw_transport_bar(Lab& lab, Plots& plots, const Rect& area);
+/// Returns where its timeline is.
+TimeAxis draw_transport_bar(Lab& lab, Plots& plots, Soundtrack& soundtrack, const Rect& area);
 /// What floats over the view: the tool's options, progress and notices.
 void draw_cards(Lab& lab, const Display& display, const Markup& markup, Notices& notices,
                 const Rect& view, Tool* tool);

@@ -142,6 +142,16 @@ void draw_transport_icon(Icon icon, Quill& q) {
   switch (icon) {
     case Icon::play:
       return q.solid({{-5, -8}, {8, 0}, {-5, 8}});
+    case Icon::sound:
+    case Icon::muted:
+      q.block({-9, -3}, {-4, 3});
+      q.solid({{-5, -3}, {0, -7}, {0, 7}, {-5, 3}});
+      if (icon == Icon::muted) {
+        q.stroke({{3.5, -3}, {9.5, 3}});
+        return q.stroke({{9.5, -3}, {3.5, 3}});
+      }
+      q.arc({0, 0}, 4.5F, -45, 45);
+      return q.arc({0, 0}, 8.5F, -50, 50);
     case Icon::pause:
       q.block({-6, -7}, {-2, 7});
       return q.block({2, -7}, {6, 7});

@@ -26,6 +26,8 @@ enum class Icon : std::uint8_t {
   step_forward,
   restart,
   loop,
+  sound,
+  muted,
   undo,
   redo,
   reset,

@@ -20,6 +20,7 @@ struct Markup {
   std::vector<Label> labels;
   frame::BodyId hovered = frame::no_body;
   std::string status;  ///< A few words for the top of the view, such as "Recording".
+  float aspect = 0;    ///< If not 0, the views keep to a frame of this width over height.
 };
 
 }  // namespace impactlab::ui

@@ -6,8 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "impactlab/ui/gui.hpp"
 #include "impactlab/ui/icons.hpp"
 #include "impactlab/ui/picking.hpp"
+#include "impactlab/ui/time_axis.hpp"
 
 namespace impactlab::ui {
 
@@ -68,6 +70,10 @@ class Panel {
   virtual Badge badge() const = 0;
   /// Its ImGui widgets, while it is the open page. The page is about 22 em wide and scrolls.
   virtual void draw() = 0;
+
+  /// While it is the open page, it may have lanes of keys above the timeline.
+  virtual bool has_lanes() const { return false; }
+  virtual void draw_lanes(const Rect& /*area*/, const TimeAxis& /*axis*/) {}
 
   /// Once in every frame, open or not, within the ImGui frame and before the views are drawn.
   virtual void update() {}

@@ -37,6 +37,14 @@ render::Viewport viewport_of(const Rect& view, glm::ivec2 framebuffer) {
   return {0, low.x, framebuffer.y - high.y, high.x - low.x, high.y - low.y};
 }
 
+/// The largest part of an area that has an aspect, or all of it for 0.
+Rect framed(const Rect& area, float aspect) {
+  if (aspect == 0) return area;
+  const float height = std::min(area.height(), area.width() / aspect);
+  const glm::vec2 half{height * aspect / 2, height / 2};
+  return {glm::round(area.center() - half), glm::round(area.center() + half)};
+}
+
 const frame::Joint* joint_near(const Lab& lab, const Display& display, const Pointer& pointer) {
   if (!display.overlays.joints) return nullptr;
   for (const frame::Joint& joint : lab.frame().joints) {
@@ -122,7 +130,7 @@ void draw_world_labels(std::span<const Label> labels, const render::Camera& came
 
 std::vector<Rect> split(const Rect& area, std::size_t count, float gap) {
   const float aspect = area.width() / std::max(area.height(), 1.0F);
-  std::size_t columns = aspect > 1 ? count : 1;
+  std::size_t columns = aspect >= 1 ? count : 1;
   if (count == 4 && aspect < 3) columns = 2;
   const glm::vec2 grid(columns, count / columns);
   const glm::vec2 pitch = (area.size() + gap) / grid;
@@ -156,8 +164,9 @@ Pointer Stage::pointer_at(glm::vec2 mouse) const {
 
 void Stage::interact(const Rect& area, Tool* tool, const glm::vec3& flight) {
   area_ = area;
-  views_ = split(area, display_.overlaid ? 1 : lab_.session().runs().size(), em(0.14F));
-  display_.view_area = viewport_of(area, display_.framebuffer_size);
+  const Rect picture = framed(area, markup_.aspect);
+  views_ = split(picture, display_.overlaid ? 1 : lab_.session().runs().size(), em(0.14F));
+  display_.view_area = viewport_of(picture, display_.framebuffer_size);
   pointed_ = std::min(pointed_, views_.size() - 1);
 
   const Pane pane("stage", area, 0, {0, 0});
@@ -165,6 +174,7 @@ void Stage::interact(const Rect& area, Tool* tool, const glm::vec3& flight) {
                          ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight |
                              ImGuiButtonFlags_MouseButtonMiddle);
   probe("view");
+  probe("picture", picture);
   const ImGuiIO& io = ImGui::GetIO();
   const bool flying = flight != glm::vec3(0) && !io.WantTextInput && !io.KeyCtrl;
   if (flying) {

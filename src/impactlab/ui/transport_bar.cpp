@@ -47,23 +47,22 @@ class Scrubber {
   Scrubber(const session::Session& session, std::size_t variant, const Rect& box)
       : session_(session),
         variant_(variant),
-        left_(box.low.x + em(0.5F)),
-        width_(std::max(box.width() - em(), 1.0F)),
         y_(std::round(box.low.y + box.height() * 0.44F)),
-        span_(session_.is_replay() ? session_.end_time()
-                                   : std::max(session_.end_time(), session.scene().duration)),
-        mouse_(ImGui::GetIO().MousePos.x) {
-    span_ = std::max(span_, session::same_moment);
-  }
+        axis_{box.low.x + em(0.5F), std::max(box.width() - em(), 1.0F),
+              std::max({session.end_time(), session.is_replay() ? 0 : session.scene().duration,
+                        session::same_moment})},
+        mouse_(ImGui::GetIO().MousePos.x) {}
+
+  const TimeAxis& axis() const { return axis_; }
 
   /// Returns the time that the user holds it at.
   std::optional<double> draw() {
     draw_ruler();
     const float half = em(0.16F);
     const auto band = [&](double until, Color color) {
-      fill({{left_, y_ - half}, {x_of(until), y_ + half}}, color, half);
+      fill({{axis_.left, y_ - half}, {x_of(until), y_ + half}}, color, half);
     };
-    band(span_, colors::field);
+    band(axis_.span, colors::field);
     band(session_.end_time(), with_alpha(colors::accent, 80));
     band(session_.time(), colors::accent);
     draw_marks();
@@ -71,7 +70,7 @@ class Scrubber {
                                                 colors::text);
 
     if (!ImGui::IsItemHovered() && !ImGui::IsItemActive()) return std::nullopt;
-    const double pointed = std::clamp((mouse_ - left_) / width_ * span_, 0.0, span_);
+    const double pointed = axis_.time_at(mouse_);
     const bool clicks_mark = marked_time_ && !ImGui::IsMouseDragging(ImGuiMouseButton_Left);
     const double time = clicks_mark ? *marked_time_ : pointed;
     tooltip(fmt::format("{:.3f} s{}", time, marks_under_mouse_));
@@ -79,16 +78,16 @@ class Scrubber {
   }
 
  private:
-  float x_of(double time) const {
-    return left_ + width_ * static_cast<float>(std::min(time / span_, 1.0));
-  }
+  float x_of(double time) const { return axis_.x_of(time); }
 
   void draw_ruler() const {
     const UseFont font(Font::small);
-    for (const double tick : axis_ticks(0, span_, static_cast<int>(width_ / em(4.5F)), false)) {
+    for (const double tick :
+         axis_ticks(0, axis_.span, static_cast<int>(axis_.width / em(4.5F)), false)) {
       const std::string label = format_number(tick, "s");
-      const float x = std::clamp(x_of(tick) - text_width(label) / 2, left_ - em(0.5F),
-                                 std::max(left_, left_ + width_ + em(0.5F) - text_width(label)));
+      const float x =
+          std::clamp(x_of(tick) - text_width(label) / 2, axis_.left - em(0.5F),
+                     std::max(axis_.left, axis_.left + axis_.width + em(0.5F) - text_width(label)));
       draw_text({x, y_ + em(0.42F)}, label, colors::faint);
     }
   }
@@ -116,7 +115,7 @@ class Scrubber {
     }
     float last = -1e9F;
     for (const sim::TimedCommand& timed : track.script()) {
-      if (timed.time > span_ || describe(timed.command).empty()) continue;
+      if (timed.time > axis_.span || describe(timed.command).empty()) continue;
       note(timed.time, timed.command);
       if (x_of(timed.time) - last < 3) continue;
       last = x_of(timed.time);
@@ -128,10 +127,8 @@ class Scrubber {
 
   const session::Session& session_;
   std::size_t variant_;
-  float left_;
-  float width_;
   float y_;
-  double span_;
+  TimeAxis axis_;
   float mouse_;
   int lines_ = 0;
   std::optional<double> marked_time_;
@@ -166,7 +163,8 @@ void draw_clock(const Lab& lab) {
 
 }  // namespace
 
-void draw_transport_bar(Lab& lab, Plots& plots, const Rect& area) {
+TimeAxis draw_transport_bar(Lab& lab, Plots& plots, Soundtrack& soundtrack, const Rect& area) {
+  TimeAxis axis;
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {em(0.5F), em(0.33F)});
   {
     const float top = std::floor((area.height() - ImGui::GetFrameHeight()) / 2);
@@ -176,11 +174,14 @@ void draw_transport_bar(Lab& lab, Plots& plots, const Rect& area) {
     draw_clock(lab);
 
     const float speed_width = em(4.6F);
-    const float right = area.width() - speed_width - 2 * ImGui::GetFrameHeight() - em(1.5F);
+    const float buttons = soundtrack.has_device() ? 3 : 2;
+    const float right = area.width() - speed_width - buttons * ImGui::GetFrameHeight() - em(1.5F);
     ImGui::SameLine(0, 0);
     ImGui::SetCursorPosY(0);
     hot_area("Timeline", {right - ImGui::GetCursorPosX() - em(0.5F), area.height()});
-    if (const auto time = Scrubber(lab.session(), lab.focus, item_rect()).draw()) lab.go_to(*time);
+    Scrubber scrubber(lab.session(), lab.focus, item_rect());
+    if (const auto time = scrubber.draw()) lab.go_to(*time);
+    axis = scrubber.axis();
 
     ImGui::SetCursorPos({right, top});
     const NumberEdit speed = number_field(
@@ -198,8 +199,16 @@ void draw_transport_bar(Lab& lab, Plots& plots, const Rect& area) {
     if (icon_button(Icon::chart, "Plots", "Show the plots (P)", plots.is_shown())) {
       plots.toggle();
     }
+    if (soundtrack.has_device()) {
+      ImGui::SameLine(0, em(0.1F));
+      const bool muted = soundtrack.is_muted();
+      if (icon_button(muted ? Icon::muted : Icon::sound, "Mute",
+                      muted ? "Sound on (M)" : "Sound off (M)"))
+        soundtrack.toggle_mute();
+    }
   }
   ImGui::PopStyleVar();
+  return axis;
 }
 
 }  // namespace impactlab::ui

@@ -69,6 +69,7 @@ class Viewer {
       std::ranges::move(more, std::back_inserter(shortcuts_));
     };
     add(playing_shortcuts(lab_, notices_));
+    add({{"M", "Sound off or on", [this] { soundtrack_.toggle_mute(); }}});
     add(looking_shortcuts(selection_, viewpoint_, plots_, notices_));
     add(window_shortcuts(tools_, navigation_, requests_));
     for (const std::unique_ptr<Panel>& panel : panels_) add(panel->shortcuts());
@@ -117,6 +118,7 @@ class Viewer {
     lab_.play(frame_time, clock_.deadline(display_.draw_time));
     plots_.observe(lab_.session());
     rig_.update();
+    soundtrack_.update(viewpoint_.camera, frame_time);
     lab_.note_camera(viewpoint_.camera.eye, viewpoint_.camera.target, viewpoint_.camera.fov);
   }
 
@@ -148,8 +150,11 @@ class Viewer {
     for (const std::unique_ptr<Panel>& panel : panels_) guarded(notices_, [&] { panel->update(); });
     if (document_.is_loading()) markup_.status = "Opening the file";
 
+    const auto page = std::ranges::find(panels_, navigation_.page,
+                                        [](const auto& panel) { return panel->badge().title; });
+    const bool has_lanes = page != panels_.end() && (*page)->has_lanes();
     const Layout layout = lay_out(vec(ImGui::GetIO().DisplaySize), shows_panels_,
-                                  !navigation_.page.empty(), plots_.is_shown());
+                                  !navigation_.page.empty(), plots_.is_shown(), has_lanes);
     const auto in_hand = std::ranges::find(tools_, navigation_.tool,
                                            [](const auto& tool) { return tool->badge().title; });
     Tool* tool = (in_hand != tools_.end() ? *in_hand : tools_.front()).get();
@@ -158,7 +163,11 @@ class Viewer {
       draw_side_bar(navigation_, notices_, layout, panels_);
       if (layout.plots.height() > 0)
         draw_plot_strip(lab_, selection_, plots_, notices_, layout.plots);
-      draw_transport_bar(lab_, plots_, layout.transport);
+      const TimeAxis axis = draw_transport_bar(lab_, plots_, soundtrack_, layout.transport);
+      if (has_lanes) {
+        const Pane pane("lanes", layout.lanes, colors::bar, {0, 0});
+        guarded(notices_, [&] { (*page)->draw_lanes(layout.lanes, axis); });
+      }
     }
     stage_.interact(layout.view, tool, keys_are_free ? window_.input().flight() : glm::vec3(0));
     stage_.draw_labels();
@@ -227,7 +236,7 @@ class Viewer {
     const session::Session& session = lab_.session();
     const bool quiet = session.paused && !session.work() && !input.active &&
                        input.flight() == glm::vec3(0) && !ImGui::IsAnyItemActive() &&
-                       markup_.status.empty();
+                       markup_.status.empty() && !soundtrack_.is_sounding();
     quiet_for_ = quiet ? quiet_for_ + display_.frame_time : 0;
     markup_ = {};
 
@@ -261,6 +270,7 @@ class Viewer {
   Plots plots_{preferences_};
   Form form_{lab_, navigation_};
   Editor editor_{lab_, selection_, viewpoint_, navigation_, notices_};
+  Soundtrack soundtrack_{lab_, preferences_, notices_};
 
   Window window_;  // before all that holds OpenGL objects
   Stage stage_{lab_, selection_, viewpoint_, display_, markup_, navigation_, notices_};

@@ -17,10 +17,7 @@ namespace impactlab::ui {
 namespace {
 
 using Names = std::string_view;
-constexpr auto size_names = std::to_array<Names>(
-    {"640 × 360", "1280 × 720", "1920 × 1080", "2560 × 1440", "3840 × 2160", "Another"});
-constexpr std::array<glm::ivec2, 5> sizes{
-    {{640, 360}, {1280, 720}, {1920, 1080}, {2560, 1440}, {3840, 2160}}};
+constexpr std::array shorter_sides{360, 720, 1080, 1440, 2160};
 constexpr auto format_names = std::to_array<Names>({"MP4", "WebM", "GIF", "PNG files"});
 constexpr std::array extensions{".mp4", ".webm", ".gif", ""};
 constexpr auto quality_names = std::to_array<Names>({"Low", "Medium", "High", "Ultra"});
@@ -53,7 +50,19 @@ void RangeRender::draw_range() {
   to_ = std::max(to_, from_ + shortest_range);
 }
 
+glm::ivec2 RangeRender::size() const {
+  if (size_ == static_cast<int>(shorter_sides.size())) return own_size_;
+  return record::frame_size(lab_.scene().direction.video.frame, shorter_sides.at(size_));
+}
+
 void RangeRender::draw_picture() {
+  std::array<std::string, shorter_sides.size()> sizes;
+  std::ranges::transform(shorter_sides, sizes.begin(), [&](int side) {
+    const glm::ivec2 pixels = record::frame_size(lab_.scene().direction.video.frame, side);
+    return fmt::format("{} × {}", pixels.x, pixels.y);
+  });
+  std::vector<Names> size_names(sizes.begin(), sizes.end());
+  size_names.emplace_back("Another");
   choice("Camera", lens_, lens_names);
   choice("Size", size_, size_names, "In pixels, whatever the window's");
   if (size_ == static_cast<int>(sizes.size())) {
@@ -62,6 +71,8 @@ void RangeRender::draw_picture() {
     slider("Height", own_size_.y, side);
   }
   choice("Format", format_, format_names);
+  if (record::can_have_sound(static_cast<record::Format>(format_)))
+    toggle("Sound", sound_, "As heard at the video's camera");
   const double fastest =
       static_cast<record::Format>(format_) == record::Format::gif ? record::fastest_gif : 240;
   fps_ = std::min(fps_, fastest);
@@ -110,9 +121,10 @@ void RangeRender::start(const std::filesystem::path& stem) {
   const auto format = static_cast<record::Format>(format_);
   std::filesystem::path file = files::unused_name(stem.string() + extensions.at(format_));
   if (format == record::Format::png) file /= "";
-  const glm::ivec2 size =
-      size_ < static_cast<int>(sizes.size()) ? sizes.at(size_) : glm::ivec2(own_size_);
-  const record::Output output{file, record::allowed_size(format, size), fps_};
+  const record::Output output{.path = file,
+                              .size = record::allowed_size(format, size()),
+                              .fps = fps_,
+                              .sound = sound_ && record::can_have_sound(format)};
   const bool ramped = ramps_ && !lab_.scene().direction.ramps.empty();
   const std::optional<double> speed = ramped ? std::nullopt : std::optional(speed_);
 

@@ -23,6 +23,9 @@ class RangeRender {
   /// `stem` is the file's path without an extension.
   void start(const std::filesystem::path& stem);
 
+  /// Of the video, in pixels.
+  glm::ivec2 size() const;
+
   bool is_running() const { return job_.is_pending(); }
   std::string caption() const;
   /// Returns the result once, when there is one, or throws what went wrong.
@@ -48,6 +51,7 @@ class RangeRender {
   int format_ = 0;
   int quality_ = 0;
   bool ramps_ = true;
+  bool sound_ = true;
   double speed_ = 1;
 
   std::chrono::steady_clock::time_point started_;

@@ -58,7 +58,8 @@ class RecordPanel final : public Panel {
   std::vector<Shortcut> shortcuts() override {
     return {{"F12", "Save a screenshot", [this] { screenshot_wanted_ = true; }},
             {"F9", "Start or stop recording", [this] { switch_capture(); }},
-            {"K", "Make this view a shot at the playhead", [this] { direction_.add_shot(); }}};
+            {"K", "Make this view a shot at the playhead", [this] { direction_.add_shot(); }},
+            {"V", "Preview the video, or stop", [this] { direction_.toggle_preview(); }}};
   }
 
   void draw() override {
@@ -68,11 +69,17 @@ class RecordPanel final : public Panel {
     direction_.draw();
   }
 
+  bool has_lanes() const override { return true; }
+  void draw_lanes(const Rect& area, const TimeAxis& axis) override {
+    direction_.draw_lanes(area, axis);
+  }
+
   void update() override {
     collect();
     if (range_.is_running()) markup_.status = range_.caption();
     if (capture_) markup_.status = fmt::format("Recording {:.0f} s (F9 stops)", seconds());
-    direction_.update();
+    const glm::vec2 size = range_.size();
+    direction_.update(size.x / size.y);
   }
 
   void after_views() override {
@@ -165,8 +172,10 @@ class RecordPanel final : public Panel {
       if (file.has_ended()) notices_.attempt([&] { announce(file.finish()); });
     }
     writing_.remove_if([](const platform::Job<fs::path>& file) { return !file.is_pending(); });
-    if (const auto result = range_.take_result(); result && result->frames > 0)
+    if (const auto result = range_.take_result(); result && result->frames > 0) {
       announce(result->path);
+      for (const std::string& note : result->notes) notices_.notify("Note: " + note);
+    }
   }
 
   Lab& lab_;

@@ -1,0 +1,1 @@
+impactlab_module(audio PUBLIC impactlab::frame PRIVATE impactlab::geometry)

@@ -1,0 +1,1 @@
+impactlab_tests(audio impactlab::audio impactlab::sim)
