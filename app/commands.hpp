@@ -9,6 +9,7 @@ void add_list(CommandLine& line);
 void add_run(CommandLine& line);
 void add_replay(CommandLine& line);
 void add_sweep(CommandLine& line);
+void add_tune(CommandLine& line);
 void add_record(CommandLine& line);
 void add_check(CommandLine& line);
 void add_export(CommandLine& line);

@@ -13,6 +13,7 @@ int main(int count, char** arguments) try {
   app::add_run(line);
   app::add_replay(line);
   app::add_sweep(line);
+  app::add_tune(line);
   app::add_record(line);
   app::add_check(line);
   app::add_export(line);

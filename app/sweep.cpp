@@ -8,6 +8,7 @@
 #include "impactlab/scene/ignored.hpp"
 #include "progress.hpp"
 #include "scene_options.hpp"
+#include "trial_options.hpp"
 
 namespace impactlab::app {
 namespace {
@@ -16,7 +17,10 @@ struct SweepOptions {
   SceneOptions scene;
   std::vector<std::string> varied;
   std::vector<std::string> measures;
+  TrialOptions trials;
+  std::vector<std::string> goals;
   std::string csv;
+  std::string each;
 };
 
 void wait_for(analysis::Sweep& sweep) {
@@ -33,9 +37,10 @@ void wait_for(analysis::Sweep& sweep) {
 bool report_gaps(const analysis::Sweep& sweep) {
   const analysis::SweepPlan& plan = sweep.plan();
   bool whole = sweep.rows_done() == plan.runs();
+  int failures = 0;
   std::vector<std::size_t> empty_cells(plan.measures.size());
   for (std::size_t run = 0; run < plan.runs(); ++run) {
-    const analysis::SweepRow* row = sweep.row(run);
+    const analysis::RunResult* row = sweep.row(run);
     if (row == nullptr) continue;
     if (row->failure.empty()) {
       for (std::size_t column = 0; column < empty_cells.size(); ++column) {
@@ -44,18 +49,25 @@ bool report_gaps(const analysis::Sweep& sweep) {
       continue;
     }
     whole = false;
+    constexpr int most_named = 20;
+    ++failures;
+    if (failures > most_named && plan.trials > 0) continue;
     std::string values;
     for (const auto& [key, value] : plan.overrides(run))
       values += fmt::format(" {}={}", key, value);
+    for (const auto& [key, value] : plan.noise(run)) values += fmt::format(" {}={}", key, value);
     fmt::print(stderr, "impactlab: the run with{} failed: {}\n", values, row->failure);
   }
+  if (failures > 0 && plan.trials > 0)
+    fmt::print(stderr, "impactlab: {} trials failed; they count as missing and as not passing\n", failures);
   for (std::size_t column = 0; column < empty_cells.size(); ++column) {
     if (empty_cells[column] == 0) continue;
-    fmt::print(stderr, "{} of {} runs ended with no {}; those cells are empty\n",
-               empty_cells[column], sweep.rows_done(), plan.measures[column]);
+    fmt::print(stderr, "{} of {} runs ended with no {}; {}\n",
+               empty_cells[column], sweep.rows_done(), plan.measures[column],
+ plan.trials > 0 ? "its statistics leave them out" : "those cells are empty");
   }
   if (sweep.rows_done() < plan.runs()) {
-    fmt::print(stderr, "impactlab: cancelled; kept the {} finished rows of {}\n", sweep.rows_done(),
+    fmt::print(stderr, "impactlab: cancelled; kept the {} finished {} of {}\n", sweep.rows_done(), plan.trials > 0 ? "trials" : "rows",
                plan.runs());
   }
   return whole;
@@ -76,28 +88,50 @@ void warn_of_idle_axes(const analysis::SweepPlan& plan) {
     warn({fmt::format("--vary {} has no effect, given the keys beside it", key)});
 }
 
+/// A table's file. It is opened before the wait, so that a place that cannot be written does not
+/// cost a whole sweep.
+class TableFile {
+ public:
+  explicit TableFile(const std::string& path) : path_(path) {
+    if (!path.empty()) file_.emplace(path_);
+  }
+
+  void write(const std::string& table, bool whole) {
+    if (!whole && std::filesystem::is_regular_file(path_))
+      file_.emplace(path_ = files::partial_name(path_));
+    file_->write(table);
+    file_->commit();
+    fmt::print(stderr, "Wrote {} rows to {}\n", std::ranges::count(table, '\n') - 1, path_.string());
+  }
+
+ private:
+  std::filesystem::path path_;
+  std::optional<files::OutputFile> file_;
+};
+
 int run_sweep(const SweepOptions& options) {
-  analysis::SweepPlan plan{.scene = options.scene.load(), .measures = options.measures};
+  analysis::SweepPlan plan{.scene = options.scene.load(), .measures = options.measures,
+                           .trials = options.trials.count(), .noises = options.trials.noises()};
+  plan.goals = analysis::Goal::parse(options.goals, plan.scene);
+  if (!options.each.empty() && options.each == options.csv)
+    throw files::InputError("--csv and --each need a file each");
   for (const std::string& text : options.varied) {
     plan.axes.push_back(analysis::SweepAxis::parse(text, plan.scene));
   }
   analysis::Sweep sweep(std::move(plan), options.scene.threads.value_or(0));
   warn_of_idle_axes(sweep.plan());
-  // Opened before the wait, so that an unwritable place does not cost a whole sweep.
-  std::optional<files::OutputFile> file;
-  if (!options.csv.empty()) file.emplace(options.csv);
+  warn(sweep.warnings());
+  TableFile table(options.csv);
+  TableFile each(options.each);
 
   wait_for(sweep);
-  if (file) {
-    std::filesystem::path path = options.csv;
-    if (sweep.rows_done() < sweep.plan().runs() && std::filesystem::is_regular_file(path))
-      file.emplace(path = files::partial_name(path));
-    file->write(sweep.csv());
-    file->commit();
-    fmt::print(stderr, "Wrote {} rows to {}\n", sweep.rows_done(), path.string());
-  } else {
+  const bool whole = sweep.rows_done() == sweep.plan().runs();
+  if (options.csv.empty()) {
     fmt::print("{}", sweep.csv());
+  } else {
+    table.write(sweep.csv(), whole);
   }
+  if (!options.each.empty()) each.write(sweep.runs_csv(), whole);
   return report_gaps(sweep) ? exit_done : exit_failed;
 }
 
@@ -105,13 +139,17 @@ int run_sweep(const SweepOptions& options) {
 
 void add_sweep(CommandLine& line) {
   const auto options = std::make_shared<SweepOptions>();
-  Command& command = line.add("sweep", "Runs a scene once for each combination of values");
+  Command& command = line.add("sweep", "Runs a scene once for each combination of values, or many times with noise");
   options->scene.add_to(command);
   command
-      .add(options->varied, {"--vary", "KEY=VALUES", "A,B,... or FROM:TO:COUNT; repeatable", true})
+      .add(options->varied, {"--vary", "KEY=VALUES", "A,B,... or FROM:TO:COUNT; repeatable"})
       .add(options->measures,
            {"--measure", "PATH",
-            "A path into the JSON of run, such as bodies.ball.position.1; repeatable", true})
+            "A path into the JSON of run, such as bodies.ball.position.1; repeatable"})
+      .add(options->goals, {"--goal", "PATH=VALUE[:TOLERANCE]", "What a run must meet to pass; repeatable"});
+  options->trials.add_to(command);
+  command
+      .add(options->each, {"--each", "FILE", "Also writes a table with a row for each trial"})
       .add(options->csv, {"--csv", "FILE", "Where the table goes; otherwise to standard output"})
       .on_run([options] { return run_sweep(*options); });
 }

@@ -1,4 +1,4 @@
 impactlab_module(
   analysis
   PUBLIC impactlab::sim nlohmann_json::nlohmann_json
-  PRIVATE impactlab::robust)
+  PRIVATE impactlab::robust PkgConfig::nlopt)

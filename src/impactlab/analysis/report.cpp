@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <cmath>
+
 #include "impactlab/scene/instances.hpp"
 
 namespace impactlab::analysis {
@@ -23,6 +25,10 @@ Json quantities_of(const Subject& subject, std::span<const frame::Quantity<Subje
   for (const Quantity& quantity : quantities) {
     const glm::dvec4 value = quantity.read(subject);
     Json& entry = object[std::string(quantity.key)] = value.x;
+    if (std::isnan(value.x)) {
+      entry = nullptr;
+      continue;
+    }
     if (quantity.kind == Quantity::count) entry = static_cast<std::int64_t>(value.x);
     if (quantity.kind == Quantity::flag) entry = value.x != 0;
     if (quantity.kind == Quantity::vector) entry = components(value, 3);
@@ -50,6 +56,30 @@ Json joints_of(const scene::Scene& scene, const frame::Frame& frame) {
         quantities_of(present ? *next++ : frame::Joint{.broken = true}, frame::joint_quantities()));
   }
   return joints;
+}
+
+Json bodies_of(const sim::Simulation& simulation, const frame::Frame& frame) {
+  Json bodies = Json::object();
+  for (const frame::Body& body : frame.bodies) {
+    const std::string& hit = simulation.first_hit_of(body.id);
+    append(bodies, body.info->name, quantities_of(body, frame::body_quantities()))["first_hit_body"] =
+        hit.empty() ? Json() : Json(hit);
+  }
+  return bodies;
+}
+
+Json regions_of(const frame::Frame& frame) {
+  Json regions = Json::object();
+  for (const frame::Region& region : frame.regions) {
+    Json visitors = Json::object();
+    for (const frame::Visit& visit : region.visits) {
+      append(visitors, visit.name,
+             {{"inside", visit.inside}, {"passed", visit.passed}, {"entry_time", visit.entry_time}});
+    }
+    append(regions, region.name, quantities_of(region, frame::region_quantities()))["visitors"] =
+        std::move(visitors);
+  }
+  return regions;
 }
 
 Json event_of(const frame::Event& event) {
@@ -120,9 +150,6 @@ std::string budget_line(int count) {
 
 Json report(const sim::Simulation& simulation, std::span<const Expectation> expectations) {
   const frame::Frame frame = simulation.frame();
-  Json bodies = Json::object();
-  for (const frame::Body& body : frame.bodies)
-    append(bodies, body.info->name, quantities_of(body, frame::body_quantities()));
   Json projectiles = Json::object();
   for (const frame::Projectile& projectile : frame.projectiles) {
     append(projectiles, projectile.info->name,
@@ -132,6 +159,9 @@ Json report(const sim::Simulation& simulation, std::span<const Expectation> expe
   Json rays = Json::object();
   for (const frame::Ray& ray : frame.rays)
     append(rays, ray.name, quantities_of(ray, frame::ray_quantities()));
+  Json breakables = Json::object();
+  for (const frame::Breakable& breakable : frame.breakables)
+    append(breakables, breakable.name, quantities_of(breakable, frame::breakable_quantities()));
   Json events = Json::array();
   for (const frame::Event& event : simulation.events()) events.push_back(event_of(event));
   Json expected = Json::object();
@@ -145,10 +175,12 @@ Json report(const sim::Simulation& simulation, std::span<const Expectation> expe
           {"hash", fmt::format("{:016x}", simulation.hash())},
           {"step_ms", simulation.mean_step_ms()},
           {"worst_step_ms", simulation.worst_step_ms()},
-          {"bodies", std::move(bodies)},
+          {"bodies", bodies_of(simulation, frame)},
           {"joints", joints_of(simulation.scene(), frame)},
           {"projectiles", std::move(projectiles)},
           {"rays", std::move(rays)},
+{"regions", regions_of(frame)},
+{"breakables", std::move(breakables)},
           {"events", std::move(events)},
           {"metrics", quantities_of(frame, frame::metric_quantities())},
           {"expectations", std::move(expected)}};
@@ -167,13 +199,22 @@ std::string text_report(const sim::Simulation& simulation,
   ShortList bodies;
   for (const frame::Body& body : frame.bodies) {
     if (body.info->type == frame::BodyType::fixed) continue;
-    bodies.add(
-        state_line(body.info->name, body.pose.position,
-                   body.asleep ? "asleep" : fmt::format("{:.3f} m/s", glm::length(body.velocity))));
+    std::string state = body.asleep ? "asleep" : fmt::format("{:.3f} m/s", glm::length(body.velocity));
+    if (const int bounces = body.history.bounces; bounces > 0)
+      state += fmt::format(", {} {}", bounces, bounces == 1 ? "bounce" : "bounces");
+    bodies.add(state_line(body.info->name, body.pose.position, state));
   }
   ShortList projectiles;
   for (const frame::Projectile& shot : frame.projectiles)
     projectiles.add(state_line(shot.info->name, shot.position, state_of(shot)));
+  ShortList regions;
+  for (const frame::Region& region : frame.regions) {
+    for (const frame::Visit& visit : region.visits) {
+      const char* since = visit.passed ? "passed through" : "turned back";
+      regions.add(fmt::format("{:<16} {} entered at {:.3f} s and {}", region.name, visit.name,
+                              visit.entry_time, visit.inside ? "is inside" : since));
+    }
+  }
   ShortList events;
   for (const frame::Event& event : simulation.events()) {
     events.add(fmt::format("{:7.3f} s  {:<8} {}{}{}", event.time, frame::name(event.type), event.a,
@@ -196,7 +237,7 @@ std::string text_report(const sim::Simulation& simulation,
              simulation.time(), simulation.mean_step_ms(), simulation.hash(),
              metrics.dynamic_bodies, metrics.awake, metrics.tunnelled, metrics.embedded) +
          budget_line(metrics.over_budget) + bodies.under("Bodies") +
-         projectiles.under("Projectiles") + events.under("Events") + expected.under("Expectations");
+         projectiles.under("Projectiles") + regions.under("Regions") + events.under("Events") + expected.under("Expectations");
 }
 
 }  // namespace impactlab::analysis

@@ -1,17 +1,14 @@
 #pragma once
 
-#include <atomic>
-#include <chrono>
-#include <deque>
-#include <memory>
-#include <mutex>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "impactlab/platform/job.hpp"
-#include "impactlab/scene/loader.hpp"
+#include "impactlab/analysis/goal.hpp"
+#include "impactlab/analysis/noise.hpp"
+#include "impactlab/analysis/runs.hpp"
+#include "impactlab/analysis/statistics.hpp"
+#include "impactlab/analysis/variants.hpp"
 
 namespace impactlab::analysis {
 
@@ -27,28 +24,28 @@ struct SweepAxis {
   static SweepAxis parse(std::string_view text, const scene::Scene& scene);
 };
 
-/// One run for each combination of values, with the last axis changing fastest.
+/// One run for each combination of values, with the last axis changing fastest. With trials, all
+/// combinations have their first trial, then all their second, and so on.
 struct SweepPlan {
   scene::Scene scene;
   std::vector<SweepAxis> axes;
-  std::vector<std::string> measures;  ///< Paths into the JSON of analysis::report.
+  std::vector<std::string> measures;  ///< See reading.hpp.
+  std::size_t trials = 0;             ///< For each combination; 0 for one run without noise.
+  std::vector<Noise> noises;
+  std::vector<Goal> goals;        ///< A run passes if it meets them all.
+  std::vector<Variant> variants;  ///< If there are any, they are one more axis, the slowest.
+  std::string followed;           ///< As in Probe.
 
+  std::size_t combinations() const;
   std::size_t runs() const;
+  /// What a run's combination sets, and what its trial then changes.
   std::vector<scene::Override> overrides(std::size_t run) const;
+  std::vector<scene::Override> noise(std::size_t run) const;
+  scene::Scene scene_of(std::size_t run) const;
 
-  /// Throws files::InputError for a bad key, value or measure, without taking a step.
-  void check() const;
-};
-
-/// What a measure's path led to. Both are empty if that run had no such thing.
-struct Reading {
-  std::string text;
-  std::optional<double> number;  ///< Flags read as 0 or 1.
-};
-
-struct SweepRow {
-  std::vector<Reading> readings;  ///< One for each measure.
-  std::string failure;            ///< Why the run did not reach its end, if it did not.
+  /// Throws files::InputError for a bad key, value, noise or measure, without taking a step.
+  /// Returns each measure's kind.
+  std::vector<MeasureKind> check(std::vector<std::string>* warnings = nullptr) const;
 };
 
 /// Carries out a plan on threads of its own, from construction until it is done or destroyed.
@@ -57,38 +54,34 @@ class Sweep {
   /// Checks the plan. `threads` is 0 for all cores.
   explicit Sweep(SweepPlan plan, int threads = 0,
                  platform::Priority priority = platform::Priority::normal);
-  ~Sweep();
-  Sweep(const Sweep&) = delete;
-  Sweep& operator=(const Sweep&) = delete;
 
   const SweepPlan& plan() const { return plan_; }
+  const std::vector<std::string>& warnings() const { return warnings_; }
+  MeasureKind kind(std::size_t measure) const { return kinds_.at(measure); }
 
-  /// Null until that run is done; from then on it does not change.
-  const SweepRow* row(std::size_t run) const;
-  std::size_t rows_done() const { return rows_done_; }
+  // As in Runs. A row has a reading for each measure, and then one for each goal.
+  const RunResult* row(std::size_t run) const { return runs_.row(run); }
+  std::size_t rows_done() const { return runs_.rows_done(); }
+  void cancel() { runs_.cancel(); }
+  bool has_ended(std::chrono::milliseconds patience = {}) const { return runs_.has_ended(patience); }
 
-  /// Runs under way stop at their next step and get no row.
-  void cancel();
-  /// Whether every thread has ended, waiting for that no longer than `patience`.
-  bool has_ended(std::chrono::milliseconds patience = {}) const;
+  /// Over a combination's finished trials: the values that a measure had, and how often all goals
+  /// were met.
+  std::vector<double> values(std::size_t combination, std::size_t measure) const;
+  Rate pass_rate(std::size_t combination) const;
 
-  /// A column for each key and measure, and a line for each finished run, in order.
-  std::string csv() const;
+  /// A line for each finished run, in order; with trials, the statistics of each combination.
+  std::string csv() const { return plan_.trials > 0 ? statistics_csv() : runs_csv(); }
+  /// A line for each finished run, with the values that its noise gave.
+  std::string runs_csv() const;
 
  private:
-  void work(int threads, const platform::Progress& progress);
-  std::optional<SweepRow> measure(std::size_t run, int threads,
-                                  const platform::Progress& progress) const;
+  std::string statistics_csv() const;
 
   SweepPlan plan_;
-  std::atomic<std::size_t> next_run_ = 0;
-  std::atomic<std::size_t> rows_done_ = 0;
-  mutable std::mutex mutex_;
-  std::vector<std::unique_ptr<const SweepRow>> rows_;
-  std::deque<platform::Job<void>> workers_;  ///< Last, so that they end before the rest goes.
+  std::vector<std::string> warnings_;
+  std::vector<MeasureKind> kinds_;
+  Runs runs_;
 };
-
-/// Measures that make sense for a scene, to choose from.
-std::vector<std::string> suggested_measures(const scene::Scene& scene);
 
 }  // namespace impactlab::analysis

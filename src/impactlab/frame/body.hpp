@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "impactlab/frame/art.hpp"
+#include "impactlab/frame/history.hpp"
 
 namespace impactlab::frame {
 
@@ -105,6 +106,7 @@ struct Body {
   bool asleep = false;
   bool tunnelled = false;  ///< It has passed through a static or kinematic body.
   bool embedded = false;   ///< It has stayed over 2 mm deep in another body.
+  History history;
 
   glm::vec3 center_of_mass() const { return pose.to_world(info->center_of_mass); }
 };

@@ -9,6 +9,7 @@
 #include "impactlab/frame/impact.hpp"
 #include "impactlab/frame/joint.hpp"
 #include "impactlab/frame/projectile.hpp"
+#include "impactlab/frame/region.hpp"
 
 namespace impactlab::frame {
 
@@ -96,6 +97,8 @@ struct Frame {
   /// Those of the last step, in order of time; in a replay, all since the stored frame before.
   std::vector<Impact> impacts;
   std::vector<Ray> rays;
+  std::vector<Region> regions;
+  std::vector<Breakable> breakables;
   std::vector<Blast> blasts;
   std::vector<Event> events;  ///< Those since the last step began.
   Metrics metrics;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <stdexcept>
 #include <utility>
 
@@ -42,6 +43,12 @@ constexpr auto of_bodies = std::to_array<OfBody>({
     {"overlap", "m", OfBody::number, [](const Body& b) { return pack(b.overlap); }},
     {"tunnelled", "", OfBody::flag, [](const Body& b) { return pack(b.tunnelled); }},
     {"embedded", "", OfBody::flag, [](const Body& b) { return pack(b.embedded); }},
+    {"bounces", "", OfBody::count,
+     [](const Body& b) { return b.history.bounces < 0 ? pack(not_yet) : pack(b.history.bounces); }},
+    {"rest_time", "s", OfBody::number, [](const Body& b) { return pack(b.history.rest_time); }},
+    {"first_hit_time", "s", OfBody::number, [](const Body& b) { return pack(b.history.first_hit_time); }},
+    {"first_hit_point", "m", OfBody::vector, [](const Body& b) { return pack(b.history.first_hit_point); }},
+    {"first_hit_speed", "m/s", OfBody::number, [](const Body& b) { return pack(b.history.first_hit_speed); }},
 });
 
 using OfJoint = Quantity<Joint>;
@@ -71,6 +78,27 @@ constexpr auto of_rays = std::to_array<OfRay>({
      [](const Ray& r) { return pack(glm::distance(r.from, r.to)); }},
     {"point", "m", OfRay::vector, [](const Ray& r) { return pack(r.to); }},
 });
+
+template <bool Visit::* Flag>
+glm::dvec4 count_visits(const Region& region) {
+  return pack(static_cast<double>(std::ranges::count(region.visits, true, Flag)));
+}
+
+using OfRegion = Quantity<Region>;
+constexpr auto of_regions = std::to_array<OfRegion>({
+    {"inside", "", OfRegion::count, count_visits<&Visit::inside>},
+    {"entered", "", OfRegion::count,
+     [](const Region& r) { return pack(static_cast<double>(r.visits.size())); }},
+    {"passed", "", OfRegion::count, count_visits<&Visit::passed>},
+});
+
+using OfBreakable = Quantity<Breakable>;
+constexpr auto of_breakables = std::to_array<OfBreakable>({
+    {"standing", "", OfBreakable::number, [](const Breakable& b) { return pack(b.standing); }},
+});
+
+/// In the order of Measure::Relation.
+constexpr std::array<std::string_view, 5> relation_keys{"distance", "inside", "entered", "passed", "entry_time"};
 
 template <auto Member>
 glm::dvec4 metric(const Frame& frame) {
@@ -113,6 +141,23 @@ const Subject* find_named(const std::vector<Subject>& items, std::string_view wa
   return found != items.end() ? &*found : nullptr;
 }
 
+constexpr auto own_name = [](const auto& item) -> const std::string& { return item.name; };
+constexpr auto info_name = [](const auto& item) -> const std::string& { return item.info->name; };
+
+std::optional<glm::dvec3> center_of(const Frame& frame, std::string_view name, bool projectile_first) {
+  const Projectile* projectile = find_named(frame.projectiles, name, info_name);
+  const Body* body = projectile_first && projectile != nullptr ? nullptr : frame.find(name);
+  if (body != nullptr) return body->center_of_mass();
+  if (projectile != nullptr) return projectile->position;
+  if (const Region* region = find_named(frame.regions, name, own_name)) return region->pose.position;
+  return std::nullopt;
+}
+
+/// The name of a body stands for its copies and pieces too.
+bool is_named_after(std::string_view name, std::string_view source) {
+  return name.starts_with(source) && (name.size() == source.size() || name[source.size()] == '/');
+}
+
 }  // namespace
 
 std::span<const Quantity<Body>> body_quantities() {
@@ -131,6 +176,14 @@ std::span<const Quantity<Ray>> ray_quantities() {
   return of_rays;
 }
 
+std::span<const Quantity<Region>> region_quantities() {
+  return of_regions;
+}
+
+std::span<const Quantity<Breakable>> breakable_quantities() {
+  return of_breakables;
+}
+
 std::span<const Quantity<Frame>> metric_quantities() {
   return std::span(of_frames).first(of_frames.size() - 1);
 }
@@ -144,11 +197,15 @@ void Measure::choose(std::span<const Quantity<Subject>> quantities, std::string_
     choices += (choices.empty() ? "" : ", ") + std::string(quantities[quantity_].key);
   }
   if (quantity_ == quantities.size()) {
+    if (section_ == Section::bodies || section_ == Section::projectiles)
+      choices += ", distance.NAME, inside.REGION, entered.REGION, passed.REGION, entry_time.REGION";
     throw std::invalid_argument("'" + std::string(key) + "' cannot be measured; choose from " +
                                 choices);
   }
   const Quantity<Subject>& quantity = quantities[quantity_];
   unit_ = quantity.unit;
+  is_flag_ = quantity.kind == quantity.flag;
+  is_count_ = quantity.kind == quantity.count;
   if (quantity.kind != quantity.vector && quantity.kind != quantity.quaternion) {
     if (component.empty()) return;
     throw std::invalid_argument("'" + std::string(key) + "' is one number and has no components");
@@ -161,6 +218,21 @@ void Measure::choose(std::span<const Quantity<Subject>> quantities, std::string_
   component_ = component[0] - '0';
 }
 
+bool Measure::choose_relation(std::string_view rest) {
+  const auto [key, other] = split_first(rest);
+  relation_ = static_cast<Relation>(std::ranges::find(relation_keys, key) - relation_keys.begin());
+  if (relation_ == Relation::none) return false;
+  if (other.empty() || other.find('.') != std::string_view::npos) {
+    throw std::invalid_argument("'" + std::string(key) + "' must be followed by the name of a " +
+                                (is_distance() ? "body, projectile or region" : "region"));
+  }
+  other_ = other;
+  if (is_distance()) unit_ = "m";
+  if (relation_ == Relation::entry_time) unit_ = "s";
+  is_flag_ = unit_.empty();
+  return true;
+}
+
 Measure::Measure(std::string_view path) {
   const auto [section, below] = split_first(path);
   if (section == "metrics") {
@@ -171,29 +243,51 @@ Measure::Measure(std::string_view path) {
   subject_ = subject;
   if (section == "bodies") {
     section_ = Section::bodies;
-    choose<Body>(of_bodies, rest);
+    if (!choose_relation(rest)) choose<Body>(of_bodies, rest);
   } else if (section == "joints") {
     section_ = Section::joints;
     choose<Joint>(of_joints, rest);
   } else if (section == "projectiles") {
     section_ = Section::projectiles;
-    choose<Projectile>(of_projectiles, rest);
+    if (!choose_relation(rest)) choose<Projectile>(of_projectiles, rest);
   } else if (section == "rays") {
     section_ = Section::rays;
     choose<Ray>(of_rays, rest);
+  } else if (section == "regions") {
+    section_ = Section::regions;
+    choose<Region>(of_regions, rest);
+  } else if (section == "breakables") {
+    section_ = Section::breakables;
+    choose<Breakable>(of_breakables, rest);
   } else {
     throw std::invalid_argument("'" + std::string(path) +
-                                "' must start with bodies, joints, projectiles, rays or metrics");
+                                "' must start with bodies, joints, projectiles, rays, regions, breakables or metrics");
   }
 }
 
+std::optional<double> Measure::read_relation(const Frame& frame) const {
+  if (is_distance()) {
+    const auto from = center_of(frame, subject_, section_ == Section::projectiles);
+    const auto to = center_of(frame, other_, false);
+    return from && to ? std::optional(glm::distance(*from, *to)) : std::nullopt;
+  }
+  const Region* region = find_named(frame.regions, other_, own_name);
+  if (region == nullptr) return std::nullopt;
+  for (const Visit& visit : region->visits) {
+    if (!is_named_after(visit.name, subject_)) continue;
+    if (relation_ == Relation::entry_time) return visit.entry_time;
+    if (relation_ == Relation::entered || (relation_ == Relation::inside ? visit.inside : visit.passed)) return 1;
+  }
+  return is_flag_ ? std::optional(0.0) : std::nullopt;
+}
+
 std::optional<double> Measure::read(const Frame& frame) const {
+  if (relation_ != Relation::none) return read_relation(frame);
   const auto from = [&](const auto& quantities, const auto* subject) -> std::optional<double> {
     if (subject == nullptr) return std::nullopt;
-    return quantities[quantity_].read(*subject)[component_];
+    const double value = quantities[quantity_].read(*subject)[component_];
+    return std::isnan(value) ? std::nullopt : std::optional(value);
   };
-  const auto own_name = [](const auto& item) -> const std::string& { return item.name; };
-  const auto info_name = [](const auto& item) -> const std::string& { return item.info->name; };
   switch (section_) {
     case Section::bodies:
       return from(of_bodies, frame.find(subject_));
@@ -203,6 +297,10 @@ std::optional<double> Measure::read(const Frame& frame) const {
       return from(of_projectiles, find_named(frame.projectiles, subject_, info_name));
     case Section::rays:
       return from(of_rays, find_named(frame.rays, subject_, own_name));
+    case Section::regions:
+      return from(of_regions, find_named(frame.regions, subject_, own_name));
+    case Section::breakables:
+      return from(of_breakables, find_named(frame.breakables, subject_, own_name));
     case Section::metrics:
       break;
   }

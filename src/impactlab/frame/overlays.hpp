@@ -17,6 +17,7 @@ struct Overlays {
   bool trails = true;
   bool joints = true;
   bool links = true;
+  bool regions = true;
 
   bool operator==(const Overlays&) const = default;
 };
@@ -29,7 +30,7 @@ struct OverlaySwitch {
   bool Overlays::* flag;
 };
 
-inline constexpr std::array<OverlaySwitch, 10> overlay_switches{{
+inline constexpr std::array<OverlaySwitch, 11> overlay_switches{{
     {"shapes", "Collision shapes", "Each shape in green and, where it differs, its margin in amber",
      &Overlays::shapes},
     {"boxes", "Bounding boxes", "The boxes that the broadphase holds", &Overlays::boxes},
@@ -46,6 +47,7 @@ inline constexpr std::array<OverlaySwitch, 10> overlay_switches{{
      &Overlays::trails},
     {"joints", "Joints", "Each joint's frames and limits", &Overlays::joints},
     {"links", "Sticky links", "From green to red as the load nears the strength", &Overlays::links},
+    {"regions", "Regions", "The parts of space that measures ask about, green while something is inside", &Overlays::regions},
 }};
 
 /// Null if there is no such key.

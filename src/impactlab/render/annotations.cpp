@@ -43,6 +43,15 @@ class Annotator {
     }
   }
 
+  void region(const frame::Region& region) {
+    const bool is_visited = std::ranges::any_of(region.visits, &frame::Visit::inside);
+    const Pen pen{is_visited ? shape_color : box_color, 1.4F};
+    // A little inside, so that it shows where it fills an opening exactly.
+    const glm::vec3 half = glm::max(region.half_size - 0.012F, region.half_size / 2.0F);
+    if (region.round) return sketch_.sphere(region.pose, region.half_size.x, pen);
+    sketch_.box(region.pose, -half, half, pen);
+  }
+
   void motion(const frame::Body& body) {
     const glm::vec3 centre = body.center_of_mass();
     const float shortest = pixels(3, centre);
@@ -166,6 +175,9 @@ void annotate(const View& view, float height, Sketch& sketch) {
   for (const frame::Projectile& projectile : frame.projectiles)
     annotator.projectile(projectile, std::nullopt);
   for (const frame::Ray& ray : frame.rays) annotator.ray(ray);
+  if (view.overlays.regions) {
+    for (const frame::Region& region : frame.regions) annotator.region(region);
+  }
   annotator.bodies(frame.bodies);
   if (view.overlays.contacts && frame.resting_contacts) {
     for (const frame::Contact& contact : *frame.resting_contacts) annotator.contact(contact);

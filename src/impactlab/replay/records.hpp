@@ -85,6 +85,11 @@ void transfer(auto& file, Is<frame::BodyInfo> auto& info) {
   file.flags(info.splinter, info.explosive, info.breakable, info.sticky);
 }
 
+void transfer(auto& file, Is<frame::History> auto& history) {
+  file.f32(history.rest_time, history.first_hit_time, history.first_hit_point, history.first_hit_speed);
+  file.u32(history.bounces);
+}
+
 void transfer(auto& file, Is<frame::Body> auto& body) {
   file.u32(body.id);
   file.shared(body.info);
@@ -92,6 +97,7 @@ void transfer(auto& file, Is<frame::Body> auto& body) {
   file.f32(body.velocity, body.angular_velocity, body.low, body.high, body.kinetic_energy,
            body.potential_energy, body.turn_rate, body.overlap);
   file.flags(body.asleep, body.tunnelled, body.embedded);
+  if (file.version() >= 3) transfer(file, body.history);
 }
 
 void transfer(auto& file, Is<frame::Joint> auto& joint) {
@@ -140,6 +146,25 @@ void transfer(auto& file, Is<frame::Ray> auto& ray) {
   file.u32(ray.body);
 }
 
+void transfer(auto& file, Is<frame::Visit> auto& visit) {
+  file.text(visit.name);
+  file.f64(visit.entry_time);
+  file.flags(visit.inside, visit.passed);
+}
+
+void transfer(auto& file, Is<frame::Region> auto& region) {
+  file.text(region.name);
+  transfer(file, region.pose);
+  file.f32(region.half_size);
+  file.flags(region.round);
+  file.list(region.visits);
+}
+
+void transfer(auto& file, Is<frame::Breakable> auto& breakable) {
+  file.text(breakable.name);
+  file.f32(breakable.standing);
+}
+
 void transfer(auto& file, Is<frame::Blast> auto& blast) {
   file.f64(blast.time);
   file.f32(blast.position, blast.radius);
@@ -184,6 +209,10 @@ void transfer(auto& file, Is<frame::Frame> auto& frame) {
   file.list(frame.contacts);
   if (file.version() >= 3) file.list(frame.impacts);
   file.list(frame.rays);
+  if (file.version() >= 3) {
+    file.list(frame.regions);
+    file.list(frame.breakables);
+  }
   file.list(frame.blasts);
   transfer(file, frame.metrics);
   transfer(file, frame.timing);

@@ -241,9 +241,18 @@ Scene renamed(Scene scene, const Item& item, const std::string& name) {
   constexpr std::array<std::string_view, 4> measured{"bodies", "joints", "projectiles", ""};
   const Relink relink{{{old.name, name}}};
   const auto in_path = [&](std::string& path) {
+    constexpr std::string_view relation = ".distance.";
+    const std::size_t other = path.find(relation);
+    if (other != std::string::npos && (old.kind == Item::body || old.kind == Item::projectile)) {
+      std::string target = path.substr(other + relation.size());
+      relink(target);
+      path.replace(other + relation.size(), std::string::npos, target);
+    }
     const std::size_t start = path.find('.') + 1;
     const std::string_view table = std::string_view(path).substr(0, start - 1);
-    if (start == 0 || (table != Item::kinds.at(old.kind) && table != measured.at(old.kind))) return;
+    const bool is_its = table == Item::kinds.at(old.kind) || table == measured.at(old.kind) ||
+                        (table == "breakables" && old.kind == Item::body);
+    if (start == 0 || !is_its) return;
     const std::size_t length = path.find_first_of(".=", start) - start;
     const std::string list = path.substr(start, length);
     std::vector<std::string> names;

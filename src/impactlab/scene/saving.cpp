@@ -49,16 +49,6 @@ std::string original_of(std::string_view text, const fs::path& folder) {
   return builtin_text(name) ? name : fs::absolute(folder / name).lexically_normal().string();
 }
 
-std::string extending(const Scene& scene, const std::string& base_name, const Scene& base,
-                      const fs::path& folder) {
-  std::string name = base_name;
-  if (!builtin_text(name)) {
-    name = path_from(folder, name);
-    if (builtin_text(name)) name = "./" + name;
-  }
-  return write_changes(scene, base, name, folder);
-}
-
 /// Nothing if it cannot be read. Refuses to save over a file that it is made from.
 std::optional<Scene> load_original(const std::string& original, const fs::path& path) {
   std::vector<fs::path> chain;
@@ -76,6 +66,16 @@ std::optional<Scene> load_original(const std::string& original, const fs::path& 
 }
 
 }  // namespace
+
+std::string extending(const Scene& scene, const std::string& base_name, const Scene& base,
+                      const fs::path& folder) {
+  std::string name = base_name;
+  if (!builtin_text(name)) {
+    name = path_from(folder, name);
+    if (builtin_text(name)) name = "./" + name;
+  }
+  return write_changes(scene, base, name, folder);
+}
 
 bool is_saved_file(const fs::path& path) {
   return saved_text(path).has_value();

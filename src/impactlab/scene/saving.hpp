@@ -7,6 +7,11 @@
 
 namespace impactlab::scene {
 
+/// The text of a file in `folder` that extends `base`, which `base_name` names or leads to, and
+/// states what differs.
+std::string extending(const Scene& scene, const std::string& base_name, const Scene& base,
+                      const std::filesystem::path& folder);
+
 /// Whether `save` wrote this file and nobody has changed it since, so that saving over it loses
 /// nothing.
 bool is_saved_file(const std::filesystem::path& path);

@@ -12,6 +12,7 @@
 #include "impactlab/scene/parameter.hpp"
 #include "impactlab/scene/profile.hpp"
 #include "impactlab/scene/projectile.hpp"
+#include "impactlab/scene/region.hpp"
 #include "impactlab/stepping/stepper.hpp"
 
 namespace impactlab::scene {
@@ -97,6 +98,7 @@ struct Scene {
   std::vector<Projectile> projectiles;
   std::vector<Action> actions;
   std::vector<Ray> rays;
+  std::vector<Region> regions;
   std::vector<Expectation> expectations;
   Direction direction;
   Panel panel;

@@ -70,7 +70,8 @@ void collect(const Fields& fields, Keys wanted, const std::string& path,
   }
 }
 
-/// `key` with each list of names replaced by one of its names, in every combination.
+}  // namespace
+
 std::vector<std::string> single_keys(std::string_view key) {
   std::vector<std::string> keys{""};
   for (const std::string_view piece : split_key(key)) {
@@ -84,8 +85,6 @@ std::vector<std::string> single_keys(std::string_view key) {
   }
   return keys;
 }
-
-}  // namespace
 
 std::vector<Setting> settings(const Scene& scene, std::string_view key) {
   std::vector<Setting> found;

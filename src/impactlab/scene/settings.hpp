@@ -21,6 +21,9 @@ struct Setting {
 /// body's value, under the key as written.
 std::vector<Setting> settings(const Scene& scene, std::string_view key);
 
+/// `key` with each list of names replaced by one of its names, in every combination.
+std::vector<std::string> single_keys(std::string_view key);
+
 /// Whether changing this key applies to a running simulation.
 bool is_live(const Scene& scene, std::string_view key);
 

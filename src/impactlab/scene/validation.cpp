@@ -144,24 +144,25 @@ std::optional<Problem> check_action(const Scene& scene, const Action& action,
   return std::nullopt;
 }
 
-std::optional<Problem> check_measure(const Scene& scene, const std::string& key,
-                                     const std::string& path) {
-  try {
-    const std::string subject = frame::Measure(path).subject();
-    if (path.starts_with("bodies.")) return find_missing_body(scene, key, subject);
-    if (path.starts_with("joints.")) return find_missing(scene.joints, "joint", key, subject);
-    if (path.starts_with("projectiles."))
-      return find_missing(scene.projectiles, "projectile", key, subject);
-    if (path.starts_with("rays.")) return find_missing(scene.rays, "ray", key, subject);
-    return std::nullopt;
-  } catch (const std::invalid_argument& error) {
-    return Problem{key, error.what()};
-  }
+std::optional<Problem> check_subject(const Scene& scene, const std::string& key,
+                                     const std::string& path, const std::string& subject) {
+  if (path.starts_with("bodies.")) return find_missing_body(scene, key, subject);
+  if (path.starts_with("joints.")) return find_missing(scene.joints, "joint", key, subject);
+  if (path.starts_with("projectiles."))
+    return find_missing(scene.projectiles, "projectile", key, subject);
+  if (path.starts_with("rays.")) return find_missing(scene.rays, "ray", key, subject);
+  if (path.starts_with("regions.")) return find_missing(scene.regions, "region", key, subject);
+  if (!path.starts_with("breakables.")) return std::nullopt;
+  if (auto problem = find_missing_body(scene, key, subject)) return problem;
+  const Body& body = *scene.find_body(subject);
+  if (!body.breakable) return Problem{key, fmt::format("'{}' is not breakable", body.name)};
+  if (subject == body.name) return std::nullopt;
+  return Problem{key, fmt::format("all copies count together; name '{}'", body.name)};
 }
 
 std::optional<Problem> check_expectation(const Scene& scene, const Expectation& expectation) {
   if (expectation.over == 0) return Problem{"over", "it cannot be 0"};
-  return check_measure(scene, "measure", expectation.measure);
+  return find_measure_problem(scene, "measure", expectation.measure);
 }
 
 /// A parameter of a table that is switched off, such as `body.door.breakable.pieces`, still counts.
@@ -193,7 +194,7 @@ std::optional<Problem> check_panel(const Scene& scene) {
   }
   for (const auto& [title, paths] : scene.panel.plots) {
     for (const std::string& path : paths) {
-      if (auto problem = check_measure(scene, "panel.plots." + title, path)) return problem;
+      if (auto problem = find_measure_problem(scene, "panel.plots." + title, path)) return problem;
     }
   }
   for (const std::string& name : scene.panel.throwables) {
@@ -209,6 +210,22 @@ std::optional<Problem> check_panel(const Scene& scene) {
 std::optional<Problem> find_missing_body(const Scene& scene, std::string key,
                                          std::string_view name) {
   return find_missing(scene.bodies, "body", std::move(key), name);
+}
+
+std::optional<Problem> find_measure_problem(const Scene& scene, const std::string& key,
+                                            const std::string& path) {
+  try {
+    const frame::Measure measure(path);
+    if (auto problem = check_subject(scene, key, path, measure.subject())) return problem;
+    const std::string& other = measure.other();
+    if (other.empty()) return std::nullopt;
+    auto problem = find_missing(scene.regions, "region", key, other);
+    if (!problem || !measure.is_distance()) return problem;
+    if (!find_missing(scene.projectiles, "projectile", key, other)) return std::nullopt;
+    return find_missing_body(scene, key, other);
+  } catch (const std::invalid_argument& error) {
+    return Problem{key, error.what()};
+  }
 }
 
 std::optional<std::string> find_bad_name(std::string_view name) {

@@ -16,6 +16,10 @@ std::optional<Problem> find_problem(const Scene& scene);
 std::optional<Problem> find_missing_body(const Scene& scene, std::string key,
                                          std::string_view name);
 
+/// A problem at `key`, unless `path` is a frame::Measure of things that the scene has.
+std::optional<Problem> find_measure_problem(const Scene& scene, const std::string& key,
+                                            const std::string& path);
+
 /// Why this cannot name a body, joint or the like, if it cannot.
 std::optional<std::string> find_bad_name(std::string_view name);
 

@@ -125,6 +125,7 @@ frame::Body Diagnostics::describe(const Entity& entity, std::vector<Share>& shar
       .asleep = !rigid.isActive(),
       .tunnelled = record.tunnelled,
       .embedded = record.deep_for >= embedded_time,
+      .history = entity.history,
   };
   if (!entity.is_dynamic()) return body;
 

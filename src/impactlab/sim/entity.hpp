@@ -34,6 +34,7 @@ struct Entity {
   /// The Bullet body's transform when the last step began.
   btTransform previous = btTransform::getIdentity();
   double created_at = 0;
+  frame::History history{.bounces = 0};
   std::int64_t disturbed_at = never_disturbed;  ///< The step; see Activity.
 
   /// Requests, which take effect when the behaviours settle. Explosives and breakables honour them.

@@ -122,6 +122,12 @@ void draw_page_icon(Icon icon, Quill& q) {
     case Icon::chart:
       q.stroke({{-8, -8}, {-8, 8}, {9, 8}});
       return q.stroke({{-4, 3}, {-1, -3}, {3, 1}, {8, -6}});
+    case Icon::dice:
+      for (const float at : {-4.0F, 0.0F, 4.0F}) q.disc({at, at}, 1.7F);
+      return q.box({-8, -8}, {8, 8});
+    case Icon::flag:
+      q.stroke({{-6, 9}, {-6, -9}});
+      return q.stroke({{-6, -8}, {8, -3.5}, {-6, 1}});
     case Icon::advice:
       q.arc({0, -3}, 6, 120, 420);
       q.stroke({{-3, 2}, {-3, 5}, {3, 5}, {3, 2}});

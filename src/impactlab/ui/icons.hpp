@@ -17,6 +17,8 @@ enum class Icon : std::uint8_t {
   target,
   pencil,
   chart,
+  dice,
+  flag,
   advice,
   save,
   file,

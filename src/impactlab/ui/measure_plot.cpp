@@ -23,7 +23,8 @@ std::string curve_name(const std::string& path, const std::vector<std::string>& 
   std::string quantity =
       path.substr(path.find('.') + 1 + (subject.empty() ? 0 : subject.size() + 1));
   if (const std::size_t dot = quantity.find('.'); dot != std::string::npos) {
-    quantity = quantity.substr(0, dot) + " " + "xyzw"[quantity.back() - '0'];
+    quantity[dot] = ' ';
+    if (frame::Measure(path).other().empty()) quantity.back() = "xyzw"[quantity.back() - '0'];
   }
   std::ranges::replace(quantity, '_', ' ');
   return quantity;

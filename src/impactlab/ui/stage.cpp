@@ -173,6 +173,10 @@ void Stage::interact(const Rect& area, Tool* tool, const glm::vec3& flight) {
   }
 
   follow_mouse(tool, flying);
+  for (const Handle& handle : markup_.handles) {
+    if (const auto pixel = handle.name.empty() ? std::nullopt : locate(handle.point))
+      probe(handle.name, {*pixel - em(0.3F), *pixel + em(0.3F)});
+  }
   outline_selected(lab_.frame(), selection_, markup_);
   if (tool != nullptr) notices_.attempt([&] { tool->draw(pointed_view()); });
 }
@@ -194,11 +198,30 @@ void Stage::follow_mouse(Tool* tool, bool flying) {
   pointer.down = held_;
   pointer.released = was_held && !held_;
   pointer.dragged = dragged_;
+  if (use_handle(pointer)) return steer(pointer, !markup_.handles[*handle_].drags, flying);
   bool taken = false;
   if (tool != nullptr) notices_.attempt([&] { taken = tool->use(pointer); });
   if (!taken && pointer.released && !pointer.dragged)
     select(lab_, selection_, display_, navigation_, pointer);
   steer(pointer, !taken, flying);
+}
+
+bool Stage::use_handle(const Pointer& pointer) {
+  if (pointer.pressed || !(pointer.down || pointer.released)) {
+    handle_.reset();
+    float nearest = em(0.7F);
+    for (std::size_t index = 0; index < markup_.handles.size(); ++index) {
+      const Handle& handle = markup_.handles[index];
+      const auto pixel = pointer.camera.project(handle.point, pointer.view_size);
+      if (!pixel || handle.view.value_or(pointed_) != pointed_) continue;
+      if (glm::distance(*pixel, pointer.pixel) >= nearest) continue;
+      nearest = glm::distance(*pixel, pointer.pixel);
+      handle_ = index;
+    }
+  }
+  if (!handle_ || *handle_ >= markup_.handles.size()) return false;
+  notices_.attempt([&] { markup_.handles[*handle_].use(pointer); });
+  return true;
 }
 
 void Stage::steer(const Pointer& pointer, bool left_is_free, bool flying) const {
@@ -278,13 +301,15 @@ void Stage::render() {
     const frame::Frame& frame = lab_.frame(i);
     const render::Viewport viewport = viewport_of(views_[i], display_.framebuffer_size);
     if (viewport.width < 1 || viewport.height < 1) continue;
+    const bool has_own_sketch = i < markup_.view_sketches.size();
+    if (has_own_sketch) markup_.view_sketches[i].append(markup_.sketch);
     render::View view{
         .frame = &frame,
         .camera = camera_for(viewpoint_, views_[i]),
         .quality = display_.quality,
         .overlays = display_.overlays,
         .trails = trails_of(session.track(i)),
-        .sketch = &markup_.sketch,
+        .sketch = has_own_sketch ? &markup_.view_sketches[i] : &markup_.sketch,
         .selected = id_in(frame, selection_.body()),
         .hovered = id_in(frame, hovered != nullptr ? hovered->info->name : ""),
         .pen_scale = em() / 15 * static_cast<float>(viewport.width) / views_[i].width(),

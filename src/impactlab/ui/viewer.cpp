@@ -15,6 +15,7 @@
 #include "impactlab/ui/frame_clock.hpp"
 #include "impactlab/ui/measure_plot.hpp"
 #include "impactlab/ui/panels/panels.hpp"
+#include "impactlab/ui/panels/trial_setup.hpp"
 #include "impactlab/ui/scene_browser.hpp"
 #include "impactlab/ui/shortcuts.hpp"
 #include "impactlab/ui/state_file.hpp"
@@ -58,6 +59,8 @@ class Viewer {
     panels_.push_back(make_view_panel(lab_, viewpoint_, display_, preferences_));
     panels_.push_back(make_compare_panel(lab_, display_));
     panels_.push_back(make_sweep_panel(lab_, plots_, notices_));
+    panels_.push_back(make_trials_panel(lab_, trial_setup_, display_, markup_, plots_, form_, notices_));
+    panels_.push_back(make_tune_panel(lab_, trial_setup_, markup_, notices_));
     panels_.push_back(make_ballistics_panel(lab_, document_, markup_, plots_, form_, navigation_));
     panels_.push_back(make_edit_panel(lab_, document_, editor_, selection_, form_));
     panels_.push_back(make_advice_panel(lab_, document_, selection_, notices_));
@@ -258,6 +261,7 @@ class Viewer {
   Display display_;
   Markup markup_;
   Navigation navigation_;
+  TrialSetup trial_setup_;
   Plots plots_{preferences_};
   Form form_{lab_, navigation_};
   Editor editor_{lab_, selection_, viewpoint_, navigation_, notices_};

@@ -1,25 +1,14 @@
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
-#include <charconv>
 #include <cmath>
 
-#include "impactlab/analysis/report.hpp"
-#include "impactlab/analysis/sweep/reading.hpp"
-#include "impactlab/analysis/variants.hpp"
+#include "impactlab/analysis/numeric_key.hpp"
+#include "impactlab/analysis/sweep.hpp"
 #include "impactlab/files/errors.hpp"
 #include "impactlab/scene/settings.hpp"
 
 namespace impactlab::analysis {
 namespace {
-
-std::optional<double> as_number(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  double number = 0;
-  const auto [stop, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc{} || stop != text.end() || !std::isfinite(number)) return std::nullopt;
-  return number;
-}
 
 std::vector<std::string> expand_range(const std::vector<std::string>& parts, bool whole,
                                       const files::Location& where) {
@@ -64,11 +53,15 @@ SweepAxis SweepAxis::parse(std::string_view text, const scene::Scene& scene) {
                                : split_list(stated.value)};
 }
 
-std::size_t SweepPlan::runs() const {
-  std::size_t count = 1;
+std::size_t SweepPlan::combinations() const {
+  std::size_t count = std::max<std::size_t>(variants.size(), 1);
   for (const SweepAxis& axis : axes)
     count = std::min(count * axis.values.size(), max_sweep_runs + 1);
   return count;
+}
+
+std::size_t SweepPlan::runs() const {
+  return combinations() * std::clamp<std::size_t>(trials, 1, max_sweep_runs + 1);
 }
 
 std::vector<scene::Override> SweepPlan::overrides(std::size_t run) const {
@@ -78,26 +71,53 @@ std::vector<scene::Override> SweepPlan::overrides(std::size_t run) const {
     all[index] = {axis.key, axis.values[run % axis.values.size()]};
     run /= axis.values.size();
   }
+  if (variants.empty()) return all;
+  const std::vector<scene::Override>& first = variants[run % variants.size()].overrides;
+  all.insert(all.begin(), first.begin(), first.end());
   return all;
 }
 
-void SweepPlan::check() const {
-  if (axes.empty() || measures.empty() || runs() == 0) {
-    throw files::InputError("a sweep needs something to vary and something to measure");
+std::vector<scene::Override> SweepPlan::noise(std::size_t run) const {
+  if (trials == 0) return {};
+  scene::Scene steady = scene;
+  for (const scene::Override& change : overrides(run)) scene::assign(steady, change);
+  return trial_changes(steady, noises, run / combinations());
+}
+
+scene::Scene SweepPlan::scene_of(std::size_t run) const {
+  std::vector<scene::Override> changes = overrides(run);
+  std::ranges::move(noise(run), std::back_inserter(changes));
+  return scene::with(scene, changes);
+}
+
+std::vector<MeasureKind> SweepPlan::check(std::vector<std::string>* warnings) const {
+  if ((axes.empty() && trials == 0) || (measures.empty() && goals.empty()) || runs() == 0) {
+    throw files::InputError("a sweep needs something to vary, or trials, and something to measure");
   }
+  if (!noises.empty() && trials == 0) throw files::InputError("noise needs a number of trials");
   if (runs() > max_sweep_runs) {
     throw files::InputError(fmt::format("a sweep takes at most {} runs", max_sweep_runs));
   }
   const scene::Scene first = scene::with(scene, overrides(0));
+  const std::vector<std::string> remarks = check_noise(first, noises);
+  if (warnings != nullptr) *warnings = remarks;
   for (const SweepAxis& axis : axes) {
     if (std::ranges::count(axes, axis.key, &SweepAxis::key) > 1) {
       throw files::InputError(fmt::format("{} is varied twice", axis.key));
     }
     scene::Scene trial = first;
-    for (const std::string& value : axis.values) scene::assign(trial, {axis.key, value});
+    for (const std::string& value : axis.values) {
+      scene::assign(trial, {axis.key, value});
+      check_noise(trial, noises);
+    }
   }
-  const auto start = report(sim::Simulation(first, 1), expectations_of(first));
-  for (const std::string& path : measures) check_measure(start, first, path);
+  std::vector<MeasureKind> kinds = check_measures(first, measures);
+  const auto text = std::ranges::find(kinds, MeasureKind::text);
+  if (trials > 0 && text != kinds.end()) {
+    throw files::InputError({"measure " + measures[text - kinds.begin()]},
+                            "this is text, which has no mean; a goal can count how often it is one word");
+  }
+  return kinds;
 }
 
 }  // namespace impactlab::analysis

@@ -17,6 +17,7 @@ class Notices;
 class Plots;
 class Preferences;
 class Selection;
+class TrialSetup;
 struct Viewpoint;
 
 // Each is defined in the file of its name, and refers to what it is given for as long as it lives.
@@ -31,6 +32,9 @@ std::unique_ptr<Panel> make_view_panel(const Lab& lab, Viewpoint& viewpoint, Dis
                                        Preferences& preferences);
 std::unique_ptr<Panel> make_compare_panel(Lab& lab, Display& display);
 std::unique_ptr<Panel> make_sweep_panel(Lab& lab, Plots& plots, Notices& notices);
+std::unique_ptr<Panel> make_trials_panel(Lab& lab, TrialSetup& setup, Display& display, Markup& markup,
+                                         Plots& plots, Form& form, Notices& notices);
+std::unique_ptr<Panel> make_tune_panel(Lab& lab, TrialSetup& setup, Markup& markup, Notices& notices);
 std::unique_ptr<Panel> make_ballistics_panel(Lab& lab, Document& document, Markup& markup,
                                              Plots& plots, Form& form,
                                              const Navigation& navigation);

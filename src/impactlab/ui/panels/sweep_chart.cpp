@@ -30,16 +30,8 @@ std::string short_label(const std::string& value) {
   return number ? fmt::format("{:.4g}", *number) : value;
 }
 
-std::string unit_of_measure(const std::string& path) {
-  try {
-    return std::string(frame::Measure(path).unit());
-  } catch (const std::invalid_argument&) {
-    return {};  // a part of the report that no frame has
-  }
-}
-
 std::optional<double> value_of(const analysis::Sweep& sweep, std::size_t run, std::size_t measure) {
-  const analysis::SweepRow* row = sweep.row(run);
+  const analysis::RunResult* row = sweep.row(run);
   return row != nullptr ? row->readings[measure].number : std::nullopt;
 }
 
@@ -48,12 +40,12 @@ std::string describe_run(const analysis::Sweep& sweep, std::size_t run, std::siz
   for (const auto& [key, value] : sweep.plan().overrides(run)) {
     words += fmt::format("{} = {}\n", key, short_label(value));
   }
-  const analysis::SweepRow* row = sweep.row(run);
+  const analysis::RunResult* row = sweep.row(run);
   const std::string& path = sweep.plan().measures[measure];
   if (row == nullptr) return words + "Not run yet";
   if (!row->failure.empty()) return words + row->failure;
   const analysis::Reading& reading = row->readings[measure];
-  if (reading.number) return words + "→ " + format_number(*reading.number, unit_of_measure(path));
+  if (reading.number) return words + "→ " + format_number(*reading.number, analysis::unit_of(sweep.plan().scene, path));
   return words + (reading.text.empty() ? "This run has no such value" : reading.text);
 }
 
@@ -75,7 +67,7 @@ std::optional<std::size_t> draw_curve(Plots& plots, const analysis::Sweep& sweep
   const auto setting = scene::settings(sweep.plan().scene, axis.key);
   Plot plot{.title = path,
             .x = {axis.key, setting.empty() ? "" : std::string(setting.front().parameter.unit)},
-            .y = {path, unit_of_measure(path)},
+            .y = {path, analysis::unit_of(sweep.plan().scene, path)},
             .curves = {{.label = path, .points = points, .markers = true}}};
   if (points.front().x < points.back().x) {
     plot.x.low = points.front().x;
@@ -154,7 +146,7 @@ class HeatMap {
   }
 
   void draw_cell(std::size_t run) const {
-    const analysis::SweepRow* row = sweep_.row(run);
+    const analysis::RunResult* row = sweep_.row(run);
     const auto value = value_of(sweep_, run, measure_);
     const double share = value && most_ > least_ ? (*value - least_) / (most_ - least_) : 0.5;
     const Color blank = row == nullptr ? colors::field : colors::raised;
@@ -196,7 +188,7 @@ class HeatMap {
 
   void draw_scale() const {
     const std::string& path = sweep_.plan().measures[measure_];
-    const std::string unit = unit_of_measure(path);
+    const std::string unit = analysis::unit_of(sweep_.plan().scene, path);
     label(fitted(unit.empty() ? path : fmt::format("{} ({})", path, unit), size_.x * 0.55F),
           corner_ + glm::vec2(size_.x, 0), {1, 0}, colors::text);
     if (least_ > most_) return;

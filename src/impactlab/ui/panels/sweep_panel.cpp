@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "impactlab/analysis/sweep.hpp"
 #include "impactlab/files/output_file.hpp"
@@ -13,13 +12,13 @@
 #include "impactlab/ui/notices.hpp"
 #include "impactlab/ui/panels/panels.hpp"
 #include "impactlab/ui/panels/sweep_chart.hpp"
+#include "impactlab/ui/picker.hpp"
 #include "impactlab/ui/plots.hpp"
 #include "impactlab/ui/widgets.hpp"
 
 namespace impactlab::ui {
 namespace {
 
-constexpr std::size_t most_suggestions = 150;
 constexpr std::size_t most_runs_drawn = 10'000;
 
 /// Values worth trying for a key, in the form that `--vary` takes; empty if it is not sweepable.
@@ -36,88 +35,9 @@ std::string usual_values(const scene::Setting& setting) {
   return fmt::format("{:g}:{:g}:11", range.low, range.high);
 }
 
-/// The scene's own favourites come first.
 std::vector<std::string> sweepable_keys(const scene::Scene& scene) {
-  std::vector<std::string> keys;
-  const auto add = [&](std::string_view below) {
-    for (const scene::Setting& setting : scene::settings(scene, below)) {
-      if (!setting.parameter.used) continue;
-      if (!usual_values(setting).empty()) keys.push_back(setting.key);
-      if (setting.parameter.kind != scene::Kind::vector) continue;
-      for (int axis = 0; axis < setting.parameter.width; ++axis) {
-        keys.push_back(fmt::format("{}.{}", setting.key, axis));
-      }
-    }
-  };
-  for (const auto& [label, favourites] : scene.panel.parameters) {
-    for (const std::string& key : favourites) add(key);
-  }
-  for (const char* below : {"seed", "duration", "world", "joint", "projectile"}) add(below);
-  for (const scene::Body& body : scene.bodies) {
-    if (keys.size() < 100 * most_suggestions) add("body." + body.name);
-  }
-  return keys;
+  return keys_to_pick(scene, [](const scene::Setting& setting) { return !usual_values(setting).empty(); });
 }
-
-bool contains_words(std::string_view text, std::string_view words) {
-  const auto same = [](unsigned char a, unsigned char b) {
-    return std::tolower(a) == std::tolower(b);
-  };
-  while (!words.empty()) {
-    const std::string_view word = words.substr(0, words.find(' '));
-    if (!word.empty() && std::ranges::search(text, word, same).empty()) return false;
-    words.remove_prefix(std::min(words.size(), word.size() + 1));
-  }
-  return true;
-}
-
-/// A button that opens a list with a search field. What was typed can be chosen too.
-class Picker {
- public:
-  bool draw(const char* name, std::string& value, std::string_view prompt,
-            const std::function<std::vector<std::string>()>& list) {
-    const float width = ImGui::GetContentRegionAvail().x;
-    if (button(value.empty() ? std::string(prompt) : fitted(value, width - em(1.5F)), value,
-               Emphasis::normal, -1)) {
-      options_ = list();
-      search_.clear();
-      ImGui::OpenPopup(name);
-    }
-    ImGui::SetNextWindowSize({em(24), em(22)});
-    if (!ImGui::BeginPopup(name)) return false;
-    if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
-    text_field("Search", search_, "words, or a whole path");
-    const std::optional<std::string> chosen = draw_matches();
-    if (chosen) {
-      value = *chosen;
-      ImGui::CloseCurrentPopup();
-    }
-    ImGui::EndPopup();
-    return chosen.has_value();
-  }
-
- private:
-  std::optional<std::string> draw_matches() const {
-    std::vector<std::string_view> shown;
-    for (const std::string& option : options_) {
-      if (shown.size() == most_suggestions) break;
-      if (contains_words(option, search_) && std::ranges::find(shown, option) == shown.end()) {
-        shown.push_back(option);
-      }
-    }
-    if (shown.empty() && !search_.empty()) shown.push_back(search_);
-    std::optional<std::string> chosen;
-    ImGui::BeginChild("matches");
-    for (const std::string_view option : shown) {
-      if (list_item(option)) chosen = option;
-    }
-    ImGui::EndChild();
-    return chosen;
-  }
-
-  std::vector<std::string> options_;
-  std::string search_;
-};
 
 class SweepPanel final : public Panel {
  public:
