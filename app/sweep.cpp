@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "commands.hpp"
+#include "impactlab/files/errors.hpp"
 #include "impactlab/files/output_file.hpp"
 #include "impactlab/platform/interruption.hpp"
 #include "impactlab/scene/ignored.hpp"
@@ -59,16 +62,17 @@ bool report_gaps(const analysis::Sweep& sweep) {
     fmt::print(stderr, "impactlab: the run with{} failed: {}\n", values, row->failure);
   }
   if (failures > 0 && plan.trials > 0)
-    fmt::print(stderr, "impactlab: {} trials failed; they count as missing and as not passing\n", failures);
+    fmt::print(stderr, "impactlab: {} trials failed; they count as missing and as not passing\n",
+               failures);
   for (std::size_t column = 0; column < empty_cells.size(); ++column) {
     if (empty_cells[column] == 0) continue;
-    fmt::print(stderr, "{} of {} runs ended with no {}; {}\n",
-               empty_cells[column], sweep.rows_done(), plan.measures[column],
- plan.trials > 0 ? "its statistics leave them out" : "those cells are empty");
+    fmt::print(stderr, "{} of {} runs ended with no {}; {}\n", empty_cells[column],
+               sweep.rows_done(), plan.measures[column],
+               plan.trials > 0 ? "its statistics leave them out" : "those cells are empty");
   }
   if (sweep.rows_done() < plan.runs()) {
-    fmt::print(stderr, "impactlab: cancelled; kept the {} finished {} of {}\n", sweep.rows_done(), plan.trials > 0 ? "trials" : "rows",
-               plan.runs());
+    fmt::print(stderr, "impactlab: cancelled; kept the {} finished {} of {}\n", sweep.rows_done(),
+               plan.trials > 0 ? "trials" : "rows", plan.runs());
   }
   return whole;
 }
@@ -101,7 +105,8 @@ class TableFile {
       file_.emplace(path_ = files::partial_name(path_));
     file_->write(table);
     file_->commit();
-    fmt::print(stderr, "Wrote {} rows to {}\n", std::ranges::count(table, '\n') - 1, path_.string());
+    fmt::print(stderr, "Wrote {} rows to {}\n", std::ranges::count(table, '\n') - 1,
+               path_.string());
   }
 
  private:
@@ -110,8 +115,10 @@ class TableFile {
 };
 
 int run_sweep(const SweepOptions& options) {
-  analysis::SweepPlan plan{.scene = options.scene.load(), .measures = options.measures,
-                           .trials = options.trials.count(), .noises = options.trials.noises()};
+  analysis::SweepPlan plan{.scene = options.scene.load(),
+                           .measures = options.measures,
+                           .trials = options.trials.count(),
+                           .noises = options.trials.noises()};
   plan.goals = analysis::Goal::parse(options.goals, plan.scene);
   if (!options.each.empty() && options.each == options.csv)
     throw files::InputError("--csv and --each need a file each");
@@ -139,17 +146,17 @@ int run_sweep(const SweepOptions& options) {
 
 void add_sweep(CommandLine& line) {
   const auto options = std::make_shared<SweepOptions>();
-  Command& command = line.add("sweep", "Runs a scene once for each combination of values, or many times with noise");
+  Command& command = line.add(
+      "sweep", "Runs a scene once for each combination of values, or many times with noise");
   options->scene.add_to(command);
-  command
-      .add(options->varied, {"--vary", "KEY=VALUES", "A,B,... or FROM:TO:COUNT; repeatable"})
+  command.add(options->varied, {"--vary", "KEY=VALUES", "A,B,... or FROM:TO:COUNT; repeatable"})
       .add(options->measures,
            {"--measure", "PATH",
             "A path into the JSON of run, such as bodies.ball.position.1; repeatable"})
-      .add(options->goals, {"--goal", "PATH=VALUE[:TOLERANCE]", "What a run must meet to pass; repeatable"});
+      .add(options->goals,
+           {"--goal", "PATH=VALUE[:TOLERANCE]", "What a run must meet to pass; repeatable"});
   options->trials.add_to(command);
-  command
-      .add(options->each, {"--each", "FILE", "Also writes a table with a row for each trial"})
+  command.add(options->each, {"--each", "FILE", "Also writes a table with a row for each trial"})
       .add(options->csv, {"--csv", "FILE", "Where the table goes; otherwise to standard output"})
       .on_run([options] { return run_sweep(*options); });
 }

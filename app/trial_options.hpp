@@ -12,7 +12,9 @@ struct TrialOptions {
 
   void add_to(Command& command) {
     command
-        .add(trials, {"--trials", "N", "Repeats each run this often, with the noise or else with other seeds"},
+        .add(trials,
+             {"--trials", "N",
+              "Repeats each run this often, with the noise or else with other seeds"},
              1, 1'000'000)
         .add(noise_texts, {"--noise", "KEY=SIGMA",
                            "Normal noise on a key in each trial, such as 0.3 or 5%; repeatable"});

@@ -39,7 +39,8 @@ void print_tuning_json(const analysis::TunePlan& plan, const analysis::Tuning& t
   Json json{{"met", best.met}, {"runs", tuning.runs}, {"stopped", tuning.stopped}};
   for (std::size_t index = 0; index < plan.keys.size(); ++index) {
     const double value = best.values[index];
-    json["values"][plan.keys[index].key] = plan.keys[index].whole ? Json(std::llround(value)) : Json(value);
+    json["values"][plan.keys[index].key] =
+        plan.keys[index].whole ? Json(std::llround(value)) : Json(value);
   }
   json["measured"] = Json::object();
   json["missed"] = Json::array();
@@ -47,11 +48,15 @@ void print_tuning_json(const analysis::TunePlan& plan, const analysis::Tuning& t
     const analysis::Goal& goal = plan.goals[index];
     const analysis::Reading& reading = best.result.readings[index];
     Json& entry = json["measured"][goal.path];
-    if (!reading.text.empty()) entry = reading.number ? Json::parse(reading.text) : Json(reading.text);
+    if (!reading.text.empty())
+      entry = reading.number ? Json::parse(reading.text) : Json(reading.text);
     if (!goal.is_met(reading)) json["missed"].push_back(goal.path);
   }
   if (const auto& rate = tuning.pass_rate) {
-    json["pass"] = {{"rate", rate->share()}, {"low", rate->low()}, {"high", rate->high()}, {"trials", rate->trials}};
+    json["pass"] = {{"rate", rate->share()},
+                    {"low", rate->low()},
+                    {"high", rate->high()},
+                    {"trials", rate->trials}};
   }
   fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
 }
@@ -74,8 +79,9 @@ void print_tuning(const analysis::TunePlan& plan, const analysis::Tuning& tuning
                shown.empty() ? "no value" : shown, goal.wanted());
   }
   if (const auto& rate = tuning.pass_rate) {
-    fmt::print("\n{} of {} trials meet them: {:.0f}%, and {:.0f}% to {:.0f}% with 95% confidence.\n",
-               rate->passes, rate->trials, 100 * rate->share(), 100 * rate->low(), 100 * rate->high());
+    fmt::print(
+        "\n{} of {} trials meet them: {:.0f}%, and {:.0f}% to {:.0f}% with 95% confidence.\n",
+        rate->passes, rate->trials, 100 * rate->share(), 100 * rate->low(), 100 * rate->high());
   }
 }
 
@@ -102,7 +108,8 @@ int run_tune(const TuneOptions& options) {
     fmt::print(stderr, "impactlab: cancelled; this is the best of {} runs\n", tuning.runs);
   } else if (!met) {
     fmt::print(stderr, "impactlab: found no values in these ranges that meet the goals\n");
-    for (const std::string& hint : analysis::hints(plan, tuning)) fmt::print(stderr, "  {}\n", hint);
+    for (const std::string& hint : analysis::hints(plan, tuning))
+      fmt::print(stderr, "  {}\n", hint);
   }
 
   if (file) {
@@ -110,7 +117,8 @@ int run_tune(const TuneOptions& options) {
     // A worse answer does not replace an earlier one.
     if ((!met || tuning.stopped) && std::filesystem::is_regular_file(path))
       file.emplace(path = files::partial_name(path));
-    file->write(met ? "# These values meet:\n" : "# These values come nearest to, but do NOT meet:\n");
+    file->write(met ? "# These values meet:\n"
+                    : "# These values come nearest to, but do NOT meet:\n");
     for (const analysis::Goal& goal : plan.goals)
       file->write(fmt::format("#   {}\n", scene::toml_string(goal.path + ": " + goal.wanted())));
     file->write(scene::extending(scene::with(plan.scene, tuning.best->overrides(plan)),
@@ -134,10 +142,12 @@ void add_tune(CommandLine& line) {
             "What a measure should come to, or a bound such as 'PATH<VALUE'; repeatable", true});
   options->trials.add_to(command);
   command
-      .add(options->tries, {"--tries", "N", "Gives up after this many sets of values; 150 for each key by default"},
+      .add(options->tries,
+           {"--tries", "N", "Gives up after this many sets of values; 150 for each key by default"},
            1, 10'000)
       .add(options->json, {"--json", "", "Prints the result as JSON"})
-      .add(options->output, {"-o,--output", "FILE.toml", "Writes a scene that extends this one with the answer"})
+      .add(options->output,
+           {"-o,--output", "FILE.toml", "Writes a scene that extends this one with the answer"})
       .on_run([options] { return run_tune(*options); });
 }
 

@@ -160,6 +160,20 @@ TEST_F(ReplayTest, HoldsEveryFrameAsItWasSimulated) {
   EXPECT_EQ(replay.camera_at(9)->fov, 60);
 }
 
+TEST_F(ReplayTest, ItsFramesCanBeMeasuredLikeTheRuns) {
+  Recording run{.scene = scene::load("grenade_window", {{"body.sill.breakable", "true"}}), .steps = 240};
+  saved(run);
+  const Replay replay(path);
+  const std::vector<frame::Frame> live = frames_of(run);
+  for (const char* each : {"bodies.grenade.bounces", "bodies.grenade.rest_time", "bodies.grenade.first_hit_point.0",
+                           "bodies.grenade.passed.window", "bodies.grenade.distance.room", "breakables.sill.standing"}) {
+    const frame::Measure measure(each);
+    EXPECT_GT(measure.read(live.back()).value_or(0), 0) << each;
+    for (std::size_t index = 0; index < live.size(); ++index)
+      ASSERT_EQ(measure.read(*replay.frame(index)), measure.read(live[index])) << each;
+  }
+}
+
 TEST_F(ReplayTest, VerifiesInEveryProfile) {
   for (const std::string_view profile : scene::profile_names) {
     saved(busy_run({{"world.profile", std::string(profile)}}));

@@ -195,6 +195,35 @@ TEST_F(Viewer, ASweepFillsInAndAClickOpensThatRun) {
   EXPECT_TRUE(desktop.settled()["changes"].contains("body.ball.restitution"));
 }
 
+TEST_F(Viewer, AClickOnALandingPointOpensThatTrialUntilItIsLeft) {
+  desktop.open({"grenade_window", "--paused", "--duration", "1"});
+  desktop.click("page Trials");
+  desktop.click("Run trials");
+  desktop.until("the trials' end", [](const Json& state) {
+    return state["controls"].contains("histogram") && state["controls"].contains("Run trials");
+  });
+  desktop.click("first trial");
+  EXPECT_TRUE(desktop.settled()["changes"].contains("body.grenade.velocity"));
+  desktop.click("Leave trial 0");
+  EXPECT_FALSE(desktop.settled()["changes"].contains("body.grenade.velocity"));
+}
+
+TEST_F(Viewer, TuningToADraggedMarkerIsOneStepOfUndo) {
+  desktop.open({"grenade_window", "--paused"});
+  desktop.click("page Tune");
+  const Json before = desktop.settled()["controls"]["marker"];
+  desktop.drag("marker", -120, 0);
+  const Json marker = desktop.settled()["controls"]["marker"];
+  EXPECT_NEAR(marker[0].get<double>(), before[0].get<double>() - 120, 3);
+  desktop.click("Search");
+  desktop.until("an answer", [](const Json& state) { return state["controls"].contains("Apply"); });
+  desktop.click("Apply");
+  const Json stopped = desktop.until("the run's end", [](const Json& state) { return state["time"] >= 5; });
+  EXPECT_NEAR(stopped["bodies"]["grenade"]["pixel"][0].get<double>(), marker[0].get<double>(), 30);
+  desktop.key("ctrl+z");
+  EXPECT_TRUE(desktop.settled()["changes"].empty());
+}
+
 TEST_F(Viewer, TakesAScreenshotACaptureAndARenderedRange) {
   desktop.open({desktop.folder.write("playground.toml", playground), "--duration", "0.1", "--set",
                 "video.quality=low"});
@@ -224,7 +253,7 @@ TEST_F(Viewer, TakesAScreenshotACaptureAndARenderedRange) {
 TEST_F(Viewer, EveryPageOpensWithoutComplaintAndAClosedSideBarIsRemembered) {
   desktop.open({"sticky_grenade", "--paused"});
   for (const std::string page : {"Parameters", "Inspect", "Time", "View", "Compare", "Sweep",
-                                 "Ballistics", "Edit", "Advice", "Replay", "Record"}) {
+                                 "Trials", "Tune", "Ballistics", "Edit", "Advice", "Replay", "Record"}) {
     desktop.click("page " + page);
     const Json state = desktop.settled();
     EXPECT_EQ(state["page"], page);

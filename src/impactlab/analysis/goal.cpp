@@ -36,7 +36,8 @@ void read_demand(Goal& goal, std::string_view demand, const files::Location& whe
   if (goal.kind == MeasureKind::flag) {
     if (stated == "true" || stated == "false") value = stated == "true" ? 1 : 0;
     if (comparison != '=' || (value != 0 && value != 1))
-      throw files::InputError(where, "this measure is true or false; write PATH=true or PATH=false");
+      throw files::InputError(where,
+                              "this measure is true or false; write PATH=true or PATH=false");
   }
   if (!value) throw files::InputError(where, fmt::format("'{}' is not a number", stated));
 
@@ -77,8 +78,8 @@ std::vector<Goal> Goal::parse(std::span<const std::string> texts, const scene::S
   for (const std::string& each : texts) {
     const std::size_t end = each.find_first_of(comparisons);
     if (end == 0 || end == std::string::npos) {
-      throw files::InputError({"goal " + each},
-                              "expected PATH=VALUE, PATH=VALUE:TOLERANCE, PATH<VALUE or PATH>VALUE");
+      throw files::InputError(
+          {"goal " + each}, "expected PATH=VALUE, PATH=VALUE:TOLERANCE, PATH<VALUE or PATH>VALUE");
     }
     paths.emplace_back(files::trimmed(std::string_view(each).substr(0, end)));
   }
@@ -87,7 +88,8 @@ std::vector<Goal> Goal::parse(std::span<const std::string> texts, const scene::S
   for (std::size_t index = 0; index < texts.size(); ++index) {
     const std::string_view each = texts[index];
     goals[index] = {.path = paths[index], .kind = kinds[index]};
-    read_demand(goals[index], each.substr(each.find_first_of(comparisons)), {"goal " + texts[index]});
+    read_demand(goals[index], each.substr(each.find_first_of(comparisons)),
+                {"goal " + texts[index]});
   }
   return goals;
 }
@@ -118,8 +120,9 @@ std::string Goal::wanted() const {
 }
 
 bool meets_all(std::span<const Goal> goals, std::span<const Reading> readings) {
-  return std::ranges::equal(goals, readings.last(goals.size()),
-                            [](const Goal& goal, const Reading& reading) { return goal.is_met(reading); });
+  return std::ranges::equal(
+      goals, readings.last(goals.size()),
+      [](const Goal& goal, const Reading& reading) { return goal.is_met(reading); });
 }
 
 }  // namespace impactlab::analysis

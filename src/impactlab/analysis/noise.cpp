@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <set>
@@ -47,8 +48,9 @@ std::vector<NoisyNumber> numbers_of(const scene::Scene& scene, const Noise& nois
     const std::size_t first = numbers.size();
     double length = 0;
     for (int axis = 0; axis < parameter.width; ++axis) {
-      const std::string key =
-          parameter.kind == scene::Kind::vector ? fmt::format("{}.{}", setting.key, axis) : setting.key;
+      const std::string key = parameter.kind == scene::Kind::vector
+                                  ? fmt::format("{}.{}", setting.key, axis)
+                                  : setting.key;
       const std::optional<double> value = present_value(scene, key);
       if (!value) {
         throw files::InputError(
@@ -93,7 +95,8 @@ Noise Noise::parse(std::string_view text) {
                             "expected KEY=SIGMA, with a standard deviation of 0 or more, such as "
                             "0.3 or 5%");
   }
-  return {std::string(files::trimmed(text.substr(0, equals))), *sigma / (relative ? 100 : 1), relative};
+  return {std::string(files::trimmed(text.substr(0, equals))), *sigma / (relative ? 100 : 1),
+          relative};
 }
 
 std::vector<std::string> check_noise(const scene::Scene& scene, std::span<const Noise> noises) {
@@ -107,15 +110,16 @@ std::vector<std::string> check_noise(const scene::Scene& scene, std::span<const 
         throw files::InputError(place_of(noise), number.key + " has noise twice");
     }
     const NoisyNumber worst = std::ranges::min(numbers, {}, &NoisyNumber::share_in_range);
-    const std::string outside =
-        fmt::format("{:.0f}% of the draws about {:g} fall outside its range, {:g} to {:g}",
-                    100 * (1 - worst.share_in_range()), worst.value, worst.range.low, worst.range.high);
+    const std::string outside = fmt::format(
+        "{:.0f}% of the draws about {:g} fall outside its range, {:g} to {:g}",
+        100 * (1 - worst.share_in_range()), worst.value, worst.range.low, worst.range.high);
     if (worst.share_in_range() < share_to_refuse)
       throw files::InputError(place_of(noise), outside + "; use less noise");
     if (worst.share_in_range() < share_to_warn)
       warnings.push_back(fmt::format("noise {}: {}; those are drawn again", worst.key, outside));
     if (!scene::has_effect(scene, noise.key))
-      warnings.push_back(fmt::format("noise {} has no effect, given the keys beside it", noise.key));
+      warnings.push_back(
+          fmt::format("noise {} has no effect, given the keys beside it", noise.key));
     else if (noise.sigma > 0 && std::ranges::max(numbers, {}, &NoisyNumber::sigma).sigma == 0)
       warnings.push_back(fmt::format("noise {} has no effect: it is a share of 0", noise.key));
   }
@@ -124,12 +128,14 @@ std::vector<std::string> check_noise(const scene::Scene& scene, std::span<const 
 
 std::vector<scene::Override> trial_changes(const scene::Scene& scene, std::span<const Noise> noises,
                                            std::size_t trial) {
-  if (noises.empty()) return {{"seed", std::to_string(static_cast<std::uint32_t>(scene.seed + trial))}};
+  if (noises.empty())
+    return {{"seed", std::to_string(static_cast<std::uint32_t>(scene.seed + trial))}};
   std::vector<scene::Override> changes;
   for (const Noise& noise : noises) {
     for (const NoisyNumber& number : numbers_of(scene, noise)) {
       geometry::Random stream(scene.seed, fmt::format("{} in trial {}", number.key, trial));
-      changes.push_back({number.key, fmt::format("{}", draw(number, geometry::Random(stream.next())))});
+      changes.push_back(
+          {number.key, fmt::format("{}", draw(number, geometry::Random(stream.next())))});
     }
   }
   return changes;

@@ -37,9 +37,11 @@ scene::Setting numeric_setting(const scene::Scene& scene, const std::string& key
     } catch (const files::InputError& error) {
       const std::string_view message = error.what();
       const std::size_t colon = message.find(": ");
-      throw files::InputError(where, std::string(message.substr(colon == message.npos ? 0 : colon + 2)));
+      throw files::InputError(where,
+                              std::string(message.substr(colon == message.npos ? 0 : colon + 2)));
     }
-    throw files::InputError(where, fmt::format("the scene has no {}; give it a value with --set", key));
+    throw files::InputError(where,
+                            fmt::format("the scene has no {}; give it a value with --set", key));
   }
   const scene::Kind kind = found.front().parameter.kind;
   if (found.size() > 1 ||
@@ -61,7 +63,8 @@ std::optional<double> present_value(const scene::Scene& scene, const std::string
   const std::string vector = key.substr(0, key.rfind('.'));
   if (is_auto(scene::settings(scene, vector).at(0))) {
     if (parameter.key != "rotation") return std::nullopt;
-    const auto turned = scene::settings(scene, vector.substr(0, vector.rfind('.')) + ".orientation");
+    const auto turned =
+        scene::settings(scene, vector.substr(0, vector.rfind('.')) + ".orientation");
     if (!turned.empty() && !is_auto(turned.front())) return std::nullopt;
   }
   return std::get<double>(setting.value);

@@ -146,7 +146,8 @@ MeasureKind kind_of(const frame::Measure& measure) {
 Reading reading_of(std::optional<double> value, MeasureKind kind) {
   if (!value) return {};
   if (kind == MeasureKind::flag) return {*value != 0 ? "true" : "false", value};
-  return {kind == MeasureKind::count ? Json(std::llround(*value)).dump() : Json(*value).dump(), value};
+  return {kind == MeasureKind::count ? Json(std::llround(*value)).dump() : Json(*value).dump(),
+          value};
 }
 
 MeasureKind kind_of(const scene::Expectation& over_time) {
@@ -176,14 +177,17 @@ MeasureKind check_measure(const Json& report, const scene::Scene& scene, const s
   const Walk reached = walk(report, path);
   if (is_count(reached) || reached.node->is_number_integer()) return MeasureKind::count;
   if (reached.node->is_boolean()) return MeasureKind::flag;
-  constexpr std::array texts{".type", ".a", ".b", ".body", ".joint", ".projectile", ".state", ".first_hit_body"};
+  constexpr std::array texts{".type",  ".a",          ".b",     ".body",
+                             ".joint", ".projectile", ".state", ".first_hit_body"};
   const auto ends_it = [&](const char* end) { return path.ends_with(end); };
-  return reached.node->is_string() || std::ranges::any_of(texts, ends_it) ? MeasureKind::text : MeasureKind::number;
+  return reached.node->is_string() || std::ranges::any_of(texts, ends_it) ? MeasureKind::text
+                                                                          : MeasureKind::number;
 }
 
 }  // namespace
 
-std::vector<MeasureKind> check_measures(const scene::Scene& scene, std::span<const std::string> paths) {
+std::vector<MeasureKind> check_measures(const scene::Scene& scene,
+                                        std::span<const std::string> paths) {
   const Json start = report(sim::Simulation(scene, 1), expectations_of(scene));
   std::vector<MeasureKind> kinds;
   kinds.reserve(paths.size());

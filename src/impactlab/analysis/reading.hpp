@@ -18,7 +18,8 @@ namespace impactlab::analysis {
 enum class MeasureKind : std::uint8_t { number, count, flag, text };
 
 /// Throws files::InputError unless a run of the scene could give each path a value. Takes no step.
-std::vector<MeasureKind> check_measures(const scene::Scene& scene, std::span<const std::string> paths);
+std::vector<MeasureKind> check_measures(const scene::Scene& scene,
+                                        std::span<const std::string> paths);
 
 /// Empty where it has none, or none is known.
 std::string unit_of(const scene::Scene& scene, const std::string& path);

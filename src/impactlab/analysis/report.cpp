@@ -62,7 +62,8 @@ Json bodies_of(const sim::Simulation& simulation, const frame::Frame& frame) {
   Json bodies = Json::object();
   for (const frame::Body& body : frame.bodies) {
     const std::string& hit = simulation.first_hit_of(body.id);
-    append(bodies, body.info->name, quantities_of(body, frame::body_quantities()))["first_hit_body"] =
+    append(bodies, body.info->name,
+           quantities_of(body, frame::body_quantities()))["first_hit_body"] =
         hit.empty() ? Json() : Json(hit);
   }
   return bodies;
@@ -73,8 +74,9 @@ Json regions_of(const frame::Frame& frame) {
   for (const frame::Region& region : frame.regions) {
     Json visitors = Json::object();
     for (const frame::Visit& visit : region.visits) {
-      append(visitors, visit.name,
-             {{"inside", visit.inside}, {"passed", visit.passed}, {"entry_time", visit.entry_time}});
+      append(
+          visitors, visit.name,
+          {{"inside", visit.inside}, {"passed", visit.passed}, {"entry_time", visit.entry_time}});
     }
     append(regions, region.name, quantities_of(region, frame::region_quantities()))["visitors"] =
         std::move(visitors);
@@ -179,8 +181,8 @@ Json report(const sim::Simulation& simulation, std::span<const Expectation> expe
           {"joints", joints_of(simulation.scene(), frame)},
           {"projectiles", std::move(projectiles)},
           {"rays", std::move(rays)},
-{"regions", regions_of(frame)},
-{"breakables", std::move(breakables)},
+          {"regions", regions_of(frame)},
+          {"breakables", std::move(breakables)},
           {"events", std::move(events)},
           {"metrics", quantities_of(frame, frame::metric_quantities())},
           {"expectations", std::move(expected)}};
@@ -199,7 +201,8 @@ std::string text_report(const sim::Simulation& simulation,
   ShortList bodies;
   for (const frame::Body& body : frame.bodies) {
     if (body.info->type == frame::BodyType::fixed) continue;
-    std::string state = body.asleep ? "asleep" : fmt::format("{:.3f} m/s", glm::length(body.velocity));
+    std::string state =
+        body.asleep ? "asleep" : fmt::format("{:.3f} m/s", glm::length(body.velocity));
     if (const int bounces = body.history.bounces; bounces > 0)
       state += fmt::format(", {} {}", bounces, bounces == 1 ? "bounce" : "bounces");
     bodies.add(state_line(body.info->name, body.pose.position, state));
@@ -237,7 +240,8 @@ std::string text_report(const sim::Simulation& simulation,
              simulation.time(), simulation.mean_step_ms(), simulation.hash(),
              metrics.dynamic_bodies, metrics.awake, metrics.tunnelled, metrics.embedded) +
          budget_line(metrics.over_budget) + bodies.under("Bodies") +
-         projectiles.under("Projectiles") + regions.under("Regions") + events.under("Events") + expected.under("Expectations");
+         projectiles.under("Projectiles") + regions.under("Regions") + events.under("Events") +
+         expected.under("Expectations");
 }
 
 }  // namespace impactlab::analysis

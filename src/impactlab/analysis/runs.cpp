@@ -20,7 +20,8 @@ class Follower {
   void observe(const frame::Frame& frame, RunResult& result) const {
     if (const frame::Body* body = is_body_ ? frame.find(name_) : nullptr) {
       extend(result.path, body->center_of_mass());
-      if (!std::isnan(body->history.first_hit_time)) result.first_hit = body->history.first_hit_point;
+      if (!std::isnan(body->history.first_hit_time))
+        result.first_hit = body->history.first_hit_point;
     }
     for (const frame::Projectile& projectile : frame.projectiles) {
       if (!is_body_ && projectile.info->name == name_) extend(result.path, projectile.position);

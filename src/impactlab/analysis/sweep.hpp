@@ -63,7 +63,9 @@ class Sweep {
   const RunResult* row(std::size_t run) const { return runs_.row(run); }
   std::size_t rows_done() const { return runs_.rows_done(); }
   void cancel() { runs_.cancel(); }
-  bool has_ended(std::chrono::milliseconds patience = {}) const { return runs_.has_ended(patience); }
+  bool has_ended(std::chrono::milliseconds patience = {}) const {
+    return runs_.has_ended(patience);
+  }
 
   /// Over a combination's finished trials: the values that a measure had, and how often all goals
   /// were met.

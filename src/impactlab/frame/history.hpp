@@ -15,8 +15,8 @@ struct History {
   float rest_time = not_yet;  ///< Since when it has been still.
   float first_hit_time = not_yet;
   glm::vec3 first_hit_point{not_yet};
-  float first_hit_speed = not_yet;                   ///< Along the normal, m/s.
-  std::int32_t bounces = -1;                         ///< Negative if nobody counted.
+  float first_hit_speed = not_yet;  ///< Along the normal, m/s.
+  std::int32_t bounces = -1;        ///< Negative if nobody counted.
 };
 
 }  // namespace impactlab::frame

@@ -46,9 +46,12 @@ constexpr auto of_bodies = std::to_array<OfBody>({
     {"bounces", "", OfBody::count,
      [](const Body& b) { return b.history.bounces < 0 ? pack(not_yet) : pack(b.history.bounces); }},
     {"rest_time", "s", OfBody::number, [](const Body& b) { return pack(b.history.rest_time); }},
-    {"first_hit_time", "s", OfBody::number, [](const Body& b) { return pack(b.history.first_hit_time); }},
-    {"first_hit_point", "m", OfBody::vector, [](const Body& b) { return pack(b.history.first_hit_point); }},
-    {"first_hit_speed", "m/s", OfBody::number, [](const Body& b) { return pack(b.history.first_hit_speed); }},
+    {"first_hit_time", "s", OfBody::number,
+     [](const Body& b) { return pack(b.history.first_hit_time); }},
+    {"first_hit_point", "m", OfBody::vector,
+     [](const Body& b) { return pack(b.history.first_hit_point); }},
+    {"first_hit_speed", "m/s", OfBody::number,
+     [](const Body& b) { return pack(b.history.first_hit_speed); }},
 });
 
 using OfJoint = Quantity<Joint>;
@@ -98,7 +101,8 @@ constexpr auto of_breakables = std::to_array<OfBreakable>({
 });
 
 /// In the order of Measure::Relation.
-constexpr std::array<std::string_view, 5> relation_keys{"distance", "inside", "entered", "passed", "entry_time"};
+constexpr std::array<std::string_view, 5> relation_keys{"distance", "inside", "entered", "passed",
+                                                        "entry_time"};
 
 template <auto Member>
 glm::dvec4 metric(const Frame& frame) {
@@ -144,12 +148,14 @@ const Subject* find_named(const std::vector<Subject>& items, std::string_view wa
 constexpr auto own_name = [](const auto& item) -> const std::string& { return item.name; };
 constexpr auto info_name = [](const auto& item) -> const std::string& { return item.info->name; };
 
-std::optional<glm::dvec3> center_of(const Frame& frame, std::string_view name, bool projectile_first) {
+std::optional<glm::dvec3> center_of(const Frame& frame, std::string_view name,
+                                    bool projectile_first) {
   const Projectile* projectile = find_named(frame.projectiles, name, info_name);
   const Body* body = projectile_first && projectile != nullptr ? nullptr : frame.find(name);
   if (body != nullptr) return body->center_of_mass();
   if (projectile != nullptr) return projectile->position;
-  if (const Region* region = find_named(frame.regions, name, own_name)) return region->pose.position;
+  if (const Region* region = find_named(frame.regions, name, own_name))
+    return region->pose.position;
   return std::nullopt;
 }
 
@@ -260,8 +266,9 @@ Measure::Measure(std::string_view path) {
     section_ = Section::breakables;
     choose<Breakable>(of_breakables, rest);
   } else {
-    throw std::invalid_argument("'" + std::string(path) +
-                                "' must start with bodies, joints, projectiles, rays, regions, breakables or metrics");
+    throw std::invalid_argument(
+        "'" + std::string(path) +
+        "' must start with bodies, joints, projectiles, rays, regions, breakables or metrics");
   }
 }
 
@@ -276,7 +283,9 @@ std::optional<double> Measure::read_relation(const Frame& frame) const {
   for (const Visit& visit : region->visits) {
     if (!is_named_after(visit.name, subject_)) continue;
     if (relation_ == Relation::entry_time) return visit.entry_time;
-    if (relation_ == Relation::entered || (relation_ == Relation::inside ? visit.inside : visit.passed)) return 1;
+    if (relation_ == Relation::entered ||
+        (relation_ == Relation::inside ? visit.inside : visit.passed))
+      return 1;
   }
   return is_flag_ ? std::optional(0.0) : std::nullopt;
 }

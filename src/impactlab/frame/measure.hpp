@@ -24,8 +24,8 @@ std::span<const Quantity<Body>> body_quantities();              ///< `bodies.NAM
 std::span<const Quantity<Joint>> joint_quantities();            ///< `joints.NAME.KEY`
 std::span<const Quantity<Projectile>> projectile_quantities();  ///< `projectiles.NAME.KEY`
 std::span<const Quantity<Ray>> ray_quantities();                ///< `rays.NAME.KEY`
-std::span<const Quantity<Region>> region_quantities();  ///< `regions.NAME.KEY`
-std::span<const Quantity<Breakable>> breakable_quantities();  ///< `breakables.NAME.KEY`
+std::span<const Quantity<Region>> region_quantities();          ///< `regions.NAME.KEY`
+std::span<const Quantity<Breakable>> breakable_quantities();    ///< `breakables.NAME.KEY`
 std::span<const Quantity<Frame>> metric_quantities();           ///< `metrics.KEY`
 
 /// One number of a frame, named by a path such as `bodies.ball.position.1` or `metrics.energy`.
@@ -54,7 +54,15 @@ class Measure {
   bool choose_relation(std::string_view rest);
   std::optional<double> read_relation(const Frame& frame) const;
 
-  enum class Section : std::uint8_t { bodies, joints, projectiles, rays, regions, breakables, metrics };
+  enum class Section : std::uint8_t {
+    bodies,
+    joints,
+    projectiles,
+    rays,
+    regions,
+    breakables,
+    metrics
+  };
   enum class Relation : std::uint8_t { distance, inside, entered, passed, entry_time, none };
   Relation relation_ = Relation::none;
   std::string other_;

@@ -47,7 +47,9 @@ inline constexpr std::array<OverlaySwitch, 11> overlay_switches{{
      &Overlays::trails},
     {"joints", "Joints", "Each joint's frames and limits", &Overlays::joints},
     {"links", "Sticky links", "From green to red as the load nears the strength", &Overlays::links},
-    {"regions", "Regions", "The parts of space that measures ask about, green while something is inside", &Overlays::regions},
+    {"regions", "Regions",
+     "The parts of space that measures ask about, green while something is inside",
+     &Overlays::regions},
 }};
 
 /// Null if there is no such key.

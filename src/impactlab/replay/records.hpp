@@ -86,7 +86,8 @@ void transfer(auto& file, Is<frame::BodyInfo> auto& info) {
 }
 
 void transfer(auto& file, Is<frame::History> auto& history) {
-  file.f32(history.rest_time, history.first_hit_time, history.first_hit_point, history.first_hit_speed);
+  file.f32(history.rest_time, history.first_hit_time, history.first_hit_point,
+           history.first_hit_speed);
   file.u32(history.bounces);
 }
 

@@ -220,7 +220,7 @@ void describe(Scene& scene, Fields& fields) {
   fields.named(scene.actions, "action", "Something that happens at a set time.");
   fields.named(scene.rays, "ray", "A ray that is cast through the world and drawn.");
   fields.named(scene.regions, "region",
- "A part of space that [measures](measures.md) ask about. Nothing collides with it.");
+               "A part of space that [measures](measures.md) ask about. Nothing collides with it.");
   fields.named(scene.expectations, "expect",
                "A value that the run should show. Its name is its label.");
   describe(scene.direction, fields);

@@ -24,8 +24,9 @@ std::size_t bytes_of(const frame::Frame& frame) {
   std::size_t visits = bytes_of(frame.regions);
   for (const frame::Region& region : frame.regions) visits += bytes_of(region.visits);
   return sizeof frame + bookkeeping + frame.bodies.own().size_bytes() + bytes_of(frame.joints) +
-         bytes_of(frame.projectiles) + bytes_of(frame.contacts) + bytes_of(frame.rays) +
-         visits + bytes_of(frame.breakables) + bytes_of(frame.blasts) + bytes_of(frame.events) + bytes_of(frame.impacts);
+         bytes_of(frame.projectiles) + bytes_of(frame.contacts) + bytes_of(frame.rays) + visits +
+         bytes_of(frame.breakables) + bytes_of(frame.blasts) + bytes_of(frame.events) +
+         bytes_of(frame.impacts);
 }
 
 /// Where each part is that a frame may share with others, and its bytes.

@@ -64,7 +64,8 @@ void Histories::note_motion() {
   for (Entity* entity : world_.activity.stirring()) {
     const btRigidBody& body = *entity->body;
     Record& record = record_of(*entity);
-    if (entity->info->breakable && !entity->info->splinter && !std::exchange(record.is_counted, true))
+    if (entity->info->breakable && !entity->info->splinter &&
+        !std::exchange(record.is_counted, true))
       ++copies_[entity->source];
     float& rest_time = entity->history.rest_time;
     if (body.getLinearVelocity().length2() > resting_speed * resting_speed ||
@@ -94,7 +95,8 @@ void Histories::report(frame::Frame& frame) const {
     if (id < records_.size() && records_[id].is_counted) standing[entity.source] += 1;
   }
   for (const auto& [source, copies] : copies_)
-    frame.breakables.push_back({source->name, copies > 0 ? static_cast<float>(standing[source] / copies) : 1});
+    frame.breakables.push_back(
+        {source->name, copies > 0 ? static_cast<float>(standing[source] / copies) : 1});
 }
 
 }  // namespace impactlab::sim

@@ -69,6 +69,7 @@ Regions::Regions(const World& world) : world_(world), visitors_(world.scene.regi
 }
 
 void Regions::follow_bodies(double length) {
+  if (empty()) return;
   for (const Entity* entity : world_.activity.stirring()) {
     if (entity->info->type == frame::BodyType::fixed) continue;
     const glm::dvec3 center = to_glm(entity->body->getCenterOfMassPosition());

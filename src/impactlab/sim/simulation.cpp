@@ -7,8 +7,10 @@
 #include "impactlab/scene/settings.hpp"
 #include "impactlab/sim/behaviour.hpp"
 #include "impactlab/sim/diagnostics.hpp"
+#include "impactlab/sim/histories.hpp"
 #include "impactlab/sim/ignored_command.hpp"
 #include "impactlab/sim/impact_finder.hpp"
+#include "impactlab/sim/regions.hpp"
 #include "impactlab/sim/state_hash.hpp"
 #include "impactlab/sim/stopwatch.hpp"
 #include "impactlab/sim/world.hpp"
@@ -35,15 +37,22 @@ Simulation::Simulation(scene::Scene scene, int threads)
     : world_(std::make_unique<World>(std::move(scene), threads)),
       diagnostics_(std::make_unique<Diagnostics>(*world_)),
       impact_finder_(std::make_unique<ImpactFinder>()),
+      histories_(std::make_unique<Histories>(*world_)),
+      regions_(std::make_unique<Regions>(*world_)),
       hash_(std::make_unique<StateHash>()),
       schedule_(world_->scene.actions) {
   for (const auto make : {make_body_commands, make_kinematics, make_hand, make_demolition,
                           make_joints, make_stickiness, make_projectiles, make_rays}) {
     behaviours_.push_back(make(*world_));
   }
+  // Before the actions too, which may destroy a body at once.
+  histories_->note_motion();
   settle();
   run_actions();
   world_->activity.notice_woken();
+  histories_->note_motion();
+  regions_->follow_bodies(0);
+  follow_projectiles(0);
 }
 
 Simulation::~Simulation() = default;
@@ -79,6 +88,13 @@ void Simulation::run_actions() {
   }
 }
 
+void Simulation::follow_projectiles(double length) {
+  if (regions_->empty()) return;
+  frame::Frame scratch;
+  for (const auto& behaviour : behaviours_) behaviour->report(scratch);
+  regions_->follow(scratch.projectiles, length);
+}
+
 void Simulation::step() {
   const double length = step_length();
   first_recent_event_ = world_->events.size();
@@ -90,6 +106,7 @@ void Simulation::step() {
     const Stopwatch watch(behaviours_ms);
     for (const auto& behaviour : behaviours_) behaviour->before_step(length);
   }
+  follow_projectiles(0);
   impact_finder_->before_step(*world_);
   {
     const Stopwatch watch(engine_ms);
@@ -100,6 +117,8 @@ void Simulation::step() {
   world_->activity.notice_woken();
   diagnostics_->observe(length);
   impact_finder_->after_step(*world_, length);
+  histories_->note_impacts(impacts());
+  regions_->follow_bodies(length);
   {
     const Stopwatch watch(behaviours_ms);
     for (const auto& behaviour : behaviours_) behaviour->after_step(length);
@@ -107,6 +126,8 @@ void Simulation::step() {
     run_actions();
   }
   world_->activity.notice_woken();
+  histories_->note_motion();
+  follow_projectiles(length);
   timing_.behaviours = behaviours_ms;
   timing_.total = engine_ms + behaviours_ms;
   total_ms_ += timing_.total;
@@ -148,6 +169,10 @@ const std::vector<frame::Impact>& Simulation::impacts() const {
   return impact_finder_->impacts();
 }
 
+const std::string& Simulation::first_hit_of(frame::BodyId id) const {
+  return histories_->first_hit_of(id);
+}
+
 const std::vector<std::string>& Simulation::warnings() const {
   return world_->warnings;
 }
@@ -159,6 +184,8 @@ frame::Frame Simulation::frame() const {
                       events().end());
   frame.impacts = impacts();
   diagnostics_->report(frame);
+  histories_->report(frame);
+  regions_->report(frame);
   frame.metrics.over_budget = world_->engine.over_budget();
   for (const auto& behaviour : behaviours_) behaviour->report(frame);
   return frame;

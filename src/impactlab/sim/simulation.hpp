@@ -13,7 +13,9 @@ namespace impactlab::sim {
 
 class Behaviour;
 class Diagnostics;
+class Histories;
 class ImpactFinder;
+class Regions;
 class StateHash;
 class World;
 
@@ -52,6 +54,8 @@ class Simulation {
   /// The collisions of the last step, as in its frame. They are found even where contacts are
   /// skipped.
   const std::vector<frame::Impact>& impacts() const;
+  /// The name of what a body first collided with; empty if nothing.
+  const std::string& first_hit_of(frame::BodyId id) const;
 
   /// A line for each command or action so far that could not be carried out.
   const std::vector<std::string>& warnings() const;
@@ -72,11 +76,14 @@ class Simulation {
   void execute(const Command& command);
   void settle();
   void run_actions();
+  void follow_projectiles(double length);
 
   std::unique_ptr<World> world_;
   std::vector<std::unique_ptr<Behaviour>> behaviours_;
   std::unique_ptr<Diagnostics> diagnostics_;
   std::unique_ptr<ImpactFinder> impact_finder_;
+  std::unique_ptr<Histories> histories_;
+  std::unique_ptr<Regions> regions_;
   std::unique_ptr<StateHash> hash_;
   std::vector<TimedCommand> commands_;
   ActionSchedule schedule_;

@@ -19,7 +19,7 @@ struct Label {
 struct Pointer;
 
 /// A point of the world that takes the mouse before any tool does.
-struct Handle {
+struct Hotspot {
   glm::vec3 point{0};
   std::optional<std::size_t> view;  ///< The only one that it is in.
   std::string name;                 ///< For the state file; may be empty.
@@ -33,7 +33,7 @@ struct Markup {
   render::Sketch sketch;
   std::vector<render::Sketch> view_sketches;  ///< For one view each.
   std::vector<Label> labels;
-  std::vector<Handle> handles;
+  std::vector<Hotspot> hotspots;
   frame::BodyId hovered = frame::no_body;
   std::string status;  ///< A few words for the top of the view, such as "Recording".
 };

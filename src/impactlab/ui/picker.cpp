@@ -27,53 +27,55 @@ bool contains_words(std::string_view text, std::string_view words) {
 
 /// A path that is too long loses its first parts, which say the least.
 std::string shortened(std::string_view path, float width) {
-  while (text_width(path) > width && path.find('.') < path.rfind('.')) path.remove_prefix(path.find('.') + 1);
+  while (text_width(path) > width && path.find('.') < path.rfind('.'))
+    path.remove_prefix(path.find('.') + 1);
   return fitted(path, width);
 }
 
 }  // namespace
 
 bool Picker::draw(const char* name, std::string& value, std::string_view prompt,
-            const std::function<std::vector<std::string>()>& list, float width) {
+                  const std::function<std::vector<std::string>()>& list, float width) {
   if (width == 0) width = ImGui::GetContentRegionAvail().x;
-    if (button(value.empty() ? std::string(prompt) : shortened(value, width - em(1.2F)), value,
-               Emphasis::normal, width)) {
-      options_ = list();
-      search_.clear();
-      ImGui::OpenPopup(name);
-    }
-    ImGui::SetNextWindowSize({em(24), em(22)});
-    if (!ImGui::BeginPopup(name)) return false;
-    if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
-    text_field("Search", search_, "words, or a whole path");
-    const std::optional<std::string> chosen = draw_matches();
-    if (chosen) {
-      value = *chosen;
-      ImGui::CloseCurrentPopup();
-    }
-    ImGui::EndPopup();
-    return chosen.has_value();
+  if (button(value.empty() ? std::string(prompt) : shortened(value, width - em(1.2F)), value,
+             Emphasis::normal, width)) {
+    options_ = list();
+    search_.clear();
+    ImGui::OpenPopup(name);
   }
+  ImGui::SetNextWindowSize({em(24), em(22)});
+  if (!ImGui::BeginPopup(name)) return false;
+  if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
+  text_field("Search", search_, "words, or a whole path");
+  const std::optional<std::string> chosen = draw_matches();
+  if (chosen) {
+    value = *chosen;
+    ImGui::CloseCurrentPopup();
+  }
+  ImGui::EndPopup();
+  return chosen.has_value();
+}
 
 std::optional<std::string> Picker::draw_matches() const {
-    std::vector<std::string_view> shown;
-    for (const std::string& option : options_) {
-      if (shown.size() == most_suggestions) break;
-      if (contains_words(option, search_) && std::ranges::find(shown, option) == shown.end()) {
-        shown.push_back(option);
-      }
+  std::vector<std::string_view> shown;
+  for (const std::string& option : options_) {
+    if (shown.size() == most_suggestions) break;
+    if (contains_words(option, search_) && std::ranges::find(shown, option) == shown.end()) {
+      shown.push_back(option);
     }
-    if (shown.empty() && !search_.empty()) shown.push_back(search_);
-    std::optional<std::string> chosen;
-    ImGui::BeginChild("matches");
-    for (const std::string_view option : shown) {
-      if (list_item(option)) chosen = option;
-    }
-    ImGui::EndChild();
-    return chosen;
   }
+  if (shown.empty() && !search_.empty()) shown.push_back(search_);
+  std::optional<std::string> chosen;
+  ImGui::BeginChild("matches");
+  for (const std::string_view option : shown) {
+    if (list_item(option)) chosen = option;
+  }
+  ImGui::EndChild();
+  return chosen;
+}
 
-std::vector<std::string> keys_to_pick(const scene::Scene& scene, bool (*wanted)(const scene::Setting&),
+std::vector<std::string> keys_to_pick(const scene::Scene& scene,
+                                      bool (*wanted)(const scene::Setting&),
                                       std::string_view first) {
   std::vector<std::string> keys;
   const auto add = [&](std::string_view below) {
@@ -90,7 +92,8 @@ std::vector<std::string> keys_to_pick(const scene::Scene& scene, bool (*wanted)(
   for (const auto& [label, favourites] : scene.panel.parameters) {
     for (const std::string& key : favourites) add(key);
   }
-  for (const char* below : {"seed", "duration", "world", "joint", "projectile", "action"}) add(below);
+  for (const char* below : {"seed", "duration", "world", "joint", "projectile", "action"})
+    add(below);
   for (const scene::Body& body : scene.bodies) {
     if (keys.size() < 100 * most_suggestions) add("body." + body.name);
   }

@@ -25,9 +25,10 @@ class Picker {
   std::string search_;
 };
 
-/// The keys that have an effect and are `wanted`, with each component of a vector as one more. Those
-/// below `first` come first, and then the scene's own favourites.
-std::vector<std::string> keys_to_pick(const scene::Scene& scene, bool (*wanted)(const scene::Setting&),
+/// The keys that have an effect and are `wanted`, with each component of a vector as one more.
+/// Those below `first` come first, and then the scene's own favourites.
+std::vector<std::string> keys_to_pick(const scene::Scene& scene,
+                                      bool (*wanted)(const scene::Setting&),
                                       std::string_view first = {});
 
 }  // namespace impactlab::ui

@@ -28,14 +28,18 @@ std::vector<PlotChoice> plots_on_offer(const Lab& lab, const Selection& selectio
     }
   }
   for (const scene::Item& other : selection.items()) {
-    if (other.kind != scene::Item::body || selection.body().empty() || other.name == selection.body()) continue;
-    offer({selection.body() + " to " + other.name, {"bodies." + selection.body() + ".distance." + other.name}});
+    if (other.kind != scene::Item::body || selection.body().empty() ||
+        other.name == selection.body())
+      continue;
+    offer({selection.body() + " to " + other.name,
+           {"bodies." + selection.body() + ".distance." + other.name}});
     break;
   }
   for (const frame::Region& region : lab.frame().regions)
     offer({"Inside " + region.name, {"regions." + region.name + ".inside"}});
   for (const frame::Breakable& breakable : lab.frame().breakables)
-    offer({"Share of " + breakable.name + " standing", {"breakables." + breakable.name + ".standing"}});
+    offer({"Share of " + breakable.name + " standing",
+           {"breakables." + breakable.name + ".standing"}});
   offer(metric_plot("step_time"));
   offer(pace_plot());
   for (const frame::Quantity<frame::Frame>& quantity : frame::metric_quantities()) {

@@ -173,9 +173,9 @@ void Stage::interact(const Rect& area, Tool* tool, const glm::vec3& flight) {
   }
 
   follow_mouse(tool, flying);
-  for (const Handle& handle : markup_.handles) {
-    if (const auto pixel = handle.name.empty() ? std::nullopt : locate(handle.point))
-      probe(handle.name, {*pixel - em(0.3F), *pixel + em(0.3F)});
+  for (const Hotspot& hotspot : markup_.hotspots) {
+    if (const auto pixel = hotspot.name.empty() ? std::nullopt : locate(hotspot.point))
+      probe(hotspot.name, {*pixel - em(0.3F), *pixel + em(0.3F)});
   }
   outline_selected(lab_.frame(), selection_, markup_);
   if (tool != nullptr) notices_.attempt([&] { tool->draw(pointed_view()); });
@@ -198,7 +198,7 @@ void Stage::follow_mouse(Tool* tool, bool flying) {
   pointer.down = held_;
   pointer.released = was_held && !held_;
   pointer.dragged = dragged_;
-  if (use_handle(pointer)) return steer(pointer, !markup_.handles[*handle_].drags, flying);
+  if (use_hotspot(pointer)) return steer(pointer, !markup_.hotspots[*hotspot_].drags, flying);
   bool taken = false;
   if (tool != nullptr) notices_.attempt([&] { taken = tool->use(pointer); });
   if (!taken && pointer.released && !pointer.dragged)
@@ -206,21 +206,21 @@ void Stage::follow_mouse(Tool* tool, bool flying) {
   steer(pointer, !taken, flying);
 }
 
-bool Stage::use_handle(const Pointer& pointer) {
+bool Stage::use_hotspot(const Pointer& pointer) {
   if (pointer.pressed || !(pointer.down || pointer.released)) {
-    handle_.reset();
+    hotspot_.reset();
     float nearest = em(0.7F);
-    for (std::size_t index = 0; index < markup_.handles.size(); ++index) {
-      const Handle& handle = markup_.handles[index];
-      const auto pixel = pointer.camera.project(handle.point, pointer.view_size);
-      if (!pixel || handle.view.value_or(pointed_) != pointed_) continue;
+    for (std::size_t index = 0; index < markup_.hotspots.size(); ++index) {
+      const Hotspot& hotspot = markup_.hotspots[index];
+      const auto pixel = pointer.camera.project(hotspot.point, pointer.view_size);
+      if (!pixel || hotspot.view.value_or(pointed_) != pointed_) continue;
       if (glm::distance(*pixel, pointer.pixel) >= nearest) continue;
       nearest = glm::distance(*pixel, pointer.pixel);
-      handle_ = index;
+      hotspot_ = index;
     }
   }
-  if (!handle_ || *handle_ >= markup_.handles.size()) return false;
-  notices_.attempt([&] { markup_.handles[*handle_].use(pointer); });
+  if (!hotspot_ || *hotspot_ >= markup_.hotspots.size()) return false;
+  notices_.attempt([&] { markup_.hotspots[*hotspot_].use(pointer); });
   return true;
 }
 

@@ -49,8 +49,8 @@ class Stage {
   Pointer pointed_view() const;
   Pointer pointer_at(glm::vec2 mouse) const;
   void follow_mouse(Tool* tool, bool flying);
-  /// Returns whether a handle has the mouse, so that no tool does.
-  bool use_handle(const Pointer& pointer);
+  /// Returns whether a hotspot has the mouse, so that no tool does.
+  bool use_hotspot(const Pointer& pointer);
   void steer(const Pointer& pointer, bool left_is_free, bool flying) const;
   const render::Trails* trails_of(const session::Track& track);
 
@@ -67,7 +67,7 @@ class Stage {
   std::size_t pointed_ = 0;  ///< The view under the mouse, or the one where it was pressed.
   bool held_ = false;
   bool dragged_ = false;
-  std::optional<std::size_t> handle_;  ///< Under the mouse, or where it was pressed.
+  std::optional<std::size_t> hotspot_;  ///< Under the mouse, or where it was pressed.
   std::map<const session::Track*, FedTrails> trails_;
   std::pair<std::uint64_t, std::uint64_t> trails_epoch_;  ///< The opening and the generation.
 };

@@ -59,7 +59,8 @@ class Viewer {
     panels_.push_back(make_view_panel(lab_, viewpoint_, display_, preferences_));
     panels_.push_back(make_compare_panel(lab_, display_));
     panels_.push_back(make_sweep_panel(lab_, plots_, notices_));
-    panels_.push_back(make_trials_panel(lab_, trial_setup_, display_, markup_, plots_, form_, notices_));
+    panels_.push_back(
+        make_trials_panel(lab_, trial_setup_, display_, markup_, plots_, form_, notices_));
     panels_.push_back(make_tune_panel(lab_, trial_setup_, markup_, notices_));
     panels_.push_back(make_ballistics_panel(lab_, document_, markup_, plots_, form_, navigation_));
     panels_.push_back(make_edit_panel(lab_, document_, editor_, selection_, form_));

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "impactlab/analysis/numeric_key.hpp"
@@ -114,8 +115,9 @@ std::vector<MeasureKind> SweepPlan::check(std::vector<std::string>* warnings) co
   std::vector<MeasureKind> kinds = check_measures(first, measures);
   const auto text = std::ranges::find(kinds, MeasureKind::text);
   if (trials > 0 && text != kinds.end()) {
-    throw files::InputError({"measure " + measures[text - kinds.begin()]},
-                            "this is text, which has no mean; a goal can count how often it is one word");
+    throw files::InputError(
+        {"measure " + measures[text - kinds.begin()]},
+        "this is text, which has no mean; a goal can count how often it is one word");
   }
   return kinds;
 }

@@ -51,8 +51,9 @@ void add_numbers(Cells& cells, std::initializer_list<std::optional<double>> numb
 Sweep::Sweep(SweepPlan plan, int threads, platform::Priority priority)
     : plan_(std::move(plan)),
       kinds_(plan_.check(&warnings_)),
-      runs_(plan_.runs(), [this](std::size_t run) { return plan_.scene_of(run); }, probe_of(plan_),
-            threads, priority) {}
+      runs_(
+          plan_.runs(), [this](std::size_t run) { return plan_.scene_of(run); }, probe_of(plan_),
+          threads, priority) {}
 
 std::vector<double> Sweep::values(std::size_t combination, std::size_t measure) const {
   std::vector<double> numbers;
@@ -109,7 +110,8 @@ std::string Sweep::statistics_csv() const {
     const std::string& path = plan_.measures[measure];
     for (const char* part : {".mean", ".sd", ".p5", ".p50", ".p95", ".missing"})
       cells.push_back(path + part);
-    if (kinds_[measure] == MeasureKind::flag) cells.insert(cells.end(), {path + ".low", path + ".high"});
+    if (kinds_[measure] == MeasureKind::flag)
+      cells.insert(cells.end(), {path + ".low", path + ".high"});
   }
   if (!plan_.goals.empty()) cells.insert(cells.end(), {"pass.rate", "pass.low", "pass.high"});
   cells.emplace_back("trials");

@@ -54,7 +54,8 @@ Point Search::scattered() {
 Point Search::near(const Point& center, double reach) {
   Point point = center;
   for (double& coordinate : point)
-    coordinate = random_.uniform(std::max(coordinate - reach, 0.0), std::min(coordinate + reach, 1.0));
+    coordinate =
+        random_.uniform(std::max(coordinate - reach, 0.0), std::min(coordinate + reach, 1.0));
   return point;
 }
 
@@ -94,9 +95,10 @@ double Search::cost(const Values& values) const {
     }
     // It aims well inside the bounds, where an error of the surrogate does no harm.
     const Target& target = targets_[index];
-    const double inset = target.stepped ? 0 : std::min(target.unit, target.high - target.low) * 0.45;
-    const double miss =
-        std::max({target.low + 2 * inset - *values[index], *values[index] - target.high + 2 * inset, 0.0});
+    const double inset =
+        target.stepped ? 0 : std::min(target.unit, target.high - target.low) * 0.45;
+    const double miss = std::max(
+        {target.low + 2 * inset - *values[index], *values[index] - target.high + 2 * inset, 0.0});
     sum += std::log1p(std::pow(miss / spreads_[index], 2));
   }
   return sum;
@@ -105,7 +107,8 @@ double Search::cost(const Values& values) const {
 Search::Models Search::fit(const Point& center, double scale, std::size_t most_points) const {
   std::vector<std::pair<double, const Sample*>> nearest;
   nearest.reserve(samples_.size());
-  for (const Sample& sample : samples_) nearest.emplace_back(separation(center, sample.point), &sample);
+  for (const Sample& sample : samples_)
+    nearest.emplace_back(separation(center, sample.point), &sample);
   std::ranges::sort(nearest);
 
   Models models(targets_.size());
@@ -147,10 +150,13 @@ std::vector<std::size_t> Search::centers(std::size_t count) const {
   std::vector<const Point*> taken;
   for (const auto& [its_cost, index] : ranked) {
     const Sample& sample = samples_[index];
-    const auto is_close = [&](const Point* point) { return separation(*point, sample.point) < kept_away; };
+    const auto is_close = [&](const Point* point) {
+      return separation(*point, sample.point) < kept_away;
+    };
     if (std::ranges::any_of(taken, is_close)) continue;
     taken.push_back(&sample.point);
-    if (sample.met || sample.radius < std::max(least_radius, hopeless * std::sqrt(its_cost))) continue;
+    if (sample.met || sample.radius < std::max(least_radius, hopeless * std::sqrt(its_cost)))
+      continue;
     chosen.push_back(index);
     if (chosen.size() == count) break;
   }
@@ -160,7 +166,8 @@ std::vector<std::size_t> Search::centers(std::size_t count) const {
 Point Search::step_from(const Sample& center) {
   const Models models = fit(center.point, center.radius, 4 * dimensions_ + 4);
   const double now = cost(center.values);
-  const Descent descent{center.point, center.radius, center.radius / 3, 80 * static_cast<int>(dimensions_)};
+  const Descent descent{center.point, center.radius, center.radius / 3,
+                        80 * static_cast<int>(dimensions_)};
   const Point point = descent.from(center.point, [&](const Point& at) {
     // Of the points that will do, the nearest is the surest.
     return predicted_cost(models, at) + 1e-3 * now * separation(at, center.point) / center.radius;
@@ -173,7 +180,8 @@ Point Search::leap() {
   const Point start = widest_gap();
   const Models models = fit(start, first_radius, 6 * dimensions_ + 12);
   const Descent descent{start, 1, first_radius, 60 * static_cast<int>(dimensions_)};
-  const Point point = descent.from(start, [&](const Point& at) { return predicted_cost(models, at); });
+  const Point point =
+      descent.from(start, [&](const Point& at) { return predicted_cost(models, at); });
   return clearance(point) > kept_away / 8 ? point : start;
 }
 
@@ -206,9 +214,10 @@ std::vector<Point> Search::ask() {
 
 void Search::tell(Point point, Values values) {
   Sample sample{std::move(point), std::move(values), first_radius};
-  sample.met = std::ranges::equal(targets_, sample.values, [](const Target& target, const auto& value) {
-    return value && *value >= target.low && *value <= target.high;
-  });
+  sample.met =
+      std::ranges::equal(targets_, sample.values, [](const Target& target, const auto& value) {
+        return value && *value >= target.low && *value <= target.high;
+      });
   const std::optional<std::size_t> parent = parents_.at(told_++);
   if (parent) {
     Sample& from = samples_[*parent];

@@ -12,10 +12,10 @@ namespace impactlab::analysis {
 /// Looks through the unit cube for a point at which several functions all lie within bounds, asking
 /// for as few values as it can. The functions may jump, count, or have no value.
 ///
-/// It starts with an even scatter. From then on it fits a Surrogate to each function around the most
-/// promising points, and asks where those say that all bounds hold. Each point trusts them within a
-/// radius, which shrinks when they were wrong, so that a jump costs one neighbourhood and the
-/// search moves on to the next. Some points always go to the widest gaps.
+/// It starts with an even scatter. From then on it fits a Surrogate to each function around the
+/// most promising points, and asks where those say that all bounds hold. Each point trusts them
+/// within a radius, which shrinks when they were wrong, so that a jump costs one neighbourhood and
+/// the search moves on to the next. Some points always go to the widest gaps.
 class Search {
  public:
   struct Target {

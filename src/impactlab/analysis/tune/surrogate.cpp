@@ -41,7 +41,8 @@ double cubed(double value) {
 
 double separation(std::span<const double> a, std::span<const double> b) {
   double squares = 0;
-  for (std::size_t axis = 0; axis < a.size(); ++axis) squares += (a[axis] - b[axis]) * (a[axis] - b[axis]);
+  for (std::size_t axis = 0; axis < a.size(); ++axis)
+    squares += (a[axis] - b[axis]) * (a[axis] - b[axis]);
   return std::sqrt(squares);
 }
 

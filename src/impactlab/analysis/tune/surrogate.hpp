@@ -18,7 +18,8 @@ class Surrogate {
  public:
   /// Lengths count in units of `scale`. With more `smoothing` it follows the values less closely,
   /// and rings less where they jump.
-  Surrogate(std::vector<Point> points, std::span<const double> values, double scale, double smoothing);
+  Surrogate(std::vector<Point> points, std::span<const double> values, double scale,
+            double smoothing);
 
   double at(std::span<const double> point) const;
 

@@ -45,8 +45,12 @@ double share_at(const TunedKey& tuned, double value) {
 double tidy_value(const TunedKey& tuned, double share, double resolution) {
   const double exact = value_at(tuned, share);
   const double step = value_at(tuned, share + std::max(resolution, 1e-12)) - exact;
-  const int digits = tuned.whole ? 0 : std::clamp(static_cast<int>(-std::floor(std::log10(std::max(step, 1e-20)))), 0, 20);
-  return std::clamp(as_number(fmt::format("{:.{}f}", exact, digits)).value() + 0.0, tuned.low, tuned.high);
+  const int digits =
+      tuned.whole
+          ? 0
+          : std::clamp(static_cast<int>(-std::floor(std::log10(std::max(step, 1e-20)))), 0, 20);
+  return std::clamp(as_number(fmt::format("{:.{}f}", exact, digits)).value() + 0.0, tuned.low,
+                    tuned.high);
 }
 
 /// How far a run is from the goals; 0 if it meets them. One goal that is far off counts for less
@@ -70,7 +74,8 @@ double strain(std::span<const Goal> goals, const RunResult& result) {
   for (std::size_t index = 0; index < goals.size(); ++index) {
     const Goal& goal = goals[index];
     const std::optional<double> value = goal.value_of(result.readings[index]);
-    const double outside = value ? std::max(goal.low - *value, *value - goal.high) / goal.unit : 1e9;
+    const double outside =
+        value ? std::max(goal.low - *value, *value - goal.high) / goal.unit : 1e9;
     sum += (1 + outside / (1 + std::abs(outside))) / 2;
   }
   return sum / static_cast<double>(goals.size());
@@ -101,7 +106,8 @@ class Tuner {
   };
 
   /// A run that was stopped has no result.
-  std::vector<std::optional<RunResult>> run_all(std::size_t count, const Runs::SceneMaker& make_scene,
+  std::vector<std::optional<RunResult>> run_all(std::size_t count,
+                                                const Runs::SceneMaker& make_scene,
                                                 const std::string& followed) {
     std::vector<std::optional<RunResult>> results(count);
     if (state_.stopped) return results;
@@ -137,7 +143,8 @@ class Tuner {
       fresh[run].result = std::move(*results[run]);
       const auto done = std::make_shared<const Attempt>(std::move(fresh[run]));
       known_[done->values] = state_.attempts.emplace_back(done);
-      if (!state_.best || remoteness(plan_.goals, done->result) < remoteness(plan_.goals, state_.best->result))
+      if (!state_.best ||
+          remoteness(plan_.goals, done->result) < remoteness(plan_.goals, state_.best->result))
         state_.best = done;
     }
     std::vector<AttemptPointer> attempts;
@@ -163,7 +170,8 @@ class Tuner {
     std::vector<double> values;
     values.reserve(plan_.keys.size());
     for (const TunedKey& tuned : plan_.keys) {
-      const double value = present_value(plan_.scene, tuned.key).value_or(tidy_value(tuned, 0.5, 0.01));
+      const double value =
+          present_value(plan_.scene, tuned.key).value_or(tidy_value(tuned, 0.5, 0.01));
       values.push_back(std::clamp(value, tuned.low, tuned.high));
     }
     return values;
@@ -175,7 +183,8 @@ class Tuner {
     targets.reserve(plan_.goals.size());
     for (const Goal& goal : plan_.goals)
       targets.push_back({goal.low, goal.high, goal.unit, goal.kind != MeasureKind::number});
-    Search search(plan_.keys.size(), std::move(targets), point_of(present_values()), plan_.scene.seed);
+    Search search(plan_.keys.size(), std::move(targets), point_of(present_values()),
+                  plan_.scene.seed);
 
     std::vector<AttemptPointer> solutions;
     const std::size_t wanted = plan_.trials > 0 ? 2 * contenders_of(plan_) : 1;
@@ -190,7 +199,8 @@ class Tuner {
         Search::Values values(plan_.goals.size());
         std::ranges::transform(plan_.goals, done->result.readings, values.begin(), &Goal::value_of);
         search.tell(point_of(done->values), std::move(values));
-        if (done->met && std::ranges::find(solutions, done) == solutions.end()) solutions.push_back(done);
+        if (done->met && std::ranges::find(solutions, done) == solutions.end())
+          solutions.push_back(done);
       }
     }
     return solutions;
@@ -216,7 +226,8 @@ class Tuner {
 
   /// Gives a solution its trials, and makes it the best if it is.
   double risk_of(const AttemptPointer& solution) {
-    if (const auto known = risks_.find(solution->values); known != risks_.end()) return known->second;
+    if (const auto known = risks_.find(solution->values); known != risks_.end())
+      return known->second;
     const Odds odds = odds_of(*solution, 0);
     if (!state_.stopped && odds.risk < least_risk_) {
       least_risk_ = odds.risk;
@@ -233,8 +244,8 @@ class Tuner {
       const AttemptPointer& next = solutions[std::ranges::max_element(gaps) - gaps.begin()];
       risk_of(next);
       for (std::size_t index = 0; index < gaps.size(); ++index) {
-        gaps[index] = std::min(gaps[index],
-                               separation(point_of(solutions[index]->values), point_of(next->values)));
+        gaps[index] = std::min(
+            gaps[index], separation(point_of(solutions[index]->values), point_of(next->values)));
       }
     }
 
@@ -243,7 +254,8 @@ class Tuner {
     const Descent descent{start, 1, 0.05, static_cast<int>(refinements_of(plan_)), -1};
     descent.from(start, [&](const Point& point) {
       if (point == start) return at_start;
-      const AttemptPointer near = attempt({values_at(point, separation(point, start) / 200)}).front();
+      const AttemptPointer near =
+          attempt({values_at(point, separation(point, start) / 200)}).front();
       if (state_.stopped) return -HUGE_VAL;
       return near->met ? risk_of(near) : 2 + remoteness(plan_.goals, near->result);
     });
@@ -264,10 +276,12 @@ class Tuner {
 
 std::size_t TunePlan::most_runs() const {
   if (trials == 0) return tries_of(*this);
-  return tries_of(*this) + (contenders_of(*this) + 1) * trials + refinements_of(*this) * (trials + 1);
+  return tries_of(*this) + (contenders_of(*this) + 1) * trials +
+         refinements_of(*this) * (trials + 1);
 }
 
-Tuning tune(const TunePlan& plan, int threads, const TuneWatcher& watcher, platform::Priority priority) {
+Tuning tune(const TunePlan& plan, int threads, const TuneWatcher& watcher,
+            platform::Priority priority) {
   return Tuner(plan, threads, watcher, priority).run();
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -15,7 +16,8 @@ TunedKey TunedKey::parse(std::string_view text, const scene::Scene& scene) {
   const std::size_t equals = text.find('=');
   const std::size_t colon = text.find(':', equals);
   const bool has_parts = equals != 0 && colon != text.npos;
-  const auto from = has_parts ? as_number(text.substr(equals + 1, colon - equals - 1)) : std::nullopt;
+  const auto from =
+      has_parts ? as_number(text.substr(equals + 1, colon - equals - 1)) : std::nullopt;
   const auto to = has_parts ? as_number(text.substr(colon + 1)) : std::nullopt;
   if (!from || !to) throw files::InputError(where, "expected KEY=FROM:TO, with two numbers");
   if (!(*from < *to)) throw files::InputError(where, "FROM must be less than TO");
@@ -23,8 +25,9 @@ TunedKey TunedKey::parse(std::string_view text, const scene::Scene& scene) {
   const std::string key = scene::Override::parse(text).key;
   const scene::Parameter parameter = numeric_setting(scene, key, where).parameter;
   if (parameter.kind == scene::Kind::vector) {
-    throw files::InputError(where, fmt::format("this is a vector; name a component, from {0}.0 to {0}.{1}",
-                                               key, parameter.width - 1));
+    throw files::InputError(
+        where, fmt::format("this is a vector; name a component, from {0}.0 to {0}.{1}", key,
+                           parameter.width - 1));
   }
   if (*from < parameter.range.low || *to > parameter.range.high) {
     throw files::InputError(where, fmt::format("this leaves the key's range, {:g} to {:g}",
@@ -74,15 +77,18 @@ std::vector<std::string> hints(const TunePlan& plan, const Tuning& tuning) {
   std::vector<std::string> lines;
   if (!tuning.best || tuning.best->met) return lines;
   const auto failed = [](const auto& attempt) { return !attempt->result.failure.empty(); };
-  if (const auto first = std::ranges::find_if(tuning.attempts, failed); first != tuning.attempts.end()) {
+  if (const auto first = std::ranges::find_if(tuning.attempts, failed);
+      first != tuning.attempts.end()) {
     lines.push_back(fmt::format("{} runs failed, the first because {}",
-                                std::ranges::count_if(tuning.attempts, failed), (*first)->result.failure));
+                                std::ranges::count_if(tuning.attempts, failed),
+                                (*first)->result.failure));
   }
   for (std::size_t index = 0; index < plan.goals.size(); ++index) {
     const Goal& goal = plan.goals[index];
     std::vector<double> values;
     for (const auto& attempt : tuning.attempts) {
-      if (const auto value = goal.value_of(attempt->result.readings[index])) values.push_back(*value);
+      if (const auto value = goal.value_of(attempt->result.readings[index]))
+        values.push_back(*value);
     }
     if (std::ranges::any_of(values, [&](double value) { return goal.miss(value) == 0; })) continue;
     if (values.empty()) {

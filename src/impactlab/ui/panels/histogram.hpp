@@ -33,7 +33,8 @@ struct HistogramResponse {
 };
 
 /// Fills the line. Runs that did not pass are drawn in `failed`, on top.
-HistogramResponse draw_histogram(std::string_view name, std::span<const Tally> tallies, const Bins& bins,
-                                 std::string_view unit, Color passed, Color failed, float height);
+HistogramResponse draw_histogram(std::string_view name, std::span<const Tally> tallies,
+                                 const Bins& bins, std::string_view unit, Color passed,
+                                 Color failed, float height);
 
 }  // namespace impactlab::ui

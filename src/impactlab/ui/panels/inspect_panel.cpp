@@ -126,9 +126,11 @@ void draw_state(const frame::Body& body) {
   const frame::History& history = body.history;
   if (dynamic && history.bounces >= 0) fact("Bounces", std::to_string(history.bounces));
   if (!std::isnan(history.first_hit_time)) {
-    fact("First hit", format_number(history.first_hit_time, "s") + ", at " + format_number(history.first_hit_speed, "m/s"));
+    fact("First hit", format_number(history.first_hit_time, "s") + ", at " +
+                          format_number(history.first_hit_speed, "m/s"));
   }
-  if (dynamic && !std::isnan(history.rest_time)) fact("Still since", format_number(history.rest_time, "s"));
+  if (dynamic && !std::isnan(history.rest_time))
+    fact("Still since", format_number(history.rest_time, "s"));
   fact("Margin", format_number(info.margin * 1000, "mm"));
   if (info.swept_radius > 0) fact("Swept sphere", format_number(info.swept_radius * 1000, "mm"));
 }

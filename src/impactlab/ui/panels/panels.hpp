@@ -32,9 +32,11 @@ std::unique_ptr<Panel> make_view_panel(const Lab& lab, Viewpoint& viewpoint, Dis
                                        Preferences& preferences);
 std::unique_ptr<Panel> make_compare_panel(Lab& lab, Display& display);
 std::unique_ptr<Panel> make_sweep_panel(Lab& lab, Plots& plots, Notices& notices);
-std::unique_ptr<Panel> make_trials_panel(Lab& lab, TrialSetup& setup, Display& display, Markup& markup,
-                                         Plots& plots, Form& form, Notices& notices);
-std::unique_ptr<Panel> make_tune_panel(Lab& lab, TrialSetup& setup, Markup& markup, Notices& notices);
+std::unique_ptr<Panel> make_trials_panel(Lab& lab, TrialSetup& setup, Display& display,
+                                         Markup& markup, Plots& plots, Form& form,
+                                         Notices& notices);
+std::unique_ptr<Panel> make_tune_panel(Lab& lab, TrialSetup& setup, Markup& markup,
+                                       Notices& notices);
 std::unique_ptr<Panel> make_ballistics_panel(Lab& lab, Document& document, Markup& markup,
                                              Plots& plots, Form& form,
                                              const Navigation& navigation);

@@ -45,7 +45,9 @@ std::string describe_run(const analysis::Sweep& sweep, std::size_t run, std::siz
   if (row == nullptr) return words + "Not run yet";
   if (!row->failure.empty()) return words + row->failure;
   const analysis::Reading& reading = row->readings[measure];
-  if (reading.number) return words + "→ " + format_number(*reading.number, analysis::unit_of(sweep.plan().scene, path));
+  if (reading.number)
+    return words + "→ " +
+           format_number(*reading.number, analysis::unit_of(sweep.plan().scene, path));
   return words + (reading.text.empty() ? "This run has no such value" : reading.text);
 }
 

@@ -36,7 +36,8 @@ std::string usual_values(const scene::Setting& setting) {
 }
 
 std::vector<std::string> sweepable_keys(const scene::Scene& scene) {
-  return keys_to_pick(scene, [](const scene::Setting& setting) { return !usual_values(setting).empty(); });
+  return keys_to_pick(scene,
+                      [](const scene::Setting& setting) { return !usual_values(setting).empty(); });
 }
 
 class SweepPanel final : public Panel {

@@ -60,8 +60,10 @@ void TrialResults::take_new_rows() {
     if (has_passed(run)) ++rates_[variant].passes;
     if (const std::optional<double> value = result->readings.front().number)
       tallies_[variant].push_back({run, *value, has_passed(run)});
-    if (run / paths_.size() < most_paths_drawn) paths_[variant].path(result->path, {{ink_of(run), 0.3F}, 1.2F});
-    if (result->first_hit) paths_[variant].dot(*result->first_hit, {{ink_of(run), 0.9F}, 3.5F, true});
+    if (run / paths_.size() < most_paths_drawn)
+      paths_[variant].path(result->path, {{ink_of(run), 0.3F}, 1.2F});
+    if (result->first_hit)
+      paths_[variant].dot(*result->first_hit, {{ink_of(run), 0.9F}, 3.5F, true});
     return true;
   });
 }
@@ -79,14 +81,16 @@ void TrialResults::draw_variant(std::size_t variant, const Bins& bins) {
       const std::string words = pass_words(rate);
       if (!label.empty()) same_line_if_fits(text_width(words));
       text(words);
-      tooltip(fmt::format("{} of {} trials meet the goals. The true rate lies in the brackets with 95% confidence.",
-                          rate.passes, rate.trials));
+      tooltip(fmt::format(
+          "{} of {} trials meet the goals. The true rate lies in the brackets with 95% confidence.",
+          rate.passes, rate.trials));
     }
   }
 
-  const HistogramResponse response = draw_histogram(
-      label.empty() ? "histogram" : "histogram " + label, tallies, bins, unit_,
-      plan.goals.empty() ? variant_ink(variant) : colors::good, colors::bad, em(plan.variants.empty() ? 7 : 3.6F));
+  const HistogramResponse response =
+      draw_histogram(label.empty() ? "histogram" : "histogram " + label, tallies, bins, unit_,
+                     plan.goals.empty() ? variant_ink(variant) : colors::good, colors::bad,
+                     em(plan.variants.empty() ? 7 : 3.6F));
   lit_.insert(lit_.end(), response.hovered.begin(), response.hovered.end());
   if (response.clicked) {
     // Each click goes on to the bar's next trial.
@@ -98,21 +102,28 @@ void TrialResults::draw_variant(std::size_t variant, const Bins& bins) {
   std::ranges::transform(tallies, values.begin(), &Tally::value);
   const UseFont font(Font::small);
   if (bins.flags) {
-    const analysis::Rate share{static_cast<std::size_t>(std::ranges::count(values, 1)), values.size()};
-    paragraph(fmt::format("True in {:.0f}% ({:.0f}% to {:.0f}%)", 100 * share.share(), 100 * share.low(), 100 * share.high()));
+    const analysis::Rate share{static_cast<std::size_t>(std::ranges::count(values, 1)),
+                               values.size()};
+    paragraph(fmt::format("True in {:.0f}% ({:.0f}% to {:.0f}%)", 100 * share.share(),
+                          100 * share.low(), 100 * share.high()));
   } else if (const auto summary = analysis::summarize(std::move(values))) {
-    paragraph(fmt::format("Mean {}, standard deviation {:.3g}\nMedian {:.4g}; nine in ten from {:.4g} to {:.4g}",
-                          format_number(summary->mean, unit_), summary->sd.value_or(0), summary->p50, summary->p5, summary->p95));
+    paragraph(fmt::format(
+        "Mean {}, standard deviation {:.3g}\nMedian {:.4g}; nine in ten from {:.4g} to {:.4g}",
+        format_number(summary->mean, unit_), summary->sd.value_or(0), summary->p50, summary->p5,
+        summary->p95));
   }
   if (rate.trials > tallies.size())
-    paragraph(fmt::format("{} of {} trials ended with no such value.", rate.trials - tallies.size(), rate.trials), colors::changed);
+    paragraph(fmt::format("{} of {} trials ended with no such value.", rate.trials - tallies.size(),
+                          rate.trials),
+              colors::changed);
 }
 
 void TrialResults::draw_figures() {
   take_new_rows();
   if (taken_.empty()) return;
   const analysis::MeasureKind kind = sweep.kind(0);
-  const Bins bins = Bins::covering(tallies_, kind == analysis::MeasureKind::count, kind == analysis::MeasureKind::flag);
+  const Bins bins = Bins::covering(tallies_, kind == analysis::MeasureKind::count,
+                                   kind == analysis::MeasureKind::flag);
   for (std::size_t variant = 0; variant < tallies_.size(); ++variant) draw_variant(variant, bins);
   if (!failure_.empty()) paragraph("Some trials failed: " + failure_, colors::bad);
 }
@@ -139,11 +150,12 @@ void TrialResults::draw_in_scene(Markup& markup, bool apart) {
     const auto use = [this, run, &markup, end = path.back()](const Pointer& pointer) {
       lit_.push_back(run);
       const std::optional<double> value = sweep.row(run)->readings.front().number;
-      markup.labels.push_back({end, fmt::format("Trial {}: {}", run / paths_.size(),
-                                                value ? format_number(*value, unit_) : "no value")});
+      markup.labels.push_back(
+          {end, fmt::format("Trial {}: {}", run / paths_.size(),
+                            value ? format_number(*value, unit_) : "no value")});
       if (pointer.released && !pointer.dragged) wanted = run;
     };
-    markup.handles.push_back({.point = path.back(),
+    markup.hotspots.push_back({.point = path.back(),
                               .view = apart ? std::optional(variant) : std::nullopt,
                               .name = run == 0 ? "first trial" : "",
                               .use = use});

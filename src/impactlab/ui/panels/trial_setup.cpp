@@ -25,11 +25,13 @@ std::vector<std::string> subjects_of(const scene::Scene& scene) {
     });
     const std::string name = "bodies." + body.name;
     if (body.placed) {
-      (body.velocity != glm::dvec3(0) ? launched : others).push_back(body.repeat ? name + "/0" : name);
+      (body.velocity != glm::dvec3(0) ? launched : others)
+          .push_back(body.repeat ? name + "/0" : name);
     }
     if (is_thrown && !(body.placed && body.repeat)) launched.push_back(name + "/0");
   }
-  for (const scene::Projectile& shot : scene.projectiles) launched.push_back("projectiles." + shot.name);
+  for (const scene::Projectile& shot : scene.projectiles)
+    launched.push_back("projectiles." + shot.name);
   launched.insert(launched.end(), others.begin(), others.end());
   launched.resize(std::min(launched.size(), most_subjects));
   return launched;
@@ -45,9 +47,11 @@ bool draw_pair(Picker& picker, std::string& picked, std::string& typed, std::str
                std::string_view help, const std::function<std::vector<std::string>()>& list) {
   const float field = em(3.9F);
   const float gap = em(0.25F);
-  const bool removed = icon_button(Icon::close, fmt::format("Remove {}", name), "Leave this one out");
+  const bool removed =
+      icon_button(Icon::close, fmt::format("Remove {}", name), "Leave this one out");
   ImGui::SameLine(0, gap);
-  const bool changed = picker.draw("pick", picked, {}, list, ImGui::GetContentRegionAvail().x - field - gap);
+  const bool changed =
+      picker.draw("pick", picked, {}, list, ImGui::GetContentRegionAvail().x - field - gap);
   ImGui::SameLine(0, gap);
   ImGui::SetNextItemWidth(field);
   ImGui::InputText("##typed", &typed);
@@ -76,7 +80,8 @@ std::vector<std::string> measures_to_pick(const scene::Scene& scene, const std::
 }
 
 std::string pass_words(const analysis::Rate& rate) {
-  return fmt::format("{:.0f}% pass ({:.0f}% to {:.0f}%)", 100 * rate.share(), 100 * rate.low(), 100 * rate.high());
+  return fmt::format("{:.0f}% pass ({:.0f}% to {:.0f}%)", 100 * rate.share(), 100 * rate.low(),
+                     100 * rate.high());
 }
 
 void GoalList::draw(const scene::Scene& scene, const std::string& subject) {
@@ -109,8 +114,10 @@ void TrialSetup::keep_up(const Lab& lab) {
   if (std::exchange(revision_, lab.revision()) == lab.revision()) return;
   subjects_ = subjects_of(lab.scene());
   const std::string first = subjects_.empty() ? "" : subjects_.front();
-  const bool is_gone = std::ranges::find(subjects_, subject_) == subjects_.end() && subject_ != first;
-  if (std::exchange(opening_, lab.openings()) != lab.openings() || is_gone) choose(lab.scene(), first);
+  const bool is_gone =
+      std::ranges::find(subjects_, subject_) == subjects_.end() && subject_ != first;
+  if (std::exchange(opening_, lab.openings()) != lab.openings() || is_gone)
+    choose(lab.scene(), first);
 }
 
 void TrialSetup::choose(const scene::Scene& scene, std::string subject) {
@@ -123,18 +130,21 @@ void TrialSetup::choose(const scene::Scene& scene, std::string subject) {
   const std::string source = name.substr(0, name.find('/'));
   table_ = launcher_ = (subject_.starts_with("bodies.") ? "body." : "projectile.") + source;
   for (const scene::Action& action : scene.actions) {
-    if (name == source || action.verb != scene::Action::Verb::launch || action.body != source) continue;
+    if (name == source || action.verb != scene::Action::Verb::launch || action.body != source)
+      continue;
     if (action.velocity) launcher_ = "action." + action.name;
     break;
   }
   double speed = 0;
   for (const char* axis : {".0", ".1", ".2"})
     speed += std::abs(analysis::present_value(scene, launcher_ + ".velocity" + axis).value_or(0));
-  noise_ = {speed > 0 ? NoiseRow{launcher_ + ".velocity", "3%"} : NoiseRow{table_ + ".position", "0.05"}};
+  noise_ = {speed > 0 ? NoiseRow{launcher_ + ".velocity", "3%"}
+                      : NoiseRow{table_ + ".position", "0.05"}};
 }
 
 void TrialSetup::draw_subject(const Lab& lab) {
-  if (subjects_.empty()) return paragraph("Nothing in this scene is thrown, fired or free to fall.");
+  if (subjects_.empty())
+    return paragraph("Nothing in this scene is thrown, fired or free to fall.");
   std::vector<std::string_view> names;
   names.reserve(subjects_.size());
   for (const std::string_view each : subjects_) names.push_back(each.substr(each.find('.') + 1));
@@ -152,14 +162,16 @@ void TrialSetup::draw_noise(const scene::Scene& scene) {
               "The standard deviation: a number in the key's unit, or a share such as 5%", list);
   }
   std::erase_if(noise_, [](const NoiseRow& each) { return each.key.empty(); });
-  if (std::string added; picker_.draw("more", added, "Add noise", list)) noise_.push_back({added, "5%"});
+  if (std::string added; picker_.draw("more", added, "Add noise", list))
+    noise_.push_back({added, "5%"});
   if (noise_.empty()) paragraph("With no noise, each trial has another seed.");
 }
 
 std::vector<analysis::Noise> TrialSetup::noises() const {
   std::vector<analysis::Noise> parsed;
   parsed.reserve(noise_.size());
-  for (const NoiseRow& each : noise_) parsed.push_back(analysis::Noise::parse(each.key + "=" + each.sigma));
+  for (const NoiseRow& each : noise_)
+    parsed.push_back(analysis::Noise::parse(each.key + "=" + each.sigma));
   return parsed;
 }
 

@@ -17,7 +17,13 @@ class TrialsPanel final : public Panel {
  public:
   TrialsPanel(Lab& lab, TrialSetup& setup, Display& display, Markup& markup, Plots& plots,
               Form& form, Notices& notices)
-      : lab_(lab), setup_(setup), display_(display), markup_(markup), plots_(plots), form_(form), notices_(notices) {}
+      : lab_(lab),
+        setup_(setup),
+        display_(display),
+        markup_(markup),
+        plots_(plots),
+        form_(form),
+        notices_(notices) {}
 
   Badge badge() const override {
     return {"Trials", "Repeat a sloppy throw many times, and see how often it works", Icon::dice};
@@ -25,7 +31,7 @@ class TrialsPanel final : public Panel {
 
   void draw() override {
     setup_.keep_up(lab_);
-    if (std::exchange(edition_, setup_.edition()) != edition_) suggest();
+    if (std::exchange(edition_, setup_.edition()) != setup_.edition()) suggest();
     const scene::Scene& scene = lab_.scene();
     setup_.draw_subject(lab_);
     heading("Noise, as a standard deviation");
@@ -33,9 +39,11 @@ class TrialsPanel final : public Panel {
     heading("A trial passes if");
     goals_.draw(scene, setup_.subject());
     heading("Histogram of");
-    picker_.draw("measures", measure_, {}, [&] { return measures_to_pick(scene, setup_.subject()); });
+    picker_.draw("measures", measure_, {},
+                 [&] { return measures_to_pick(scene, setup_.subject()); });
     ImGui::Spacing();
-    slider("Trials", trials_, {2, 2000, {}, true, true}, "Four times as many halve the uncertainty");
+    slider("Trials", trials_, {2, 2000, {}, true, true},
+           "Four times as many halve the uncertainty");
     if (bool compared = !lab_.session().variants().empty();
         toggle("Compare profiles", compared, "Side by side, with the same noise in each"))
       toggle_comparison(lab_);
@@ -43,9 +51,12 @@ class TrialsPanel final : public Panel {
     if (is_running()) {
       const std::size_t done = results_->sweep.rows_done();
       const std::size_t runs = results_->sweep.plan().runs();
-      progress_bar(static_cast<double>(done) / static_cast<double>(runs), fmt::format("{} of {} runs", done, runs));
-      if (button("Stop", "Keeps the finished trials", Emphasis::normal, -1)) results_->sweep.cancel();
-    } else if (button("Run trials", "From the parameters as they are now, without your throws and drags",
+      progress_bar(static_cast<double>(done) / static_cast<double>(runs),
+                   fmt::format("{} of {} runs", done, runs));
+      if (button("Stop", "Keeps the finished trials", Emphasis::normal, -1))
+        results_->sweep.cancel();
+    } else if (button("Run trials",
+                      "From the parameters as they are now, without your throws and drags",
                       Emphasis::primary, -1)) {
       notices_.attempt([&] { start(); });
     }
@@ -54,7 +65,7 @@ class TrialsPanel final : public Panel {
   }
 
   void update() override {
-    if (std::exchange(opening_, lab_.openings()) != opening_) results_.reset();
+    if (std::exchange(opening_, lab_.openings()) != lab_.openings()) results_.reset();
     if (is_running()) markup_.status = "Running trials";
     if (results_ && results_->wanted) open_trial(*std::exchange(results_->wanted, std::nullopt));
   }
@@ -62,7 +73,9 @@ class TrialsPanel final : public Panel {
  private:
   bool is_running() const { return results_ && !results_->sweep.has_ended(); }
   /// Whether the scene is a trial's, with its noise in it, and otherwise untouched.
-  bool shows_trial() const { return results_ && results_->opened && lab_.revision() == trial_revision_; }
+  bool shows_trial() const {
+    return results_ && results_->opened && lab_.revision() == trial_revision_;
+  }
 
   void suggest() {
     const scene::Scene& scene = lab_.scene();
@@ -78,7 +91,8 @@ class TrialsPanel final : public Panel {
     };
     const scene::Body* body = scene.find_body(subject.substr(subject.find('.') + 1));
     const bool may_vanish = body != nullptr && (body->explosive || body->breakable);
-    measure_ = (may_vanish ? "last." : "") + subject + (along(".2") > along(".0") ? ".position.2" : ".position.0");
+    measure_ = (may_vanish ? "last." : "") + subject +
+               (along(".2") > along(".0") ? ".position.2" : ".position.0");
   }
 
   void start() {
@@ -101,15 +115,16 @@ class TrialsPanel final : public Panel {
 
   bool compares_the_same() const {
     using analysis::Variant;
-    return std::ranges::equal(lab_.session().variants(), results_->sweep.plan().variants, {}, &Variant::label,
-                              &Variant::label);
+    return std::ranges::equal(lab_.session().variants(), results_->sweep.plan().variants, {},
+                              &Variant::label, &Variant::label);
   }
 
   void draw_results() {
     if (!shows_trial()) results_->opened.reset();
     ImGui::Spacing();
     results_->draw_figures();
-    const bool apart = !lab_.session().variants().empty() && compares_the_same() && !display_.overlaid;
+    const bool apart =
+        !lab_.session().variants().empty() && compares_the_same() && !display_.overlaid;
     results_->draw_in_scene(markup_, apart);
 
     const analysis::Sweep& sweep = results_->sweep;
@@ -141,7 +156,8 @@ class TrialsPanel final : public Panel {
           return lab_.session().is_compared(change.key);
         });
     lab_.later([this, run, goes_on_comparing,
-                scene = goes_on_comparing ? scene::with(plan.scene, noise) : plan.scene_of(run)](session::Session& session) {
+                scene = goes_on_comparing ? scene::with(plan.scene, noise)
+                                          : plan.scene_of(run)](session::Session& session) {
       if (!goes_on_comparing && !session.variants().empty()) session.compare({});
       session.replace_scene(scene, "Open a trial");
       session.restart();  // without the user's commands, as the trial ran
@@ -163,7 +179,8 @@ class TrialsPanel final : public Panel {
     }
     if (!button("Add a region", "A box that nothing collides with")) return;
     std::string name = "zone";
-    for (int number = 2; std::ranges::count(scene.regions, name, &scene::Region::name) > 0; ++number)
+    for (int number = 2; std::ranges::count(scene.regions, name, &scene::Region::name) > 0;
+         ++number)
       name = fmt::format("zone_{}", number);
     scene::Scene changed = scene;
     changed.regions.push_back({.name = name, .position = {0, 0.5, 0}});
@@ -173,7 +190,8 @@ class TrialsPanel final : public Panel {
 
   void remove_region(const std::string& name) {
     scene::Scene changed = lab_.scene();
-    std::erase_if(changed.regions, [&](const scene::Region& region) { return region.name == name; });
+    std::erase_if(changed.regions,
+                  [&](const scene::Region& region) { return region.name == name; });
     lab_.replace_scene(scene::with(std::move(changed), {}), "Remove a region");
   }
 
@@ -198,8 +216,9 @@ class TrialsPanel final : public Panel {
 
 }  // namespace
 
-std::unique_ptr<Panel> make_trials_panel(Lab& lab, TrialSetup& setup, Display& display, Markup& markup,
-                                         Plots& plots, Form& form, Notices& notices) {
+std::unique_ptr<Panel> make_trials_panel(Lab& lab, TrialSetup& setup, Display& display,
+                                         Markup& markup, Plots& plots, Form& form,
+                                         Notices& notices) {
   return std::make_unique<TrialsPanel>(lab, setup, display, markup, plots, form, notices);
 }
 

@@ -71,7 +71,7 @@ class TunePanel final : public Panel {
 
   void draw() override {
     setup_.keep_up(lab_);
-    if (std::exchange(edition_, setup_.edition()) != edition_) suggest();
+    if (std::exchange(edition_, setup_.edition()) != setup_.edition()) suggest();
     const scene::Scene& scene = lab_.scene();
     setup_.draw_subject(lab_);
     heading("Goals");
@@ -88,13 +88,14 @@ class TunePanel final : public Panel {
     toggle("Allow for noise", noisy_, "Goes on to the values that meet the goals most often");
     if (noisy_) {
       setup_.draw_noise(scene);
-      slider("Trials", trials_, {5, 500, {}, true, true}, "For each set of values that is compared");
+      slider("Trials", trials_, {5, 500, {}, true, true},
+             "For each set of values that is compared");
     }
     draw_search();
   }
 
   void update() override {
-    if (std::exchange(opening_, lab_.openings()) != opening_) job_.reset();
+    if (std::exchange(opening_, lab_.openings()) != lab_.openings()) job_.reset();
     if (job_ && job_->is_running()) markup_.status = "Searching";
   }
 
@@ -110,7 +111,8 @@ class TunePanel final : public Panel {
     const auto vector_at = [&](const std::string& key) {
       const std::vector<scene::Setting>& found = lab_.settings(key);
       const auto* numbers = found.empty() ? nullptr : std::get_if<scene::Numbers>(&found[0].value);
-      return numbers != nullptr ? glm::vec3((*numbers)[0], (*numbers)[1], (*numbers)[2]) : glm::vec3(0);
+      return numbers != nullptr ? glm::vec3((*numbers)[0], (*numbers)[1], (*numbers)[2])
+                                : glm::vec3(0);
     };
     const glm::vec3 start = vector_at(setup_.table() + ".position");
     marker_ = start + vector_at(setup_.launcher() + ".velocity") * glm::vec3(1, 0, 1);
@@ -127,12 +129,14 @@ class TunePanel final : public Panel {
     sketch.line(marker_, top, {ink, 2.5F, true});
     sketch.dot(marker_, {{0.05F, 0.06F, 0.08F, 0.85F}, 17, true});
     sketch.dot(marker_, {ink, 13, true});
-    markup_.labels.push_back({top, fmt::format("Stop here: {:.2f}, {:.2f}", marker_.x, marker_.z), ink});
+    markup_.labels.push_back(
+        {top, fmt::format("Stop here: {:.2f}, {:.2f}", marker_.x, marker_.z), ink});
     const auto use = [this](const Pointer& pointer) {
       markup_.sketch.dot(marker_, {{1, 1, 1, 1}, 6, true});
-      if (pointer.down && pointer.dragged) marker_ = scenery_under(lab_.frame(), pointer.ray).value_or(marker_);
+      if (pointer.down && pointer.dragged)
+        marker_ = scenery_under(lab_.frame(), pointer.ray).value_or(marker_);
     };
-    markup_.handles.push_back({.point = marker_, .name = "marker", .drags = true, .use = use});
+    markup_.hotspots.push_back({.point = marker_, .name = "marker", .drags = true, .use = use});
   }
 
   std::vector<analysis::Goal> marker_goals(const scene::Scene& scene) const {
@@ -141,13 +145,15 @@ class TunePanel final : public Panel {
     const scene::Body* body = subject.starts_with("bodies.") ? scene.find_body(name) : nullptr;
     // What blows up or shatters has stopped for good.
     const bool may_vanish = body != nullptr && (body->explosive || body->breakable);
-    const std::string place = (may_vanish ? "last." : "") + subject + (body != nullptr ? ".center_of_mass" : ".position");
+    const std::string place =
+        (may_vanish ? "last." : "") + subject + (body != nullptr ? ".center_of_mass" : ".position");
     std::vector<std::string> texts{fmt::format("{}.0={:.3f}:{}", place, marker_.x, within_),
                                    fmt::format("{}.2={:.3f}:{}", place, marker_.z, within_)};
     // A marker on a table is not met under it.
     if (marker_.y > within_) texts.push_back(fmt::format("{}.1>={:.3f}", place, marker_.y - 0.01));
     if (body == nullptr) texts.push_back(subject + ".hit=true");
-    if (body != nullptr && !may_vanish) texts.push_back(fmt::format("{}.speed<={}", subject, stopped_speed));
+    if (body != nullptr && !may_vanish)
+      texts.push_back(fmt::format("{}.speed<={}", subject, stopped_speed));
     return analysis::Goal::parse(texts, scene);
   }
 
@@ -175,7 +181,8 @@ class TunePanel final : public Panel {
       progress_bar(static_cast<double>(tuning.runs) / static_cast<double>(most),
                    fmt::format("{} of at most {} runs", tuning.runs, most));
       if (button("Stop", "Keeps the best values so far", Emphasis::normal, -1)) job_->stop();
-    } else if (button("Search", "From the parameters as they are now, without your throws and drags",
+    } else if (button("Search",
+                      "From the parameters as they are now, without your throws and drags",
                       Emphasis::primary, -1)) {
       notices_.attempt([&] { start(); });
       return;
@@ -203,7 +210,8 @@ class TunePanel final : public Panel {
     ImGui::Spacing();
     {
       const UseFont font(Font::strong);
-      const char* verdict = tuning.stopped ? "Stopped after {} runs. The nearest:" : "Not met in {} runs. The nearest:";
+      const char* verdict = tuning.stopped ? "Stopped after {} runs. The nearest:"
+                                           : "Not met in {} runs. The nearest:";
       paragraph(fmt::format(fmt::runtime(best.met ? "Met, after {} runs" : verdict), tuning.runs),
                 best.met ? colors::good : colors::bad);
     }
@@ -216,7 +224,8 @@ class TunePanel final : public Panel {
       if (goal.is_met(reading)) continue;
       const bool is_number = reading.number && goal.kind == analysis::MeasureKind::number;
       const std::string shown = is_number ? format_number(*reading.number) : reading.text;
-      paragraph(fmt::format("{} is {}, and should be {}.", goal.path, shown.empty() ? "missing" : shown, goal.wanted()),
+      paragraph(fmt::format("{} is {}, and should be {}.", goal.path,
+                            shown.empty() ? "missing" : shown, goal.wanted()),
                 colors::text);
     }
     if (!tuning.stopped) {
@@ -253,7 +262,8 @@ class TunePanel final : public Panel {
 
 }  // namespace
 
-std::unique_ptr<Panel> make_tune_panel(Lab& lab, TrialSetup& setup, Markup& markup, Notices& notices) {
+std::unique_ptr<Panel> make_tune_panel(Lab& lab, TrialSetup& setup, Markup& markup,
+                                       Notices& notices) {
   return std::make_unique<TunePanel>(lab, setup, markup, notices);
 }
 

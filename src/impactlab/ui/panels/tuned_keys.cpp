@@ -13,7 +13,8 @@ namespace impactlab::ui {
 namespace {
 
 bool is_one_number(const scene::Setting& setting) {
-  return setting.parameter.kind == scene::Kind::number || setting.parameter.kind == scene::Kind::integer;
+  return setting.parameter.kind == scene::Kind::number ||
+         setting.parameter.kind == scene::Kind::integer;
 }
 
 scene::Range usual_range(const scene::Parameter& parameter) {
@@ -22,19 +23,25 @@ scene::Range usual_range(const scene::Parameter& parameter) {
 
 }  // namespace
 
-TunedKeyList::Row* TunedKeyList::add(const scene::Scene& scene, const std::string& key, std::string label) {
-  if (const auto known = std::ranges::find(rows_, key, &Row::key); known != rows_.end()) return &*known;
+TunedKeyList::Row* TunedKeyList::add(const scene::Scene& scene, const std::string& key,
+                                     std::string label) {
+  if (const auto known = std::ranges::find(rows_, key, &Row::key); known != rows_.end())
+    return &*known;
   const std::vector<scene::Setting> found = scene::settings(scene, key);
   if (found.size() != 1 || !is_one_number(found[0]) || !found[0].parameter.used) return nullptr;
-  return &rows_.emplace_back(Row{key, std::move(label), found[0].parameter, usual_range(found[0].parameter)});
+  return &rows_.emplace_back(
+      Row{key, std::move(label), found[0].parameter, usual_range(found[0].parameter)});
 }
 
 void TunedKeyList::suggest(const scene::Scene& scene, const TrialSetup& setup) {
   rows_.clear();
   if (setup.subject().empty()) return;
-  const auto key_of = [&](int axis) { return fmt::format("{}.velocity.{}", setup.launcher(), axis); };
+  const auto key_of = [&](int axis) {
+    return fmt::format("{}.velocity.{}", setup.launcher(), axis);
+  };
   glm::dvec3 velocity{0};
-  for (int axis = 0; axis < 3; ++axis) velocity[axis] = analysis::present_value(scene, key_of(axis)).value_or(0);
+  for (int axis = 0; axis < 3; ++axis)
+    velocity[axis] = analysis::present_value(scene, key_of(axis)).value_or(0);
   const double reach = std::max(std::ceil(glm::length(velocity) * 0.6), 4.0);
   for (int axis = 0; axis < 3; ++axis) {
     if (Row* added = add(scene, key_of(axis), fmt::format("Velocity {}", "XYZ"[axis]))) {
@@ -42,7 +49,8 @@ void TunedKeyList::suggest(const scene::Scene& scene, const TrialSetup& setup) {
       added->on = true;
     }
   }
-  if (Row* added = add(scene, setup.table() + ".restitution", "Restitution")) added->range = {0, 0.9};
+  if (Row* added = add(scene, setup.table() + ".restitution", "Restitution"))
+    added->range = {0, 0.9};
   add(scene, setup.table() + ".friction", "Friction");
   add(scene, setup.table() + ".rolling_friction", "Rolling friction");
 }
@@ -55,23 +63,27 @@ void TunedKeyList::draw(const scene::Scene& scene, const TrialSetup& setup) {
     const scene::Parameter& parameter = each.parameter;
     const scene::Range dragged = usual_range(parameter);
     ImGui::Indent(em(1));
-    const NumberField field{
-        .slider = {dragged.low, dragged.high, parameter.unit, parameter.logarithmic, parameter.whole},
-        .least = parameter.range.low,
-        .most = parameter.range.high,
-        .width = (ImGui::GetContentRegionAvail().x - text_width("to")) / 2 - ImGui::GetStyle().ItemSpacing.x};
-    if (const NumberEdit edit = number_field(each.label + " from", each.range.low, field); edit.changed)
+    const NumberField field{.slider = {dragged.low, dragged.high, parameter.unit,
+                                       parameter.logarithmic, parameter.whole},
+                            .least = parameter.range.low,
+                            .most = parameter.range.high,
+                            .width = (ImGui::GetContentRegionAvail().x - text_width("to")) / 2 -
+                                     ImGui::GetStyle().ItemSpacing.x};
+    if (const NumberEdit edit = number_field(each.label + " from", each.range.low, field);
+        edit.changed)
       each.range.low = edit.value;
     ImGui::SameLine();
     ImGui::AlignTextToFramePadding();
     text("to", colors::muted);
     ImGui::SameLine();
-    if (const NumberEdit edit = number_field(each.label + " to", each.range.high, field); edit.changed)
+    if (const NumberEdit edit = number_field(each.label + " to", each.range.high, field);
+        edit.changed)
       each.range.high = edit.value;
     ImGui::Unindent(em(1));
   }
   std::string key;
-  if (!picker_.draw("keys", key, "Add another key", [&] { return keys_to_pick(scene, is_one_number, setup.table()); }))
+  if (!picker_.draw("keys", key, "Add another key",
+                    [&] { return keys_to_pick(scene, is_one_number, setup.table()); }))
     return;
   analysis::numeric_setting(scene, key, {key});
   Row* added = add(scene, key, key);
@@ -83,7 +95,8 @@ std::vector<analysis::TunedKey> TunedKeyList::keys(const scene::Scene& scene) co
   std::vector<analysis::TunedKey> chosen;
   for (const Row& each : rows_) {
     if (!each.on) continue;
-    chosen.push_back(analysis::TunedKey::parse(fmt::format("{}={}:{}", each.key, each.range.low, each.range.high), scene));
+    chosen.push_back(analysis::TunedKey::parse(
+        fmt::format("{}={}:{}", each.key, each.range.low, each.range.high), scene));
   }
   return chosen;
 }

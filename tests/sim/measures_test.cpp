@@ -1,0 +1,113 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "impactlab/frame/measure.hpp"
+#include "trial.hpp"
+
+namespace impactlab::sim {
+namespace {
+
+std::optional<double> measured(const Trial& trial, const std::string& path) {
+  return frame::Measure(path).read(trial.frame());
+}
+
+const std::string dropped_ball = yard + R"(
+  body.ball = { shape = "sphere", radius = 0.1, position = [1, 2.1, 0], restitution = 0.5 })";
+
+TEST(History, ADroppedBallBouncesAndRestsAsNewtonsLawSays) {
+  // It lands at 6.26 m/s and leaves at 3.13, 1.57, 0.78 and 0.39; 0.196 is too slow to count.
+  const double fall = std::sqrt(2 * 2 / 9.81);
+  for (const int rate : {60, 240, 1000}) {
+    SCOPED_TRACE(rate);
+    Trial trial(dropped_ball, "robust", {at_rate(rate)});
+    EXPECT_EQ(measured(trial.until(fall - 0.05), "bodies.ball.first_hit_time"), std::nullopt);
+    while (trial.time() < 2.5 * fall) {
+      trial.step();
+      ASSERT_EQ(measured(trial, "bodies.ball.rest_time"), std::nullopt) << trial.time();
+    }
+    trial.until(4);
+    EXPECT_EQ(measured(trial, "bodies.ball.bounces"), 4);
+    EXPECT_NEAR(measured(trial, "bodies.ball.first_hit_time").value(), fall, 0.005);
+    EXPECT_NEAR(measured(trial, "bodies.ball.first_hit_speed").value(), 9.81 * fall, 0.05);
+    EXPECT_NEAR(measured(trial, "bodies.ball.first_hit_point.0").value(), 1, 1e-3);
+    EXPECT_NEAR(measured(trial, "bodies.ball.rest_time").value(), 3 * fall, 0.1);
+    EXPECT_EQ(trial.first_hit_of(trial.body("ball").id), "ground");
+    EXPECT_EQ(measured(trial, "bodies.ground.bounces"), 0);
+  }
+}
+
+TEST(History, ABounceOnASeamCountsOnce) {
+  Trial trial(R"(
+    body.left = { type = "static", size = [2, 1, 2], position = [-1, -0.5, 0], restitution = 1 }
+    body.right = { type = "static", size = [2, 1, 2], position = [1, -0.5, 0], restitution = 1 }
+    body.crate = { size = [0.4, 0.4, 0.4], position = [0, 2.2, 0], restitution = 0.5 })");
+  EXPECT_EQ(measured(trial.until(0.9), "bodies.crate.bounces"), 1);
+}
+
+TEST(History, ASlidingCrateRestsWhenFrictionHasStoppedItAndNotOnceItIsPushed) {
+  for (const std::string& profile : profiles) {
+    SCOPED_TRACE(profile);
+    Trial trial(yard + R"(
+      body.crate = { size = [1, 0.2, 1], mass = 1, position = [0, 0.1, 0], velocity = [4, 0, 0], friction = 0.5 }
+      action.push = { at = 1.5, do = "impulse", body = "crate", impulse = [3, 0, 0] })",
+                profile);
+    EXPECT_NEAR(measured(trial.until(1.4), "bodies.crate.rest_time").value(), 4 / (0.5 * 9.81), 0.06);
+    EXPECT_EQ(measured(trial, "bodies.crate.bounces"), 0);
+    EXPECT_EQ(measured(trial.until(1.6), "bodies.crate.rest_time"), std::nullopt);
+  }
+}
+
+TEST(Regions, NothingIsTooFastForAThinOne) {
+  Trial trial(weightless + R"(
+    body.ball = { shape = "sphere", radius = 0.05, velocity = [100, 0, 0] }
+    projectile.shot = { position = [0, 0.3, 0], velocity = [900, 0, 0] }
+    region.pane = { position = [5.5, 0, 0], size = [1, 1, 0.01], rotation = [0, 90, 0] }
+    region.beside = { position = [5.5, 0, 0.6], size = [0.01, 1, 1] }
+    region.end = { shape = "sphere", position = [50, 1, 0], radius = 2 })");
+  trial.until(0.5);
+  EXPECT_EQ(measured(trial, "bodies.ball.passed.pane"), 1);
+  EXPECT_EQ(measured(trial, "projectiles.shot.passed.pane"), 1);
+  EXPECT_EQ(measured(trial, "regions.pane.passed"), 2);
+  EXPECT_EQ(measured(trial, "regions.pane.inside"), 0);
+  EXPECT_NEAR(measured(trial, "bodies.ball.entry_time.pane").value(), 0.05495, 1e-5);
+  EXPECT_EQ(measured(trial, "bodies.ball.entered.beside"), 0);
+  EXPECT_EQ(measured(trial, "bodies.ball.entry_time.beside"), std::nullopt);
+  EXPECT_EQ(measured(trial, "bodies.ball.inside.end"), 1);
+  EXPECT_EQ(measured(trial, "bodies.ball.passed.end"), 0);
+  EXPECT_NEAR(measured(trial, "bodies.ball.entry_time.end").value(), (50 - std::sqrt(3)) / 100, 1e-4);
+  EXPECT_NEAR(measured(trial, "bodies.ball.distance.end").value(), 1, 1e-3);
+}
+
+TEST(Regions, WhatTurnsBackHasNotPassed) {
+  Trial trial(dropped_ball + "\nregion.low = { position = [1, 0, 0] }");
+  trial.until(0.95);
+  EXPECT_EQ(measured(trial, "bodies.ball.entered.low"), 1);
+  EXPECT_EQ(measured(trial, "bodies.ball.inside.low"), 0);
+  EXPECT_EQ(measured(trial, "bodies.ball.passed.low"), 0);
+}
+
+TEST(Regions, AThrownCopyThatBlowsUpHasEndedWhereItWas) {
+  Trial trial(weightless + R"(
+    body.bomb = { shape = "sphere", placed = false, velocity = [4, 0, 0], explosive = { fuse = 0.5 } }
+    action.lob = { at = 0.1, do = "throw", body = "bomb" }
+    region.room = { position = [2, 0, 0] })");
+  trial.until(2);
+  EXPECT_EQ(measured(trial, "bodies.bomb/0.speed"), std::nullopt);
+  EXPECT_EQ(measured(trial, "bodies.bomb.inside.room"), 1);
+  EXPECT_EQ(measured(trial, "bodies.bomb/0.inside.room"), 1);
+  EXPECT_EQ(measured(trial, "bodies.bomb/1.inside.room"), 0);
+}
+
+TEST(Standing, FallsWithEachCopyThatShatters) {
+  Trial trial(weightless + R"(
+    body.pane = { breakable = { pieces = 3 }, repeat = { count = [4, 1, 1], spacing = [3, 0, 0] } }
+    action.first = { at = 0, do = "shatter", body = "pane/1" }
+    action.rest = { at = 0.1, do = "shatter", body = "pane" })");
+  EXPECT_EQ(measured(trial, "breakables.pane.standing"), 0.75);
+  EXPECT_NEAR(measured(trial, "bodies.pane/0.distance.pane/3").value(), 9, 1e-5);
+  EXPECT_EQ(measured(trial.until(0.2), "breakables.pane.standing"), 0);
+}
+
+}  // namespace
+}  // namespace impactlab::sim
