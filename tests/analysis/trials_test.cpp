@@ -22,7 +22,8 @@ scene::Scene coasting() {
     region.gate = { position = [5, 0, 0], size = [0.001, 1, 100] })");
 }
 
-SweepPlan trials_of(std::size_t count, const Texts& noises, Texts measures, const Texts& goals = {}) {
+SweepPlan trials_of(std::size_t count, const Texts& noises, Texts measures,
+                    const Texts& goals = {}) {
   SweepPlan made{.scene = coasting(), .measures = std::move(measures), .trials = count};
   for (const std::string& text : noises) made.noises.push_back(Noise::parse(text));
   made.goals = Goal::parse(goals, made.scene);
@@ -80,7 +81,8 @@ TEST(Trials, FollowFromTheSeedAndNotFromTheThreads) {
 }
 
 TEST(Noise, StaysInRangeAndAboutEachNamesOwnValue) {
-  const SweepPlan plan = trials_of(300, {"body.ball.restitution=0.2", "body.ball,twin.speed=1%"}, {"time"});
+  const SweepPlan plan =
+      trials_of(300, {"body.ball.restitution=0.2", "body.ball,twin.speed=1%"}, {"time"});
   std::vector<std::string> warnings;
   plan.check(&warnings);
   EXPECT_THAT(warnings, testing::ElementsAre(HasSubstr("31% of the draws")));
@@ -101,7 +103,8 @@ TEST(Trials, MistakesAreRefusedBeforeAnyRun) {
   EXPECT_THAT(checking({"body.ball.velocty=1"}), is_refused_for("velocity"));
   EXPECT_THAT(checking({"world.profile=1"}), is_refused_for("not a number"));
   EXPECT_THAT(checking({"body.ball.restitution=50"}), is_refused_for("outside its range"));
-  EXPECT_THAT(checking({"body.ball.velocity=1", "body.ball.velocity.1=1"}), is_refused_for("twice"));
+  EXPECT_THAT(checking({"body.ball.velocity=1", "body.ball.velocity.1=1"}),
+              is_refused_for("twice"));
   EXPECT_THAT(checking({}, "hash"), is_refused_for("no mean"));
   EXPECT_THAT(checking({}, "bodies.ball.passed.gat"), is_refused_for("did you mean 'gate'"));
   EXPECT_THAT(checking({}, "bodies.ball.distance.twn"), is_refused_for("did you mean 'twin'"));
@@ -138,8 +141,9 @@ TEST(Tune, FindsTheRestitutionAndHeightThatTheClosedFormHas) {
     extends = "_yard"
     duration = 3
     body.ball = { shape = "sphere", radius = 0.1, position = [0, 1, 0] })");
-  const TunePlan plan = search_of(drop, {"body.ball.restitution=0:0.9", "body.ball.position.1=0.5:5"},
-                                  {"bodies.ball.bounces=3", "bodies.ball.first_hit_speed=8"});
+  const TunePlan plan =
+      search_of(drop, {"body.ball.restitution=0:0.9", "body.ball.position.1=0.5:5"},
+                {"bodies.ball.bounces=3", "bodies.ball.first_hit_speed=8"});
   const Tuning tuning = tune(plan, 1);
   ASSERT_TRUE(tuning.best->met);
   EXPECT_LT(tuning.runs, 200);
@@ -150,16 +154,19 @@ TEST(Tune, FindsTheRestitutionAndHeightThatTheClosedFormHas) {
 }
 
 TEST(Tune, GivesTheNearestResultOfGoalsThatCannotBeMet) {
-  const TunePlan plan = search_of(coasting(), {"body.ball.velocity.0=1:7"}, {"bodies.ball.position.0=20"});
+  const TunePlan plan =
+      search_of(coasting(), {"body.ball.velocity.0=1:7"}, {"bodies.ball.position.0=20"});
   const Tuning tuning = tune(plan);
   EXPECT_FALSE(tuning.best->met);
   EXPECT_EQ(tuning.best->values.at(0), 7);
-  EXPECT_THAT(hints(plan, tuning), testing::ElementsAre(HasSubstr("to 14"), HasSubstr("at an end")));
+  EXPECT_THAT(hints(plan, tuning),
+              testing::ElementsAre(HasSubstr("to 14"), HasSubstr("at an end")));
 }
 
 TEST(Tune, WithNoisePrefersWhatWorksMostOften) {
   // Every speed from 2.5 m/s gets through the gate, and the same error turns a faster throw less.
-  TunePlan plan = search_of(coasting(), {"body.ball.velocity.0=1:20"}, {"bodies.ball.passed.gate=true"});
+  TunePlan plan =
+      search_of(coasting(), {"body.ball.velocity.0=1:20"}, {"bodies.ball.passed.gate=true"});
   EXPECT_EQ(tune(plan).best->values.at(0), 5) << "without noise, what it has will do";
   plan.trials = 40;
   plan.noises = {Noise::parse("body.ball.velocity.1=1")};
@@ -170,7 +177,8 @@ TEST(Tune, WithNoisePrefersWhatWorksMostOften) {
 }
 
 TEST(Tune, KeepsItsBestWhenStopped) {
-  const TunePlan plan = search_of(coasting(), {"body.ball.velocity.0=1:7"}, {"bodies.ball.position.0=20"});
+  const TunePlan plan =
+      search_of(coasting(), {"body.ball.velocity.0=1:7"}, {"bodies.ball.position.0=20"});
   const Tuning tuning = tune(plan, 1, [](const Tuning& so_far) { return so_far.runs < 3; });
   EXPECT_TRUE(tuning.stopped);
   EXPECT_LT(tuning.runs, 20);
@@ -178,7 +186,9 @@ TEST(Tune, KeepsItsBestWhenStopped) {
 }
 
 TEST(Tune, BadRangesAreRefused) {
-  const auto varying = [](Texts varied) { return [=] { search_of(coasting(), varied, {"time=2"}); }; };
+  const auto varying = [](Texts varied) {
+    return [=] { search_of(coasting(), varied, {"time=2"}); };
+  };
   EXPECT_THAT(varying({"body.ball.friction=1"}), is_refused_for("FROM:TO"));
   EXPECT_THAT(varying({"body.ball.friction=0:1:5"}), is_refused_for("two numbers"));
   EXPECT_THAT(varying({"body.ball.friction=1:0"}), is_refused_for("less than"));

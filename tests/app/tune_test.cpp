@@ -20,7 +20,8 @@ TEST(TuneCommand, WritesASceneWhoseRunAndReplayMeetTheGoals) {
   EXPECT_LT(answer["runs"], 200);
 
   run_impactlab({"run", folder / "tuned.toml", "--save-replay", folder / "tuned.replay"});
-  const auto report = nlohmann::json::parse(run_impactlab({"replay", folder / "tuned.replay", "--json"}).output);
+  const auto report =
+      nlohmann::json::parse(run_impactlab({"replay", folder / "tuned.replay", "--json"}).output);
   const auto& grenade = report["bodies"]["grenade"];
   EXPECT_EQ(grenade["bounces"], 3);
   EXPECT_NEAR(grenade["position"][0].get<double>(), 12, 0.12);

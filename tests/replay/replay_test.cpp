@@ -161,12 +161,14 @@ TEST_F(ReplayTest, HoldsEveryFrameAsItWasSimulated) {
 }
 
 TEST_F(ReplayTest, ItsFramesCanBeMeasuredLikeTheRuns) {
-  Recording run{.scene = scene::load("grenade_window", {{"body.sill.breakable", "true"}}), .steps = 240};
+  Recording run{.scene = scene::load("grenade_window", {{"body.sill.breakable", "true"}}),
+                .steps = 240};
   saved(run);
   const Replay replay(path);
   const std::vector<frame::Frame> live = frames_of(run);
-  for (const char* each : {"bodies.grenade.bounces", "bodies.grenade.rest_time", "bodies.grenade.first_hit_point.0",
-                           "bodies.grenade.passed.window", "bodies.grenade.distance.room", "breakables.sill.standing"}) {
+  for (const char* each : {"bodies.grenade.bounces", "bodies.grenade.rest_time",
+                           "bodies.grenade.first_hit_point.0", "bodies.grenade.passed.window",
+                           "bodies.grenade.distance.room", "breakables.sill.standing"}) {
     const frame::Measure measure(each);
     EXPECT_GT(measure.read(live.back()).value_or(0), 0) << each;
     for (std::size_t index = 0; index < live.size(); ++index)

@@ -52,7 +52,8 @@ TEST(History, ASlidingCrateRestsWhenFrictionHasStoppedItAndNotOnceItIsPushed) {
       body.crate = { size = [1, 0.2, 1], mass = 1, position = [0, 0.1, 0], velocity = [4, 0, 0], friction = 0.5 }
       action.push = { at = 1.5, do = "impulse", body = "crate", impulse = [3, 0, 0] })",
                 profile);
-    EXPECT_NEAR(measured(trial.until(1.4), "bodies.crate.rest_time").value(), 4 / (0.5 * 9.81), 0.06);
+    EXPECT_NEAR(measured(trial.until(1.4), "bodies.crate.rest_time").value(), 4 / (0.5 * 9.81),
+                0.06);
     EXPECT_EQ(measured(trial, "bodies.crate.bounces"), 0);
     EXPECT_EQ(measured(trial.until(1.6), "bodies.crate.rest_time"), std::nullopt);
   }
@@ -75,7 +76,8 @@ TEST(Regions, NothingIsTooFastForAThinOne) {
   EXPECT_EQ(measured(trial, "bodies.ball.entry_time.beside"), std::nullopt);
   EXPECT_EQ(measured(trial, "bodies.ball.inside.end"), 1);
   EXPECT_EQ(measured(trial, "bodies.ball.passed.end"), 0);
-  EXPECT_NEAR(measured(trial, "bodies.ball.entry_time.end").value(), (50 - std::sqrt(3)) / 100, 1e-4);
+  EXPECT_NEAR(measured(trial, "bodies.ball.entry_time.end").value(), (50 - std::sqrt(3)) / 100,
+              1e-4);
   EXPECT_NEAR(measured(trial, "bodies.ball.distance.end").value(), 1, 1e-3);
 }
 

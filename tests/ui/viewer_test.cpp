@@ -218,7 +218,8 @@ TEST_F(Viewer, TuningToADraggedMarkerIsOneStepOfUndo) {
   desktop.click("Search");
   desktop.until("an answer", [](const Json& state) { return state["controls"].contains("Apply"); });
   desktop.click("Apply");
-  const Json stopped = desktop.until("the run's end", [](const Json& state) { return state["time"] >= 5; });
+  const Json stopped =
+      desktop.until("the run's end", [](const Json& state) { return state["time"] >= 5; });
   EXPECT_NEAR(stopped["bodies"]["grenade"]["pixel"][0].get<double>(), marker[0].get<double>(), 30);
   desktop.key("ctrl+z");
   EXPECT_TRUE(desktop.settled()["changes"].empty());
@@ -252,8 +253,9 @@ TEST_F(Viewer, TakesAScreenshotACaptureAndARenderedRange) {
 
 TEST_F(Viewer, EveryPageOpensWithoutComplaintAndAClosedSideBarIsRemembered) {
   desktop.open({"sticky_grenade", "--paused"});
-  for (const std::string page : {"Parameters", "Inspect", "Time", "View", "Compare", "Sweep",
-                                 "Trials", "Tune", "Ballistics", "Edit", "Advice", "Replay", "Record"}) {
+  for (const std::string page :
+       {"Parameters", "Inspect", "Time", "View", "Compare", "Sweep", "Trials", "Tune", "Ballistics",
+        "Edit", "Advice", "Replay", "Record"}) {
     desktop.click("page " + page);
     const Json state = desktop.settled();
     EXPECT_EQ(state["page"], page);

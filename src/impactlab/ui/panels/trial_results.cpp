@@ -156,9 +156,9 @@ void TrialResults::draw_in_scene(Markup& markup, bool apart) {
       if (pointer.released && !pointer.dragged) wanted = run;
     };
     markup.hotspots.push_back({.point = path.back(),
-                              .view = apart ? std::optional(variant) : std::nullopt,
-                              .name = run == 0 ? "first trial" : "",
-                              .use = use});
+                               .view = apart ? std::optional(variant) : std::nullopt,
+                               .name = run == 0 ? "first trial" : "",
+                               .use = use});
   }
   if (opened) highlight(markup, *opened, apart);
   lit_.resize(std::min(lit_.size(), most_paths_drawn));
