@@ -18,6 +18,7 @@ struct Overlays {
   bool joints = true;
   bool links = true;
   bool stress = false;
+  bool regions = true;
 
   bool operator==(const Overlays&) const = default;
 };
@@ -30,7 +31,7 @@ struct OverlaySwitch {
   bool Overlays::* flag;
 };
 
-inline constexpr std::array<OverlaySwitch, 11> overlay_switches{{
+inline constexpr std::array<OverlaySwitch, 12> overlay_switches{{
     {"shapes", "Collision shapes", "Each shape in green and, where it differs, its margin in amber",
      &Overlays::shapes},
     {"boxes", "Bounding boxes", "The boxes that the broadphase holds", &Overlays::boxes},
@@ -49,6 +50,9 @@ inline constexpr std::array<OverlaySwitch, 11> overlay_switches{{
     {"links", "Sticky links", "From green to red as the load nears the strength", &Overlays::links},
     {"stress", "Stress in bonds", "Blue under 1% of the strength, green at 10%, red at breaking",
      &Overlays::stress},
+    {"regions", "Regions",
+     "The parts of space that measures ask about, green while something is inside",
+     &Overlays::regions},
 }};
 
 /// Null if there is no such key.

@@ -183,6 +183,10 @@ void Stage::interact(const Rect& area, Tool* tool, const glm::vec3& flight) {
   }
 
   follow_mouse(tool, flying);
+  for (const Hotspot& hotspot : markup_.hotspots) {
+    if (const auto pixel = hotspot.name.empty() ? std::nullopt : locate(hotspot.point))
+      probe(hotspot.name, {*pixel - em(0.3F), *pixel + em(0.3F)});
+  }
   outline_selected(lab_.frame(), selection_, markup_);
   if (tool != nullptr) notices_.attempt([&] { tool->draw(pointed_view()); });
 }
@@ -204,11 +208,30 @@ void Stage::follow_mouse(Tool* tool, bool flying) {
   pointer.down = held_;
   pointer.released = was_held && !held_;
   pointer.dragged = dragged_;
+  if (use_hotspot(pointer)) return steer(pointer, !markup_.hotspots[*hotspot_].drags, flying);
   bool taken = false;
   if (tool != nullptr) notices_.attempt([&] { taken = tool->use(pointer); });
   if (!taken && pointer.released && !pointer.dragged)
     select(lab_, selection_, display_, navigation_, pointer);
   steer(pointer, !taken, flying);
+}
+
+bool Stage::use_hotspot(const Pointer& pointer) {
+  if (pointer.pressed || !(pointer.down || pointer.released)) {
+    hotspot_.reset();
+    float nearest = em(0.7F);
+    for (std::size_t index = 0; index < markup_.hotspots.size(); ++index) {
+      const Hotspot& hotspot = markup_.hotspots[index];
+      const auto pixel = pointer.camera.project(hotspot.point, pointer.view_size);
+      if (!pixel || hotspot.view.value_or(pointed_) != pointed_) continue;
+      if (glm::distance(*pixel, pointer.pixel) >= nearest) continue;
+      nearest = glm::distance(*pixel, pointer.pixel);
+      hotspot_ = index;
+    }
+  }
+  if (!hotspot_ || *hotspot_ >= markup_.hotspots.size()) return false;
+  notices_.attempt([&] { markup_.hotspots[*hotspot_].use(pointer); });
+  return true;
 }
 
 void Stage::steer(const Pointer& pointer, bool left_is_free, bool flying) const {
@@ -288,13 +311,15 @@ void Stage::render() {
     const frame::Frame& frame = lab_.frame(i);
     const render::Viewport viewport = viewport_of(views_[i], display_.framebuffer_size);
     if (viewport.width < 1 || viewport.height < 1) continue;
+    const bool has_own_sketch = i < markup_.view_sketches.size();
+    if (has_own_sketch) markup_.view_sketches[i].append(markup_.sketch);
     render::View view{
         .frame = &frame,
         .camera = camera_for(viewpoint_, views_[i]),
         .quality = display_.quality,
         .overlays = display_.overlays,
         .trails = trails_of(session.track(i)),
-        .sketch = &markup_.sketch,
+        .sketch = has_own_sketch ? &markup_.view_sketches[i] : &markup_.sketch,
         .selected = id_in(frame, selection_.body()),
         .hovered = id_in(frame, hovered != nullptr ? hovered->info->name : ""),
         .pen_scale = em() / 15 * static_cast<float>(viewport.width) / views_[i].width(),
