@@ -12,6 +12,7 @@ void add_sweep(CommandLine& line);
 void add_record(CommandLine& line);
 void add_check(CommandLine& line);
 void add_export(CommandLine& line);
+void add_bake(CommandLine& line);
 void add_import(CommandLine& line);
 void add_gallery(CommandLine& line);
 

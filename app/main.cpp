@@ -16,6 +16,7 @@ int main(int count, char** arguments) try {
   app::add_record(line);
   app::add_check(line);
   app::add_export(line);
+  app::add_bake(line);
   app::add_import(line);
   app::add_gallery(line);
   return line.run(count, arguments);

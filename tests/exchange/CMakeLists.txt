@@ -1,4 +1,4 @@
-impactlab_tests(exchange impactlab::exchange impactlab::bullet)
+impactlab_tests(exchange impactlab::exchange impactlab::bullet PkgConfig::tinygltf)
 
 pkg_check_modules(bullet64 QUIET IMPORTED_TARGET bullet-float64)
 if(bullet64_FOUND)

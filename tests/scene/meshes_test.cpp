@@ -67,7 +67,7 @@ std::string glb(const std::string& nodes = R"({"mesh": 0})") {
          word(96) + std::string("BIN\0", 4) + bytes_of(corners) + bytes_of(indices);
 }
 
-std::string fbx(int up_axis) {
+std::string fbx(int up_axis, std::string_view unit = "") {
   return fmt::format(R"(; FBX 7.4.0 project file
 FBXHeaderExtension: {{
   FBXVersion: 7400
@@ -75,6 +75,7 @@ FBXHeaderExtension: {{
 GlobalSettings: {{
   Properties70: {{
     P: "UpAxis", "int", "Integer", "",{}
+    {}
   }}
 }}
 Objects: {{
@@ -95,7 +96,7 @@ Connections: {{
   C: "OO",1,2
 }}
 )",
-                     up_axis, fmt::join(corners, ","));
+                     up_axis, unit, fmt::join(corners, ","));
 }
 
 std::map<std::string, std::string> formats() {
@@ -162,6 +163,15 @@ TEST_F(Meshes, ScaleAndUpAxisApply) {
   expect_pyramid(shape_of("m.obj", obj, "up = 'x'"), 8, {-1, 0.75, 1.125});
   expect_pyramid(shape_of("m.fbx", fbx(2)), 8, {0.75, 1.125, -1});
   expect_pyramid(shape_of("m.fbx", fbx(2), "up = 'y'"), 8, center_);
+}
+
+TEST_F(Meshes, AnFbxFileHasItsOwnUnitUnlessAScaleIsStated) {
+  const std::string inches = fbx(1, R"(P: "UnitScaleFactor", "double", "Number", "",2.54)");
+  expect_pyramid(shape_of("m.fbx", inches), 8 * std::pow(0.0254, 3), center_ * 0.0254);
+  std::vector<std::string> warnings;
+  load(folder_ / "scene.toml", {}, nullptr, &warnings);
+  EXPECT_NE(warnings.at(0).find("scale = 1"), std::string::npos);
+  expect_pyramid(shape_of("m.fbx", inches, "scale = 1"), 8, center_);
 }
 
 TEST_F(Meshes, AChangedScaleStartsFromTheFileAndAnUnchangedMeshIsNotReadAgain) {

@@ -1,4 +1,7 @@
-impactlab_module(exchange PUBLIC impactlab::sim PRIVATE impactlab::robust)
+impactlab_module(
+  exchange
+  PUBLIC impactlab::replay
+  PRIVATE impactlab::render impactlab::robust PkgConfig::tinygltf)
 
 # An export points CMake at the package that was built or installed with the program.
 include(GNUInstallDirs)

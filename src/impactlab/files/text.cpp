@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cerrno>
 #include <cstdio>
 #include <limits>
@@ -109,6 +110,23 @@ std::string decode_text(std::string_view bytes) {
   }
   text.resize(kept);
   return text;
+}
+
+std::string valid_utf8(std::string_view text) {
+  std::string valid;
+  while (!text.empty()) {
+    const auto lead = static_cast<unsigned char>(text[0]);
+    const std::string_view bytes = text.substr(0, std::clamp(std::countl_one(lead), 1, 4));
+    char32_t code = lead & (0x7fU >> (bytes.size() > 1 ? bytes.size() : 0));
+    for (const char byte : bytes.substr(1)) code = code << 6U | (byte & 0x3fU);
+    // Only the shortest form of a character is valid, so it must come out the same.
+    std::string again;
+    if (code < 0xd800 || (code >= 0xe000 && code < 0x110000)) append_utf8(again, code);
+    if (again == bytes) valid += bytes;
+    if (again != bytes) append_utf8(valid, lead);
+    text.remove_prefix(again == bytes ? bytes.size() : 1);
+  }
+  return valid;
 }
 
 std::string lowercase(std::string_view text) {

@@ -15,6 +15,9 @@ std::string read_text(const std::filesystem::path& path, std::uintmax_t max_byte
 /// The decoding step of `read_text`.
 std::string decode_text(std::string_view bytes);
 
+/// The text, with each byte that is no part of valid UTF-8 read as Latin-1.
+std::string valid_utf8(std::string_view text);
+
 /// Lowers ASCII letters only, whatever the locale.
 std::string lowercase(std::string_view text);
 

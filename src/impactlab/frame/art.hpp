@@ -3,6 +3,7 @@
 #include <glm/vec3.hpp>
 #include <glm/vec4.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -32,6 +33,11 @@ inline constexpr int max_image_side = 16384;
 
 /// Nothing if the file is damaged, of an unknown kind, or has a side over `max_image_side`.
 std::optional<Pixels> decode_image(std::string_view bytes);
+
+std::string encode_png(const Pixels& pixels);
+
+/// Judged by its header and its end, which is much quicker than decoding it.
+bool is_whole_png_or_jpeg(std::string_view bytes);
 
 enum class Wrap : std::uint8_t { repeat, clamp, mirror };
 
@@ -68,6 +74,11 @@ auto textures_of(auto& material) {
   return std::array{&material.base_color_texture, &material.metallic_roughness_texture,
                     &material.normal_texture, &material.occlusion_texture,
                     &material.emissive_texture};
+}
+
+inline bool has_textures(const PbrMaterial& material) {
+  return std::ranges::any_of(textures_of(material),
+                             [](const Texture* texture) { return texture->image != nullptr; });
 }
 
 /// A run of a model's indices that has one material.

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "impactlab/files/text.hpp"
+#include "impactlab/scene/nodes.hpp"
 
 namespace impactlab::record {
 namespace {
@@ -118,7 +119,7 @@ std::optional<glm::vec3> locate(const frame::Frame& frame, std::string_view name
   glm::vec3 sum{0};
   float mass = 0;
   for (const frame::Body& body : frame.bodies) {
-    if (body.info->source != name) continue;
+    if (body.info->source != name && scene::whole_of(body.info->source) != name) continue;
     sum += body.center_of_mass() * body.info->mass;
     mass += body.info->mass;
   }

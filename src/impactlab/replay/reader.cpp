@@ -98,6 +98,7 @@ class Replay::State {
     check();
     scene = scene::parse(std::exchange(head.scene_text, {}), path.string() + " (its scene)");
     scene.name = head.scene_name;
+    restore_meshes();
   }
 
   std::shared_ptr<const frame::Frame> frame(std::size_t number) {
@@ -117,6 +118,25 @@ class Replay::State {
     Decoder in(bytes, &shelves_, file_.version());
     transfer(in, record);
     in.finish();
+  }
+
+  void restore_meshes() {
+    std::vector<ShapeArt> art = std::exchange(head.art, {});
+    auto next = art.begin();
+    std::size_t number = 0;
+    for (scene::Body& body : scene.bodies) {
+      scene::for_each_shape(body.shape, [&](scene::Shape& shape) {
+        // Until format 3 a mesh weighed what it collided as.
+        if (file_.version() < 3 && shape.kind == scene::ShapeKind::mesh)
+          shape.mass_from = scene::MassFrom::collider;
+        if (next != art.end() && next->shape == number) {
+          require(is_drawable(next->model), "a shape lacks some of its vertices");
+          shape.art = std::make_shared<const frame::Model>(std::move(next->model));
+          ++next;
+        }
+        ++number;
+      });
+    }
   }
 
   void read_index(std::size_t block) {

@@ -258,15 +258,28 @@ void transfer(auto& file, Is<CameraSample> auto& sample) {
   file.f32(sample.eye, sample.target, sample.fov);
 }
 
+/// The art of one of the scene's shapes, which its text cannot hold.
+struct ShapeArt {
+  std::size_t shape = 0;  ///< Counting each body's shape and then its parts'.
+  frame::Model model;
+};
+
+void transfer(auto& file, Is<ShapeArt> auto& art) {
+  file.u32(art.shape);
+  transfer(file, art.model);
+}
+
 /// The first block.
 struct Head {
   std::string written_by;
   std::string scene_name;
   std::string scene_text;
+  std::vector<ShapeArt> art;
 };
 
 void transfer(auto& file, Is<Head> auto& head) {
   file.text(head.written_by, head.scene_name, head.scene_text);
+  if (file.version() >= 3) file.list(head.art);
 }
 
 struct FrameEntry {

@@ -111,6 +111,11 @@ struct Recording {
 bool save_replay(const std::filesystem::path& path, const Recording& recording, int threads = 0,
                  const Progress& progress = {});
 
+/// Simulates a recording again, and shows `on_frame` the frame at time 0 and after every step.
+/// Returns false if cancelled.
+bool play(const Recording& recording, const std::function<void(const frame::Frame&)>& on_frame,
+          int threads = 0, const Progress& progress = {});
+
 struct Divergence {
   std::int64_t step = 0;
   double time = 0;

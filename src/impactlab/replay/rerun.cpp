@@ -68,6 +68,13 @@ bool save_replay(const std::filesystem::path& path, const Recording& recording, 
   return true;
 }
 
+bool play(const Recording& recording, const std::function<void(const frame::Frame&)>& on_frame,
+          int threads, const Progress& progress) {
+  sim::Simulation simulation(recording.scene, threads);
+  return rerun(simulation, recording.commands, recording.steps, progress,
+               [&] { on_frame(simulation.frame()); });
+}
+
 Verification verify(const Replay& replay, sim::Simulation& simulation, const Progress& progress) {
   Verification result{.expectations = analysis::expectations_of(replay.scene())};
   std::optional<std::size_t> telling_frame;

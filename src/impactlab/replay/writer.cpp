@@ -19,12 +19,24 @@ struct SharedList {
   std::size_t size = 0;  ///< Bytes in the file.
 };
 
+std::vector<ShapeArt> art_of(const scene::Scene& scene) {
+  std::vector<ShapeArt> art;
+  std::size_t number = 0;
+  for (const scene::Body& body : scene.bodies) {
+    scene::for_each_shape(body.shape, [&](const scene::Shape& shape) {
+      if (shape.art) art.push_back({number, *shape.art});
+      ++number;
+    });
+  }
+  return art;
+}
+
 }  // namespace
 
 class ReplayWriter::State {
  public:
   State(const std::filesystem::path& path, const scene::Scene& scene) : file_(path) {
-    write(BlockKind::head, Head{IMPACTLAB_VERSION, scene.name, scene::write(scene)});
+    write(BlockKind::head, Head{IMPACTLAB_VERSION, scene.name, scene::write(scene), art_of(scene)});
   }
 
   void add(const sim::Simulation& simulation, const frame::Frame& frame) {

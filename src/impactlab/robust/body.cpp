@@ -35,7 +35,8 @@ Body::Body(const BodyDefinition& definition, const Fixes& fixes)
     btTransform frame = btTransform::getIdentity();
     btVector3 inertia(0, 0, 0);
     if (fixes.exact_mass) {
-      const MassProperties exact = mass_properties(*definition.shape);
+      const MassProperties exact =
+          definition.solid ? *definition.solid : mass_properties(*definition.shape);
       frame = exact.principal_frame;
       inertia = exact.inertia_per_kg * definition.mass;
     } else {

@@ -3,6 +3,7 @@
 #include <BulletDynamics/Dynamics/btRigidBody.h>
 
 #include <memory>
+#include <optional>
 
 #include "impactlab/robust/fixes.hpp"
 
@@ -28,6 +29,8 @@ struct BodyDefinition {
   /// Moves the centre of mass, in the shape's frame, as in a loaded die. The moments stay.
   btVector3 center_shift{0, 0, 0};
   btMotionState* motion_state = nullptr;  ///< Sees the body's frame; it is set to match `pose`.
+  /// In place of the shape's own, as for convex pieces that only approximate a mesh.
+  std::optional<MassProperties> solid = std::nullopt;
 };
 
 /// A rigid body with the exact centre of mass and inertia of its shape.

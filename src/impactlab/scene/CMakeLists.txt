@@ -2,5 +2,5 @@ impactlab_module(
   scene
   PUBLIC impactlab::ballistics impactlab::files impactlab::frame impactlab::geometry
          impactlab::stepping
-  PRIVATE tomlplusplus::tomlplusplus PkgConfig::assimp PkgConfig::xxhash)
+  PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PkgConfig::assimp PkgConfig::xxhash)
 impactlab_embed(impactlab_scene scenes.inc ${PROJECT_SOURCE_DIR}/scenes)

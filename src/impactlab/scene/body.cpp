@@ -182,11 +182,16 @@ void describe(Body& body, Fields& fields) {
              {.key = "placed",
               .help = "If false the scene starts without it, and it can only be thrown."});
   describe(body.shape, fields);
+  fields.add(body.split,
+             {.key = "split",
+              .help = "Each node of the mesh's file becomes a body, `NAME/NODE`, with this one's "
+                      "keys but for those of `[body.NAME.nodes.NODE]`.",
+              .used = body.shape.kind == ShapeKind::mesh && body.shape.source.node.empty()});
   const std::size_t first_of_placement = fields.values.size();
   describe(body.placement, fields);
   // Unlike a compound's parts, a whole body can be put elsewhere while the scene runs.
   for (Field& field : std::span(fields.values).subspan(first_of_placement))
-    field.parameter.live = true;
+    field.parameter.live = !body.split;
 
   describe_mass(body, fields);
   describe_velocity(body, fields);
@@ -220,6 +225,9 @@ void describe(Body& body, Fields& fields) {
 std::optional<Problem> find_problem(const Body& body) {
   const bool needs_mass = body.type == BodyType::dynamic || body.breakable;
   if (auto problem = find_problem(body.placement)) return problem;
+  if (body.repeat && (body.split || body.lineage.inherited))
+    return Problem{"repeat", "a split body and its nodes cannot repeat"};
+  if (body.split) return std::nullopt;  // Its nodes are checked.
   if (auto problem = find_problem(body.shape, needs_mass)) return problem;
   if (needs_mass && body.mass && *body.mass < min_mass) {
     return Problem{

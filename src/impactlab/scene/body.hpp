@@ -1,6 +1,8 @@
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,6 +18,15 @@ using frame::BodyType;
 
 inline constexpr double default_density = 1000;  ///< kg/m³.
 inline constexpr double min_mass = 1e-9;         ///< kg.
+
+struct Body;
+
+/// What ties a node to the body that was split; see nodes.hpp.
+struct Lineage {
+  Placement place;                        ///< In that body's frame.
+  std::shared_ptr<const Body> inherited;  ///< What it last would have been without overrides.
+  std::set<std::string> stated;           ///< Its own keys, such as `breakable.pieces`.
+};
 
 /// A `[body.NAME]` table. Its `describe` function documents each member.
 struct Body {
@@ -54,6 +65,12 @@ struct Body {
   std::optional<Explosive> explosive;
   std::optional<Breakable> breakable;
   std::optional<Sticky> sticky;
+
+  bool split = false;
+  Lineage lineage;
+
+  /// Whether a run starts with it, or with its copies.
+  bool starts() const { return placed && !split; }
 
   /// `velocity`, scaled to `speed` if that is given.
   glm::dvec3 launch_velocity() const;

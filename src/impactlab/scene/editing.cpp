@@ -10,6 +10,7 @@
 #include "impactlab/geometry/random.hpp"
 #include "impactlab/scene/key.hpp"
 #include "impactlab/scene/loader.hpp"
+#include "impactlab/scene/nodes.hpp"
 #include "impactlab/scene/placing.hpp"
 #include "impactlab/scene/tables.hpp"
 #include "impactlab/scene/validation.hpp"
@@ -58,7 +59,8 @@ struct Relink {
   std::map<std::string, std::string> bodies;
 
   void operator()(std::string& name) const {
-    const std::string source = Item{.name = name}.source();
+    std::string source = Item{.name = name}.source();
+    if (!bodies.contains(source)) source = whole_of(name);
     if (bodies.contains(source)) name.replace(0, source.size(), bodies.at(source));
   }
   void operator()(Body& body) const {
@@ -112,6 +114,7 @@ Scene with_new_body(Scene scene, ShapeKind kind, double size, const dvec3& floor
 }
 
 Scene with_new_mesh(Scene scene, const std::filesystem::path& file, const dvec3& floor) {
+  constexpr double narrowest_level = 2.5;  // m
   Body added{.name = unused_name(scene, file.stem().string()),
              .type = BodyType::fixed,
              .shape = {.kind = ShapeKind::mesh}};
@@ -119,9 +122,14 @@ Scene with_new_mesh(Scene scene, const std::filesystem::path& file, const dvec3&
   scene.bodies.push_back(std::move(added));
   scene = with(std::move(scene), {});
   Body& body = scene.bodies.back();
-  if (geometry::convex_hull(body.shape.vertices)) body.type = BodyType::dynamic;
-  stand_on(body, floor);
-  return scene;
+  const Extent extent = extent_of(body);
+  const dvec3 size = extent.high - extent.low;
+  body.split = body.shape.facts.nodes > 1 && std::max(size.x, size.z) >= narrowest_level;
+  if (!body.split && geometry::convex_hull(body.shape.vertices)) body.type = BodyType::dynamic;
+  if (body.type == BodyType::dynamic && body.shape.facts.has_colliders)
+    scene = with(std::move(scene), {});
+  stand_on(scene.bodies.back(), floor);
+  return scene.bodies.back().split ? with(std::move(scene), {}) : scene;
 }
 
 Scene with_new_grenade(Scene scene, const dvec3& floor) {
@@ -218,6 +226,7 @@ Duplication with_duplicates(Scene scene, const Items& items) {
     with_tables(scene, item.kind, [&](auto& tables) {
       auto copy = table_of(tables, item);
       copy.name = name;
+      if constexpr (requires { copy.lineage; }) copy.lineage = {};
       tables.push_back(std::move(copy));
     });
     if (item.kind == Item::body) relink.bodies[item.name] = name;
@@ -235,7 +244,13 @@ Scene renamed(Scene scene, const Item& item, const std::string& name) {
   const Item now{old.kind, name};
   if (unused_name(scene, name, old.kind) != name)
     throw files::InputError(fmt::format("there is already a {}", now.key()));
+  if (old.kind == Item::body && !whole_of(old.name).empty())
+    throw files::InputError("a node has its name from its file");
   with_tables(scene, old.kind, [&](auto& tables) { table_of(tables, old).name = name; });
+  for (Body& node : scene.bodies) {
+    if (old.kind == Item::body && whole_of(node.name) == old.name)
+      node.name.replace(0, old.name.size(), name);
+  }
 
   // Keys are such as `body.a,b.mass`, and measures such as `bodies.a/0.speed`.
   constexpr std::array<std::string_view, 4> measured{"bodies", "joints", "projectiles", ""};

@@ -19,7 +19,8 @@ std::string unused_name(const Scene& scene, std::string_view wish, Item::Kind ki
 /// the point `floor`.
 Scene with_new_body(Scene scene, ShapeKind kind, double size, const glm::dvec3& floor);
 
-/// Adds a mesh file, named after it, that stands on the point `floor`. It moves, unless it is flat.
+/// Adds a mesh file, named after it, that stands on the point `floor`. It moves, unless it is flat
+/// or a level: a file of several nodes that is at least 2.5 m wide is static, and split.
 Scene with_new_mesh(Scene scene, const std::filesystem::path& file, const glm::dvec3& floor);
 
 Scene with_new_grenade(Scene scene, const glm::dvec3& floor);

@@ -115,6 +115,15 @@ class IgnoredKeyFinder {
   std::vector<std::string> varied_;
 };
 
+/// A key that a split body hands down may be meant for only some of its nodes.
+bool is_shared_by_nodes(const Scene& scene, std::string_view key) {
+  const std::vector<std::string_view> parts = split_key(key);
+  const Body* body = parts.size() > 2 && parts[0] == "body" ? scene.find_body(parts[1]) : nullptr;
+  return body != nullptr &&
+         (body->split ||
+          (body->lineage.inherited && !body->lineage.stated.contains(std::string(parts[2]))));
+}
+
 /// Those that depend on another table.
 void add_idle_tables(const Scene& scene, std::vector<IgnoredKey>& found) {
   for (const Body& body : scene.bodies) {
@@ -149,7 +158,9 @@ std::vector<IgnoredKey> ignored_keys(Scene& scene, std::string_view table) {
   Scene scratch;
   finder.search([&] { return Fields::of(scene); }, Fields::of(scratch), "");
   add_idle_tables(scene, finder.found);
-  std::erase_if(finder.found, [&](const IgnoredKey& each) { return !is_within(each.key, table); });
+  std::erase_if(finder.found, [&](const IgnoredKey& each) {
+    return !is_within(each.key, table) || is_shared_by_nodes(scene, each.key);
+  });
   return std::move(finder.found);
 }
 

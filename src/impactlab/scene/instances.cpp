@@ -135,7 +135,10 @@ BodyIndex::BodyIndex(const Scene& scene) {
 
 const Body* BodyIndex::find(std::string_view name) const {
   const auto found = bodies_.find(name.substr(0, name.find('/')));
-  return found != bodies_.end() ? found->second : nullptr;
+  if (found == bodies_.end()) return nullptr;
+  if (!found->second->split) return found->second;
+  const auto node = bodies_.find(name.substr(0, name.find('/', found->first.size() + 1)));
+  return node != bodies_.end() ? node->second : nullptr;
 }
 
 const Body* BodyIndex::find_repeated(std::string_view name) const {
@@ -154,7 +157,7 @@ std::int64_t copy_count(const Scene& scene, const Body& body) {
 }
 
 std::vector<Instance> instances(const Scene& scene, const Body& body) {
-  if (!body.placed) return {};
+  if (!body.starts()) return {};
   const glm::dvec3 velocity = body.launch_velocity();
   if (!body.repeat) {
     return {{body.name, body.placement.position, body.placement.quaternion(), velocity,

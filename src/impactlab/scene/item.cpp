@@ -6,6 +6,14 @@
 
 namespace impactlab::scene {
 
+std::string Item::source() const {
+  const std::size_t slash = name.find('/');
+  if (slash == std::string::npos) return name;
+  const std::string longer = name.substr(0, name.find('/', slash + 1));
+  const bool is_copy = longer.find_first_not_of("0123456789", slash + 1) == std::string::npos;
+  return is_copy ? name.substr(0, slash) : longer;
+}
+
 Items items_of(const Scene& scene) {
   Items items;
   for (const Body& body : scene.bodies) {

@@ -21,8 +21,8 @@ struct Item {
   Kind kind = body;
   std::string name;
 
-  /// The name of its table.
-  std::string source() const { return name.substr(0, name.find('/')); }
+  /// The name of its table: `crate` for `crate/3`, and `level/door` for `level/door/3`.
+  std::string source() const;
   /// What its table describes.
   Item owner() const {
     return {kind == pivot ? body : kind == target ? projectile : kind, source()};

@@ -6,6 +6,7 @@
 #include "impactlab/scene/catalog.hpp"
 #include "impactlab/scene/ignored.hpp"
 #include "impactlab/scene/meshes.hpp"
+#include "impactlab/scene/nodes.hpp"
 #include "impactlab/scene/reader.hpp"
 #include "impactlab/scene/validation.hpp"
 
@@ -50,20 +51,34 @@ class Loader {
 
   Scene finish(const std::vector<Override>& overrides,
                std::vector<std::string>* warnings = nullptr) && {
-    for (const Override& change : overrides) read_override(change, scene_, origins_);
-    std::optional<Problem> problem = resolve_meshes(scene_, files_read_);
-    if (!problem) problem = find_problem(scene_);
-    if (problem) {
-      throw files::InputError(origin_of(problem->key), problem->key + ": " + problem->cause);
+    MeshResolver meshes(files_read_);
+    for (const Override& change : overrides) {
+      // A node must exist, and have inherited its values, before one of those can change.
+      if (with_node_names(change.key).find('/') != std::string::npos)
+        refuse(meshes.split(scene_, origins_));
+      read_override(change, scene_, origins_);
     }
-    if (warnings != nullptr) {
-      for (const IgnoredKey& each : ignored_keys(scene_))
-        warnings->push_back(origin_of(each.key).text() + ": " + each.key + " " + each.cause);
+    refuse(meshes.split(scene_, origins_));
+    const std::vector<IgnoredKey> strays = drop_stray_nodes(scene_);
+    refuse(meshes.resolve(scene_));
+    refuse(find_problem(scene_));
+    if (warnings == nullptr) return std::move(scene_);
+    for (const auto& list : {strays, ignored_keys(scene_), mesh_warnings(scene_)}) {
+      for (const IgnoredKey& each : list) {
+        warnings->push_back(fmt::format("{}: {} {}", origin_of(each.key).text(),
+                                        with_node_tables(each.key), each.cause));
+      }
     }
     return std::move(scene_);
   }
 
  private:
+  void refuse(const std::optional<Problem>& problem) const {
+    if (!problem) return;
+    throw files::InputError(origin_of(problem->key),
+                            with_node_tables(problem->key) + ": " + problem->cause);
+  }
+
   void enter(const std::string& identity, const files::Location& asked_at) {
     if (std::ranges::find(chain_, identity) != chain_.end()) {
       throw files::InputError(asked_at, "extends forms a cycle, back to " + identity);
@@ -91,7 +106,7 @@ class Loader {
   files::Location origin_of(std::string key) const {
     for (;;) {
       if (const auto found = origins_.find(key); found != origins_.end()) return found->second;
-      const std::size_t dot = key.rfind('.');
+      const std::size_t dot = key.find_last_of("./");
       if (dot == std::string::npos) return {scene_.name};
       key.resize(dot);
     }
@@ -133,8 +148,9 @@ Scene with(Scene scene, const std::vector<Override>& overrides) {
 }
 
 void assign(Scene& scene, const Override& change) {
-  Origins unused;
-  read_override(change, scene, unused);
+  Origins stated;
+  read_override(change, scene, stated);
+  inherit_keys(scene, stated);
 }
 
 }  // namespace impactlab::scene

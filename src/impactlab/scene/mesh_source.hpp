@@ -19,7 +19,8 @@ struct Decomposition {
 /// The keys from which loading makes a mesh's vertices, triangles and parts.
 struct MeshSource {
   std::string file;
-  glm::dvec3 scale{1};
+  std::string node;
+  std::optional<glm::dvec3> scale;
   std::optional<UpAxis> up;
   std::optional<Decomposition> decompose;
   std::optional<Terrain> terrain;
@@ -28,6 +29,16 @@ struct MeshSource {
   bool makes_triangles() const { return !file.empty() || terrain; }
 
   bool operator==(const MeshSource&) const = default;
+};
+
+/// What loading learnt from a mesh's file.
+struct MeshFacts {
+  double unit = 1;  ///< Its scale where none is stated.
+  std::size_t nodes = 0;
+  bool has_colliders = false;  ///< It has collision meshes, and so was made for one use:
+  bool moving = false;         ///< for a body that moves or breaks, or for one that does not.
+  bool made_parts = false;
+  std::vector<std::string> warnings;
 };
 
 }  // namespace impactlab::scene

@@ -5,6 +5,7 @@
 
 #include "impactlab/scene/instances.hpp"
 #include "impactlab/scene/loader.hpp"
+#include "impactlab/scene/nodes.hpp"
 #include "impactlab/scene/tables.hpp"
 
 namespace impactlab::scene {
@@ -49,7 +50,7 @@ double either(double first, double second) {
 
 void scale_shape(Shape& shape, dvec3 scale) {
   const double whole = either(scale.x, either(scale.y, scale.z));
-  const bool has_own_parts = !shape.parts.empty() && !shape.resolved.decompose;
+  const bool has_own_parts = !shape.parts.empty() && !shape.facts.made_parts;
   if (shape.kind == ShapeKind::sphere || has_own_parts) scale = dvec3(whole);
   if (has_own_parts) {
     for (auto& [part, place] : shape.parts) {
@@ -62,7 +63,7 @@ void scale_shape(Shape& shape, dvec3 scale) {
   } else if (shape.kind == ShapeKind::hull) {
     for (dvec3& point : shape.points) point = scaled(point, scale);
   } else if (shape.kind == ShapeKind::mesh) {
-    shape.source.scale = scaled(shape.source.scale, scale);
+    shape.source.scale = scaled(shape.source.scale.value_or(dvec3(shape.facts.unit)), scale);
   } else if (shape.kind != ShapeKind::compound) {
     const dvec3 size =
         scaled({shape.radius, shape.height, 0}, {either(scale.x, scale.z), scale.y, 1});
@@ -149,9 +150,15 @@ Scene transformed_once(Scene scene, Items items, const Transform& transform) {
   for (const Item& item : items) {
     if (item.kind == Item::body) bodies.insert(item.name);
   }
+  // Nodes follow their split body by themselves.
+  std::erase_if(items, [&](const Item& item) {
+    return item.kind == Item::body && bodies.contains(std::string(whole_of(item.name)));
+  });
   for (const Item& item : items) state_place(scene, item, bodies);
   for (const Joint& joint : scene.joints) {
-    if (bodies.contains(Item{.name = joint.a}.source())) items.push_back({Item::joint, joint.name});
+    if (bodies.contains(Item{.name = joint.a}.source()) ||
+        bodies.contains(std::string(whole_of(joint.a))))
+      items.push_back({Item::joint, joint.name});
   }
   const Transformer transformer(transform);
   for (const Item& item : sources_in(scene, items)) {

@@ -7,6 +7,7 @@
 #include "impactlab/files/text.hpp"
 #include "impactlab/scene/key.hpp"
 #include "impactlab/scene/loader.hpp"
+#include "impactlab/scene/nodes.hpp"
 #include "impactlab/scene/table_reader.hpp"
 #include "impactlab/scene/validation.hpp"
 
@@ -243,8 +244,8 @@ void read_document(std::string_view text, const std::string& source,
 
 void read_override(const Override& change, Scene& scene, Origins& origins) {
   refuse_deep_keys(change.value, change.key);
-  OverrideReader(change, origins)
-      .read([&] { return Fields::of(scene); }, split_key(change.key), "");
+  const std::string key = with_node_names(change.key);
+  OverrideReader(change, origins).read([&] { return Fields::of(scene); }, split_key(key), "");
 }
 
 }  // namespace impactlab::scene

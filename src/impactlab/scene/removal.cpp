@@ -1,6 +1,7 @@
 #include "impactlab/scene/removal.hpp"
 
 #include "impactlab/scene/key.hpp"
+#include "impactlab/scene/nodes.hpp"
 #include "impactlab/scene/placing.hpp"
 #include "impactlab/scene/settings.hpp"
 #include "impactlab/scene/shot.hpp"
@@ -19,8 +20,15 @@ void erase_item(Scene& scene, const Item& item) {
     shot.velocity = tidy(way * launch_speed(shot) / std::max(glm::length(way), 1e-9));
     return shot.aim.reset();
   }
+  if (item.kind == Item::body && !whole_of(item.name).empty()) {
+    // Its file would only bring a node back.
+    if (scene.find_body(item.name) != nullptr) table_of(scene.bodies, item).placed = false;
+    return;
+  }
   with_tables(scene, item.kind, [&](auto& tables) {
-    std::erase_if(tables, [&](const auto& table) { return table.name == item.name; });
+    std::erase_if(tables, [&](const auto& table) {
+      return table.name == item.name || whole_of(table.name) == item.name;
+    });
   });
 }
 

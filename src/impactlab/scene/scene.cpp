@@ -234,8 +234,11 @@ stepping::Settings Scene::stepper_settings() const {
 }
 
 const Body* Scene::find_body(std::string_view body_name) const {
-  const auto found =
-      std::ranges::find(bodies, body_name.substr(0, body_name.find('/')), &Body::name);
+  auto found = std::ranges::find(bodies, body_name.substr(0, body_name.find('/')), &Body::name);
+  if (found != bodies.end() && found->split) {
+    const std::size_t end = body_name.find('/', found->name.size() + 1);
+    found = std::ranges::find(found, bodies.end(), body_name.substr(0, end), &Body::name);
+  }
   return found != bodies.end() ? &*found : nullptr;
 }
 

@@ -2,6 +2,7 @@
 
 #include "impactlab/scene/fields.hpp"
 #include "impactlab/scene/key.hpp"
+#include "impactlab/scene/nodes.hpp"
 
 namespace impactlab::scene {
 namespace {
@@ -89,14 +90,15 @@ std::vector<std::string> single_keys(std::string_view key) {
 
 std::vector<Setting> settings(const Scene& scene, std::string_view key) {
   std::vector<Setting> found;
+  const std::string direct = with_node_names(key);
   // Fields can write as well as read; here they only read.
   collect(Fields::of(const_cast<Scene&>(scene)),
-          key.empty() ? std::vector<std::string_view>{} : split_key(key), "", found);
+          key.empty() ? std::vector<std::string_view>{} : split_key(direct), "", found);
   return found;
 }
 
 bool is_live(const Scene& scene, std::string_view key) {
-  const std::vector<std::string> keys = single_keys(key);
+  const std::vector<std::string> keys = single_keys(with_node_names(key));
   return !keys.empty() && std::ranges::all_of(keys, [&](const std::string& single) {
     const std::vector<Setting> found = settings(scene, single);
     return found.size() == 1 && found[0].parameter.live &&

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "impactlab/geometry/closed_mesh.hpp"
 #include "impactlab/scene/fields.hpp"
 #include "impactlab/scene/validation.hpp"
 
@@ -15,6 +16,8 @@ constexpr std::array shape_names{"sphere"sv, "box"sv,  "capsule"sv, "cylinder"sv
 
 constexpr std::array axis_names{"x"sv, "y"sv, "z"sv};
 
+constexpr std::array mass_from_names{"mesh"sv, "collider"sv};
+
 constexpr Range any_length{1e-4, 1e5};
 
 geometry::MassProperties mass_of_parts(const std::vector<Part>& parts) {
@@ -25,6 +28,32 @@ geometry::MassProperties mass_of_parts(const std::vector<Part>& parts) {
                                            part.placement.position));
   }
   return geometry::combined(solids);
+}
+
+geometry::MassProperties mass_of_hull(const Shape& shape) {
+  const std::optional<geometry::Polyhedron> hull = polyhedron(shape, 0);
+  return hull ? geometry::mesh_mass(geometry::triangulate(*hull)) : geometry::MassProperties{};
+}
+
+geometry::MassProperties mass_of_collider(const Shape& shape) {
+  return shape.parts.empty() ? mass_of_hull(shape) : mass_of_parts(shape.parts);
+}
+
+/// Nothing unless the mesh is closed, and is another solid than its collider.
+std::optional<geometry::MassProperties> mass_of_mesh(const Shape& mesh,
+                                                     const geometry::MassProperties& collider) {
+  if (mesh.mass_from == MassFrom::collider) return std::nullopt;
+  const auto solid = geometry::enclosed_mass({mesh.vertices, mesh.triangles});
+  if (!solid) return std::nullopt;
+  const auto is_near = [](double one, double other) { return std::abs(one - other) < 1e-4 * one; };
+  bool same = is_near(solid->volume, collider.volume);
+  for (int axis = 0; axis < 3; ++axis)
+    same = same && is_near(solid->inertia[axis][axis], collider.inertia[axis][axis]);
+  // Shells that overlap count twice, which cannot be right once they outweigh their hull.
+  if (same ||
+      (solid->volume > collider.volume && solid->volume > 1.001 * mass_of_hull(mesh).volume))
+    return std::nullopt;
+  return solid;
 }
 
 std::optional<Problem> check_mesh(const Shape& mesh, bool needs_volume) {
@@ -66,15 +95,19 @@ void describe_mesh(Shape& shape, Fields& fields) {
               .used = is_mesh,
               .is_path = true,
               .is_shape = true});
-  fields.add(
-      source.scale,
-      {.key = "scale",
-       .help = "Multiplies a mesh, by one number or by one for each axis: 0.01 for centimetres.",
-       .range = {-1e6, 1e6},
-       .slider = {0, 2},
-       .used = is_mesh,
-       .is_shape = true,
-       .uniform = true});
+  fields.add(source.node, {.key = "node",
+                           .help = "Takes only this node of the file, in the node's own frame.",
+                           .used = is_mesh && !source.file.empty()});
+  fields.add(source.scale,
+             {.key = "scale",
+              .help = "Multiplies a mesh, by one number or by one for each axis: 0.01 for "
+                      "centimetres. By default 1, or the unit that an FBX file declares.",
+              .range = {-1e6, 1e6},
+              .slider = {0, 2},
+              .used = is_mesh,
+              .fallback = shape.facts.unit,
+              .is_shape = true,
+              .uniform = true});
   fields.add(source.up, {.key = "up",
                          .help = "The axis that points up in a mesh's file; by default Y, or the "
                                  "one that an FBX file declares.",
@@ -93,6 +126,13 @@ void describe_mesh(Shape& shape, Fields& fields) {
               .range = {0, 1e9},
               .used = is_inline,
               .is_shape = true});
+  fields.add(
+      shape.mass_from,
+      {.key = "mass_from",
+       .help = "The solid that gives a closed mesh its mass and inertia: the mesh itself, or "
+               "the hull or pieces that it collides as.",
+       .used = is_mesh,
+       .choices = mass_from_names});
   fields
       .table(
           source.decompose, "decompose",
@@ -133,13 +173,19 @@ geometry::MassProperties mass_properties(const Shape& shape) {
     case ShapeKind::cylinder:
       return geometry::cylinder_mass(shape.radius, shape.height);
     case ShapeKind::hull:
-      break;
+      return mass_of_hull(shape);
     case ShapeKind::mesh:
     case ShapeKind::compound:
-      if (!shape.parts.empty()) return mass_of_parts(shape.parts);
+      break;
   }
-  const std::optional<geometry::Polyhedron> hull = polyhedron(shape, 0);
-  return hull ? geometry::mesh_mass(geometry::triangulate(*hull)) : geometry::MassProperties{};
+  const geometry::MassProperties collider = mass_of_collider(shape);
+  return shape.kind == ShapeKind::mesh ? mass_of_mesh(shape, collider).value_or(collider)
+                                       : collider;
+}
+
+bool has_own_mass(const Shape& shape) {
+  return (shape.kind == ShapeKind::mesh && mass_of_mesh(shape, mass_of_collider(shape))) ||
+         std::ranges::any_of(shape.parts, has_own_mass, &Part::shape);
 }
 
 std::optional<geometry::Polyhedron> polyhedron(const Shape& shape, int segments) {

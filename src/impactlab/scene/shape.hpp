@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "impactlab/frame/body.hpp"
 #include "impactlab/geometry/mass.hpp"
 #include "impactlab/geometry/polyhedron.hpp"
 #include "impactlab/scene/mesh_source.hpp"
@@ -31,6 +32,8 @@ struct Placement {
 
 enum class ShapeKind : std::uint8_t { sphere, box, capsule, cylinder, hull, mesh, compound };
 
+enum class MassFrom : std::uint8_t { mesh, collider };
+
 struct Shape {
   ShapeKind kind = ShapeKind::box;
   double radius = 0.5;
@@ -44,6 +47,10 @@ struct Shape {
   std::vector<Part> parts;
   MeshSource source;
   MeshSource resolved;  ///< What `vertices`, `triangles` and `parts` were last made from.
+  MeshFacts facts;
+  /// How a mesh file is drawn, if that takes more than `vertices` and `triangles`.
+  std::shared_ptr<const frame::Model> art;
+  MassFrom mass_from = MassFrom::mesh;
 };
 
 struct Part {
@@ -51,8 +58,18 @@ struct Part {
   Placement placement;
 };
 
-/// The exact properties of the solid that a moving body of this shape collides as.
+/// The exact properties of what a closed mesh encloses, or else of the solid that a moving body of
+/// this shape collides as.
 geometry::MassProperties mass_properties(const Shape& shape);
+
+/// Whether those differ from the properties of what it collides as.
+bool has_own_mass(const Shape& shape);
+
+/// Visits a shape, const or not, and then each of its parts' shapes.
+void for_each_shape(auto& shape, const auto& visit) {
+  visit(shape);
+  for (auto& part : shape.parts) for_each_shape(part.shape, visit);
+}
 
 /// A convex shape as a polyhedron, round ones with `segments` sides; a mesh's hull; nothing for a
 /// compound.

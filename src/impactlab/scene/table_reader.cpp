@@ -7,6 +7,7 @@
 #include "impactlab/files/inputs.hpp"
 #include "impactlab/files/text.hpp"
 #include "impactlab/scene/key.hpp"
+#include "impactlab/scene/nodes.hpp"
 #include "impactlab/scene/validation.hpp"
 
 namespace impactlab::scene {
@@ -37,7 +38,7 @@ const toml::table& TableReader::as_table(const toml::node& node, const std::stri
 }
 
 void TableReader::read_table(const toml::node& node, const Describe& describe,
-                             const std::string& path) {
+                             const std::string& path, std::string_view skipped) {
   const std::vector<Entry> entries = in_file_order(as_table(node, path));
   const Fields fields = describe();
   for (const auto [key, item] : entries) {
@@ -45,7 +46,7 @@ void TableReader::read_table(const toml::node& node, const Describe& describe,
       read_field(*item, fields, *field, path);
     } else if (const Section* section = fields.section(key->str())) {
       read_section(*item, *section, join_key(path, section->key));
-    } else {
+    } else if (skipped.empty() || files::lowercase(key->str()) != skipped) {
       refuse_key(fields, key->str(), path, source_.at(key->source()));
     }
   }
@@ -111,9 +112,18 @@ void TableReader::read_named(const toml::node& node, const Section& section,
   for (const auto [key, item] : in_file_order(as_table(node, path))) {
     const std::string name(key->str());
     const files::Location where = source_.at(key->source());
-    if (const auto cause = find_bad_name(name)) throw files::InputError(where, *cause);
+    if (const auto cause = find_bad_name(name); cause && !indices.contains(name))
+      throw files::InputError(where, *cause);
     if (item->is_boolean() && !item->as_boolean()->get() && indices.contains(name)) {
-      dropped.push_back(indices[name]);
+      if (!whole_of(name).empty()) {
+        read_table(
+            toml::table{{"placed", false}}, [&] { return section.fields(indices[name]); },
+            join_key(path, name));
+        continue;
+      }
+      for (const auto& [other, index] : indices) {
+        if (other == name || whole_of(other) == name) dropped.push_back(index);
+      }
       continue;
     }
     if (!item->is_table()) {
@@ -132,10 +142,39 @@ void TableReader::read_named(const toml::node& node, const Section& section,
       section.name(index) = name;
       origins_[join_key(path, name)] = where;
     }
-    read_table(*item, [&] { return section.fields(index); }, join_key(path, name));
+    const bool is_body = path == "body" && whole_of(name).empty();
+    read_table(
+        *item, [&] { return section.fields(index); }, join_key(path, name), is_body ? "nodes" : "");
+    if (is_body) read_nodes(*item->as_table(), name, section, indices);
   }
   std::ranges::sort(dropped, std::greater{});
   for (const std::size_t index : dropped) section.erase(index);
+}
+
+/// Each table under `nodes` is that of a body of its own; `false` leaves the node out.
+void TableReader::read_nodes(const toml::table& body, const std::string& name,
+                             const Section& bodies,
+                             std::unordered_map<std::string, std::size_t>& indices) {
+  const toml::table left_out{{"placed", false}};
+  for (const auto& [word, nodes] : body) {
+    if (files::lowercase(word.str()) != "nodes") continue;
+    for (const auto [key, item] : in_file_order(as_table(nodes, "body." + name + ".nodes"))) {
+      const files::Location where = source_.at(key->source());
+      if (const auto cause = find_bad_name(key->str())) throw files::InputError(where, *cause);
+      const std::string full_name = fmt::format("{}/{}", name, key->str());
+      const auto [entry, is_new] = indices.try_emplace(full_name, bodies.size());
+      const std::size_t index = entry->second;
+      if (is_new) {
+        bodies.resize(index + 1);
+        bodies.name(index) = full_name;
+        bodies.fields(index).value("shape")->set(std::string("mesh"));
+        origins_["body." + full_name] = where;
+      }
+      const bool is_false = item->is_boolean() && !item->as_boolean()->get();
+      read_table(
+          is_false ? left_out : *item, [&] { return bodies.fields(index); }, "body." + full_name);
+    }
+  }
 }
 
 /// Refuses keys that would otherwise be ignored without a word.

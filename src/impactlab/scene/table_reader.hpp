@@ -19,7 +19,9 @@ class TableReader {
   TableReader(Source source, std::filesystem::path folder, Origins& origins)
       : source_(std::move(source)), folder_(std::move(folder)), origins_(origins) {}
 
-  void read_table(const toml::node& node, const Describe& describe, const std::string& path);
+  /// The key `skipped` is left to the caller.
+  void read_table(const toml::node& node, const Describe& describe, const std::string& path,
+                  std::string_view skipped = {});
 
   /// Throws the InputError for a key that `fields` lacks.
   [[noreturn]] static void refuse_key(const Fields& fields, std::string_view key,
@@ -30,6 +32,8 @@ class TableReader {
                   const std::string& path);
   void read_section(const toml::node& node, const Section& section, const std::string& path);
   void read_named(const toml::node& node, const Section& section, const std::string& path);
+  void read_nodes(const toml::table& body, const std::string& name, const Section& bodies,
+                  std::unordered_map<std::string, std::size_t>& indices);
   void check_keys(const std::vector<Entry>& entries, const Fields& fields,
                   const std::string& path) const;
   const toml::table& as_table(const toml::node& node, const std::string& path) const;

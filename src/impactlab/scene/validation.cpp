@@ -61,7 +61,7 @@ std::optional<Problem> check_bodies(const Scene& scene) {
   std::int64_t count = 0;
   return find_among(scene.bodies, "body", [&](const Body& body) -> std::optional<Problem> {
     if (auto problem = check_leader(scene, body)) return problem;
-    const std::int64_t copies = body.placed ? copy_count(scene, body) : 0;
+    const std::int64_t copies = body.starts() ? copy_count(scene, body) : 0;
     count += copies * (body.breakable && copies <= max_bodies ? body.breakable->pieces : 1);
     if (count <= max_bodies) return find_problem(body);
     return Problem{body.repeat ? "repeat" : "",
@@ -81,6 +81,8 @@ std::optional<Problem> check_joint_end(const Scene& scene, const BodyIndex& bodi
                                        const std::string& name) {
   const Body* body = bodies.find(name);
   if (body == nullptr) return find_missing_body(scene, key, name);
+  if (body->split)
+    return Problem{key, fmt::format("'{0}' is split; name one of its nodes, '{0}/NODE'", name)};
   if (!body->placed || name == body->name || names_a_copy(scene, *body, name)) return std::nullopt;
   return Problem{key, fmt::format("the scene starts with no body '{}'; try '{}{}'", name,
                                   body->name, body->repeat ? "/0" : "")};
@@ -139,6 +141,7 @@ std::optional<Problem> check_action(const Scene& scene, const Action& action,
   };
   if (action.verb == Action::Verb::shatter && !body.breakable) return lacks("breakable");
   if (action.verb == Action::Verb::detonate && !body.explosive) return lacks("explosive");
+  if (action.verb == Action::Verb::launch && body.split) return lacks("one body, but split");
   if (action.verb == Action::Verb::launch && body.type != BodyType::dynamic)
     return lacks("dynamic");
   return std::nullopt;
@@ -208,7 +211,13 @@ std::optional<Problem> check_panel(const Scene& scene) {
 
 std::optional<Problem> find_missing_body(const Scene& scene, std::string key,
                                          std::string_view name) {
-  return find_missing(scene.bodies, "body", std::move(key), name);
+  if (scene.find_body(name) != nullptr) return std::nullopt;
+  if (auto problem = find_missing(scene.bodies, "body", key, name)) return problem;
+  std::vector<std::string_view> names(scene.bodies.size());
+  std::ranges::transform(scene.bodies, names.begin(),
+                         [](const Body& body) -> std::string_view { return body.name; });
+  return Problem{std::move(key), fmt::format("there is no body '{}'; did you mean '{}'?", name,
+                                             files::nearest(name, names))};
 }
 
 std::optional<std::string> find_bad_name(std::string_view name) {

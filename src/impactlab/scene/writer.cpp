@@ -7,6 +7,7 @@
 #include "impactlab/scene/fields.hpp"
 #include "impactlab/scene/key.hpp"
 #include "impactlab/scene/meshes.hpp"
+#include "impactlab/scene/nodes.hpp"
 
 namespace impactlab::scene {
 namespace {
@@ -74,6 +75,13 @@ void append_block(const std::string& header, const Lines& entries, std::string& 
   for (const std::string& entry : entries) file += entry + "\n";
 }
 
+std::string header_of(const std::string& path, std::string_view name) {
+  const std::string_view whole = whole_of(name);
+  if (whole.empty()) return join_key(path, toml_key(name));
+  return fmt::format("{}.{}.nodes.{}", path, toml_key(whole),
+                     toml_key(name.substr(whole.size() + 1)));
+}
+
 void append_named(const Section& section, const Section& base, const std::string& path,
                   std::string& file) {
   std::unordered_map<std::string, std::size_t> unmatched;
@@ -86,7 +94,7 @@ void append_named(const Section& section, const Section& base, const std::string
     const Lines entries =
         changed_keys(section.fields(index), base.fields(match ? match.mapped() : count), true);
     if (!match || !entries.empty())
-      append_block(join_key(path, toml_key(section.name(index))), entries, file);
+      append_block(header_of(path, section.name(index)), entries, file);
     base.resize(count);
   }
 
@@ -121,16 +129,20 @@ std::string write_over(Scene scene, Scene base, const std::string& preamble) {
 }  // namespace
 
 std::string write(const Scene& scene) {
-  return write_over(with_meshes_inline(scene), {}, "");
+  Scene whole = with_meshes_inline(scene);
+  Scene base = with_inherited_nodes({}, whole);
+  return write_over(std::move(whole), std::move(base), "");
 }
 
 std::string write_beside(const Scene& scene, const std::filesystem::path& folder) {
-  return write_over(with_meshes_by_file(scene, folder), {}, "");
+  return write_over(with_meshes_by_file(scene, folder),
+                    with_meshes_by_file(with_inherited_nodes({}, scene), folder), "");
 }
 
 std::string write_changes(const Scene& scene, const Scene& base, const std::string& base_name,
                           const std::filesystem::path& folder) {
-  return write_over(with_meshes_by_file(scene, folder), with_meshes_by_file(base, folder),
+  return write_over(with_meshes_by_file(scene, folder),
+                    with_meshes_by_file(with_inherited_nodes(base, scene), folder),
                     "extends = " + toml_string(std::string_view(base_name)) + "\n");
 }
 

@@ -1,5 +1,6 @@
 #include "impactlab/sim/actions.hpp"
 
+#include "impactlab/scene/nodes.hpp"
 #include "impactlab/sim/convert.hpp"
 #include "impactlab/sim/world.hpp"
 
@@ -8,12 +9,14 @@ namespace {
 
 using Verb = scene::Action::Verb;
 
-/// The body of that name, or else the copies of it. With neither, the command will say so.
+/// The body of that name, or else its copies or nodes. With neither, the command will say so.
 std::vector<std::string> targets(const World& world, const std::string& name) {
   if (world.find(name) != nullptr) return {name};
   std::vector<std::string> copies;
   for (const auto& entity : world.entities()) {
-    if (entity->info->source == name && !entity->info->splinter) copies.push_back(entity->name());
+    const std::string& source = entity->info->source;
+    if ((source == name || scene::whole_of(source) == name) && !entity->info->splinter)
+      copies.push_back(entity->name());
   }
   if (copies.empty()) copies.push_back(name);
   return copies;

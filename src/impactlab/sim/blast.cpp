@@ -77,7 +77,8 @@ void Blast::push(Entity& entity, geometry::Random& random) const {
   btRigidBody& body = *entity.body;
   const btVector3 offset = body.getCenterOfMassPosition() - center_;
   const btVector3 away = offset.fuzzyZero() ? btVector3(0, 1, 0) : offset.normalized();
-  const double area = area_facing(*entity.info->model, to_glm(away * entity.pose().getBasis()));
+  const frame::Model& model = entity.unpainted ? *entity.unpainted : *entity.info->model;
+  const double area = area_facing(model, to_glm(away * entity.pose().getBasis()));
   const double unbounded = impulse * area * body.getInvMass() / charge_.max_speed;
   const double share = unbounded / std::sqrt(1 + unbounded * unbounded);
   body.setLinearVelocity(body.getLinearVelocity() + away * to_bullet(share * charge_.max_speed));

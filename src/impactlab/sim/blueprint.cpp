@@ -21,6 +21,7 @@ void build_exact(Entity& entity, const Blueprint& blueprint, const btTransform& 
       .mass = to_bullet(blueprint.mass),
       .pose = pose,
       .center_shift = to_bullet(blueprint.source->center_shift),
+      .solid = blueprint.solid ? std::optional(*blueprint.solid) : std::nullopt,
   });
   entity.shape_in_body = body->shape_in_body();
   entity.body = std::move(body);
@@ -56,6 +57,15 @@ double mass_of(const scene::Body& body) {
   return body.density.value_or(scene::default_density) * scene::mass_properties(body.shape).volume;
 }
 
+std::shared_ptr<const robust::MassProperties> own_solid(const scene::Shape& shape) {
+  if (!scene::has_own_mass(shape)) return nullptr;
+  const geometry::MassProperties solid = scene::mass_properties(shape);
+  const geometry::PrincipalAxes axes = geometry::principal_axes(solid.inertia);
+  return std::make_shared<const robust::MassProperties>(
+      robust::MassProperties{solid.volume, to_bullet(solid.center, axes.rotation),
+                             to_bullet(axes.moments / solid.volume)});
+}
+
 glm::dvec3 grain_of(const scene::Body& body, const frame::Model& model) {
   if (body.breakable && body.breakable->grain) return glm::normalize(*body.breakable->grain);
   const glm::vec3 extent = model.high - model.low;
@@ -86,6 +96,7 @@ Blueprint make_blueprint(const scene::Body& source, const scene::Fixes& fixes,
       .pattern = {.orientation = grain_to_y},
       .mass = dynamic ? mass_of(source) : 0,
       .origin = origin,
+      .solid = dynamic && fixes.has(Fix::exact_mass) ? own_solid(source.shape) : nullptr,
   };
 }
 
@@ -104,6 +115,7 @@ void build_body(Entity& entity, std::string name, const Blueprint& blueprint,
   entity.source = &source;
   entity.shape = blueprint.shape;
   entity.collider = blueprint.collider;
+  entity.unpainted = blueprint.unpainted;
 
   const Collider& collider = *blueprint.collider;
   entity.info = std::make_shared<const frame::BodyInfo>(frame::BodyInfo{

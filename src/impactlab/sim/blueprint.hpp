@@ -6,6 +6,10 @@
 #include "impactlab/scene/profile.hpp"
 #include "impactlab/sim/entity.hpp"
 
+namespace impactlab::robust {
+struct MassProperties;
+}
+
 namespace impactlab::sim {
 
 /// What bodies of one kind are made from.
@@ -14,16 +18,22 @@ struct Blueprint {
   std::shared_ptr<const scene::Shape> shape;
   std::shared_ptr<const Collider> collider;
   std::shared_ptr<const frame::Model> model;
-  frame::Pose pattern;   ///< See frame::Look.
-  double mass = 0;       ///< 0 unless it is dynamic.
+  std::shared_ptr<const frame::Model> unpainted;  ///< See Entity.
+  frame::Pose pattern;                            ///< See frame::Look.
+  double mass = 0;                                ///< 0 unless it is dynamic.
   glm::dvec3 origin{0};  ///< The point of the shape that is the collider's origin.
   /// Set where the shape lies on its principal axes already, and the moments are known.
   std::optional<glm::dvec3> inertia;
   bool splinter = false;
+  /// Set where the mass is spread otherwise than over the collider.
+  std::shared_ptr<const robust::MassProperties> solid;
 };
 
 /// The stated mass, or the one that follows from the density.
 double mass_of(const scene::Body& body);
+
+/// Null unless the shape is, or has, a closed mesh that its collider only approximates.
+std::shared_ptr<const robust::MassProperties> own_solid(const scene::Shape& shape);
 
 /// The direction of the grain in the shape's frame.
 glm::dvec3 grain_of(const scene::Body& body, const frame::Model& model);

@@ -23,7 +23,15 @@ class BodyCommands final : public Behaviour {
     const ChangedKey key(command);
     if (key.table == "world") change_world(key);
     if (key.table != "body") return;
-    for (const std::string& name : key.names) change_body(*world_.scene.find_body(name), key);
+    for (const std::string& name : key.names) {
+      const scene::Body& source = *world_.scene.find_body(name);
+      change_body(source, key);
+      if (!source.split) continue;
+      for (const scene::Body& node : world_.scene.bodies) {
+        if (scene::whole_of(node.name) == name && !node.lineage.stated.contains(key.field))
+          change_body(node, key);
+      }
+    }
   }
 
  private:

@@ -6,6 +6,7 @@
 
 #include "impactlab/files/text.hpp"
 #include "impactlab/scene/key.hpp"
+#include "impactlab/scene/nodes.hpp"
 #include "impactlab/sim/command.hpp"
 
 namespace impactlab::sim {
@@ -21,7 +22,8 @@ struct ChangedKey {
   explicit ChangedKey(const Command& command) {
     const auto* change = std::get_if<SetParameter>(&command);
     if (change == nullptr) return;
-    const std::vector<std::string_view> pieces = scene::split_key(change->key);
+    const std::string key = scene::with_node_names(change->key);
+    const std::vector<std::string_view> pieces = scene::split_key(key);
     table = files::lowercase(pieces[0]);
     const bool named = table == "body" || table == "joint";
     if (named) {

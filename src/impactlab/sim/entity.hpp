@@ -27,6 +27,8 @@ struct Entity {
   /// Its geometry in its own frame. A splinter has its own; otherwise it is the source's.
   std::shared_ptr<const scene::Shape> shape;
   std::shared_ptr<const Collider> collider;
+  /// A splinter's model before its faces were cut for textures, which must not change its physics.
+  std::shared_ptr<const frame::Model> unpainted;
   std::unique_ptr<btDefaultMotionState> motion_state;  ///< Only on a kinematic body.
   std::unique_ptr<btRigidBody> body;
   /// The shape's frame as seen from the Bullet body's, which is at the centre of mass in use.

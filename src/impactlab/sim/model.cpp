@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <numbers>
 
+#include "impactlab/scene/mesh/assembly.hpp"
+
 namespace impactlab::sim {
 namespace {
 
 using frame::Model;
 using frame::Vertex;
 using scene::ShapeKind;
-
-/// Triangles that meet more sharply than this cosine, of 40 degrees, show an edge.
-constexpr float crease = 0.766F;
+using scene::mesh::smooth_model;
 
 glm::vec3 unit_or_up(const glm::vec3& vector) {
   const float length = glm::length(vector);
@@ -49,45 +49,15 @@ void add_edges(const geometry::Polyhedron& solid, Model& model) {
   }
 }
 
-/// Gives each vertex one normal for each group of its triangles that meet without a crease.
-void add_smooth(const geometry::TriangleMesh& mesh, Model& model) {
-  struct Group {
-    glm::vec3 first_normal;
-    std::uint32_t vertex;
-  };
-  std::vector<std::vector<Group>> groups(mesh.vertices.size());
-  for (const glm::ivec3& triangle : mesh.triangles) {
-    const glm::dvec3& origin = mesh.vertices[triangle.x];
-    const glm::dvec3 area =
-        glm::cross(mesh.vertices[triangle.y] - origin, mesh.vertices[triangle.z] - origin);
-    if (glm::length(area) == 0) continue;
-    const glm::vec3 normal = glm::normalize(area);
-    for (const int corner : {triangle.x, triangle.y, triangle.z}) {
-      std::vector<Group>& here = groups[corner];
-      auto group = std::ranges::find_if(
-          here, [&](const Group& g) { return glm::dot(g.first_normal, normal) > crease; });
-      if (group == here.end()) {
-        group =
-            here.insert(here.end(), {normal, static_cast<std::uint32_t>(model.vertices.size())});
-        model.vertices.push_back({mesh.vertices[corner], glm::vec3{0}});
-      }
-      model.vertices[group->vertex].normal += normal;
-      model.indices.push_back(group->vertex);
-    }
-  }
-  for (Vertex& vertex : model.vertices) vertex.normal = unit_or_up(vertex.normal);
-}
-
 /// A sphere, capsule or cylinder, with its true normals.
 void add_round(const scene::Shape& shape, int segments, Model& model) {
   const bool flat_ends = shape.kind == ShapeKind::cylinder;
   const double height = shape.kind == ShapeKind::sphere ? 0 : shape.height;
-  add_smooth(flat_ends ? geometry::cylinder_mesh(shape.radius, height, segments)
-                       : geometry::capsule_mesh(shape.radius, height, segments),
-             model);
+  model = smooth_model(flat_ends ? geometry::cylinder_mesh(shape.radius, height, segments)
+                                 : geometry::capsule_mesh(shape.radius, height, segments));
   const auto half = static_cast<float>(height / 2);
   for (Vertex& vertex : model.vertices) {
-    if (flat_ends && std::abs(vertex.normal.y) > crease) continue;
+    if (flat_ends && std::abs(vertex.normal.y) > 0.75F) continue;
     vertex.normal =
         unit_or_up(vertex.position - glm::vec3(0, std::clamp(vertex.position.y, -half, half), 0));
   }
@@ -118,11 +88,11 @@ void add_round(const scene::Shape& shape, int segments, Model& model) {
   }
 }
 
-void add_triangle_edges(Model& model) {
-  for (std::size_t index = 0; index < model.indices.size(); ++index) {
+void add_triangle_edges(const Model& mesh, Model& model) {
+  for (std::size_t index = 0; index < mesh.indices.size(); ++index) {
     const std::size_t next = index % 3 == 2 ? index - 2 : index + 1;
-    model.outline.push_back(model.vertices[model.indices[index]]);
-    model.outline.push_back(model.vertices[model.indices[next]]);
+    model.outline.push_back(mesh.vertices[mesh.indices[index]]);
+    model.outline.push_back(mesh.vertices[mesh.indices[next]]);
   }
 }
 
@@ -131,6 +101,36 @@ void add_placed(const std::vector<Vertex>& vertices, const scene::Placement& pla
   const frame::Pose pose{placement.position, placement.quaternion()};
   for (const Vertex& vertex : vertices)
     whole.push_back({pose.to_world(vertex.position), pose.orientation * vertex.normal});
+}
+
+/// Call it before the part's vertices and indices are added to the whole.
+void add_art(const Model& part, Model& whole) {
+  const auto extend = [&](auto& list, const auto& more, const auto& blank) {
+    if (list.empty() && more.empty()) return;
+    list.resize(whole.vertices.size(), blank);
+    list.insert(list.end(), more.begin(), more.end());
+    list.resize(whole.vertices.size() + part.vertices.size(), blank);
+  };
+  extend(whole.uvs, part.uvs, glm::vec2(0));
+  extend(whole.colors, part.colors, glm::vec4(1));
+  if (whole.sections.empty() && part.sections.empty()) return;
+  const auto start = static_cast<std::uint32_t>(whole.indices.size());
+  if (whole.sections.empty() && start > 0) whole.sections.push_back({0, start});
+  if (part.sections.empty())
+    whole.sections.push_back({start, static_cast<std::uint32_t>(part.indices.size())});
+  for (const frame::Section& section : part.sections)
+    whole.sections.push_back({start + section.first_index, section.index_count, section.material});
+}
+
+/// Leaves to the body's look all materials that are only a colour.
+void drop_plain_materials(Model& model) {
+  if (!model.colors.empty()) return;
+  for (frame::Section& section : model.sections) {
+    if (section.material && !frame::has_textures(*section.material)) section.material = nullptr;
+  }
+  if (std::ranges::none_of(model.sections,
+                           [](auto& section) { return section.material != nullptr; }))
+    model.sections = {};
 }
 
 Model build(const scene::Shape& shape, bool dynamic, int segments) {
@@ -149,9 +149,10 @@ Model build(const scene::Shape& shape, bool dynamic, int segments) {
       return model;
     }
     case ShapeKind::mesh:
-      add_smooth({shape.vertices, shape.triangles}, model);
+      model = shape.art ? *shape.art : smooth_model({shape.vertices, shape.triangles});
       if (!dynamic) {
-        add_triangle_edges(model);
+        if (shape.art) add_triangle_edges(smooth_model({shape.vertices, shape.triangles}), model);
+        if (!shape.art) add_triangle_edges(model, model);
         return model;
       }
       if (shape.parts.empty()) add_edges(scene::polyhedron(shape, segments).value(), model);
@@ -163,6 +164,7 @@ Model build(const scene::Shape& shape, bool dynamic, int segments) {
     const Model piece = build(part.shape, dynamic, segments);
     add_placed(piece.outline, part.placement, model.outline);
     if (shape.kind == ShapeKind::mesh) continue;
+    add_art(piece, model);
     const auto first = static_cast<std::uint32_t>(model.vertices.size());
     for (const std::uint32_t index : piece.indices) model.indices.push_back(first + index);
     add_placed(piece.vertices, part.placement, model.vertices);
@@ -171,8 +173,10 @@ Model build(const scene::Shape& shape, bool dynamic, int segments) {
 }
 
 std::shared_ptr<const Model> finished(Model model) {
-  if (!model.vertices.empty()) model.low = model.high = model.vertices.front().position;
-  for (const Vertex& vertex : model.vertices) {
+  // A collision mesh that belongs to nothing has only an outline.
+  const std::vector<Vertex>& extent = model.vertices.empty() ? model.outline : model.vertices;
+  if (!extent.empty()) model.low = model.high = extent.front().position;
+  for (const Vertex& vertex : extent) {
     model.low = glm::min(model.low, vertex.position);
     model.high = glm::max(model.high, vertex.position);
   }
@@ -195,6 +199,21 @@ std::shared_ptr<const Model> ModelCache::model_of(const scene::Shape& shape, boo
                              shape.size.x, shape.size.y, shape.size.z}];
   if (!model) model = finished(build(shape, dynamic, segments_));
   return model;
+}
+
+std::shared_ptr<const Model> ModelCache::styled(std::shared_ptr<const Model> model,
+                                                const scene::Body& body) {
+  if (const auto found = originals_.find(model.get()); found != originals_.end())
+    model = found->second;
+  if (model->sections.empty() || (!body.material && !body.color)) return model;
+  auto& plain = plain_[model];
+  if (!plain) {
+    Model changed = *model;
+    drop_plain_materials(changed);
+    plain = std::make_shared<const Model>(std::move(changed));
+    originals_[plain.get()] = model;
+  }
+  return plain;
 }
 
 std::shared_ptr<const Model> splinter_model(const geometry::Polyhedron& solid,

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "impactlab/frame/body.hpp"
-#include "impactlab/scene/shape.hpp"
+#include "impactlab/scene/body.hpp"
 
 namespace impactlab::sim {
 
@@ -17,9 +17,16 @@ class ModelCache {
 
   std::shared_ptr<const frame::Model> model_of(const scene::Shape& shape, bool dynamic);
 
+  /// A model of that body as its keys now have it: a stated `material` or `color` takes the place
+  /// of those of a file's materials that have no textures.
+  std::shared_ptr<const frame::Model> styled(std::shared_ptr<const frame::Model> model,
+                                             const scene::Body& body);
+
  private:
   int segments_;
   std::map<std::array<double, 6>, std::shared_ptr<const frame::Model>> primitives_;
+  std::map<std::shared_ptr<const frame::Model>, std::shared_ptr<const frame::Model>> plain_;
+  std::map<const frame::Model*, std::shared_ptr<const frame::Model>> originals_;
 };
 
 /// The model of a convex piece; `fractured` says which of its faces are new.

@@ -5,6 +5,7 @@
 #include "impactlab/geometry/fracture.hpp"
 #include "impactlab/sim/collider.hpp"
 #include "impactlab/sim/convert.hpp"
+#include "impactlab/sim/painter.hpp"
 
 namespace impactlab::sim {
 namespace {
@@ -68,7 +69,7 @@ struct Splinter {
 };
 
 Splinter make_splinter(geometry::Piece piece, double density, const Entity& whole,
-                       const Surface& surface, bool exact_mass) {
+                       const Surface& surface, const Painter& painter, bool exact_mass) {
   const std::vector<bool> fractured = surface.fractured_faces(piece.solid);
   const glm::dvec3 center = piece.mass.center;
   const geometry::PrincipalAxes axes =
@@ -79,12 +80,14 @@ Splinter make_splinter(geometry::Piece piece, double density, const Entity& whol
   const frame::Pose& pattern = whole.info->look.pattern;
   auto shape = std::make_shared<const scene::Shape>(
       scene::Shape{.kind = scene::ShapeKind::hull, .points = piece.solid.vertices});
+  const auto model = splinter_model(piece.solid, fractured);
   Blueprint blueprint{
       .source = whole.source,
       .shape = shape,
       .collider = std::make_shared<const Collider>(
           *shape, Collider::Options{.margin = whole.source->breakable->margin}),
-      .model = splinter_model(piece.solid, fractured),
+      .model = painter.paint(model, {center, axes.rotation}),
+      .unpainted = model,
       .pattern = {pattern.to_world(center), pattern.orientation * glm::quat(axes.rotation)},
       .mass = density * piece.mass.volume,
       .inertia = exact_mass ? std::optional(density * axes.moments) : std::nullopt,
@@ -108,6 +111,7 @@ std::vector<Splinter> cut(const World& world, const Entity& whole,
 
   std::vector<geometry::Polyhedron> solids = convex_parts(source.shape);
   const Surface surface(solids);
+  const Painter painter(whole.info->model);
   geometry::Random random(world.scene.seed, whole.name());
   std::vector<geometry::Piece> pieces = geometry::fracture(std::move(solids), pattern, random);
 
@@ -117,7 +121,7 @@ std::vector<Splinter> cut(const World& world, const Entity& whole,
   std::vector<Splinter> splinters;
   splinters.reserve(pieces.size());
   for (geometry::Piece& piece : pieces) {
-    splinters.push_back(make_splinter(std::move(piece), density, whole, surface,
+    splinters.push_back(make_splinter(std::move(piece), density, whole, surface, painter,
                                       world.has(scene::Fix::exact_mass)));
   }
   return splinters;

@@ -140,7 +140,9 @@ void World::rebuild(const scene::Body& source) {
 void World::tune(Entity& entity) {
   activity.disturb(entity);
   const scene::Body& source = *entity.source;
-  const Tuning tuning = tuning_of(source, *entity.info, scene.world);
+  auto info = std::make_shared<frame::BodyInfo>(*entity.info);
+  if (entity.unpainted) info->model = entity.unpainted;
+  const Tuning tuning = tuning_of(source, *info, scene.world);
   const bool slippery = entity.info->splinter && has(scene::Fix::slippery_splinters) &&
                         !clock.has_reached(entity.created_at + slippery_spell);
   btRigidBody& body = *entity.body;
@@ -158,7 +160,7 @@ void World::tune(Entity& entity) {
     body.forceActivationState(ACTIVE_TAG);
   }
 
-  auto info = std::make_shared<frame::BodyInfo>(*entity.info);
+  info->model = models_.styled(entity.info->model, source);
   info->look.material = material_of(source);
   info->look.color = source.color;
   info->look.trail = source.trail && !info->splinter;

@@ -82,7 +82,7 @@ class SettingRow {
 
   void change(const Value& value, bool continues = false) {
     const std::vector<std::string_view> parts = scene::split_key(setting_.key);
-    if (parts.size() == 3 && parts[0] == "body" && parts[2] == "scale") {
+    if (parts.size() == 3 && parts[0] == "body" && parts[2] == "scale" && !is_auto(value)) {
       // Scaled about its origin, a mesh may end up far out of sight.
       const auto& scale = std::get<scene::Numbers>(value);
       return lab_.later([body = scene::Item{.name = std::string(parts[1])},
@@ -167,7 +167,8 @@ class SettingRow {
   }
 
   void draw_vector() {
-    if (is_auto(setting_.value)) {
+    const bool unset = is_auto(setting_.value);
+    if (unset && parameter_.fallback == 0) {
       if (button(automatic, {}, Emphasis::normal, start_row())) {
         scene::Numbers start(parameter_.width,
                              std::clamp(0.0, parameter_.range.low, parameter_.range.high));
@@ -186,7 +187,8 @@ class SettingRow {
     number.slider.unit = {};
     for (int i = 0; i < parameter_.width; ++i) {
       if (i > 0) ImGui::SameLine(0, gap);
-      scene::Numbers numbers = std::get<scene::Numbers>(setting_.value);
+      scene::Numbers numbers = unset ? scene::Numbers(parameter_.width, parameter_.fallback)
+                                     : std::get<scene::Numbers>(setting_.value);
       const NumberEdit edit =
           number_field(fmt::format("{}.{}", setting_.key, i), numbers[i], number);
       numbers[i] = edit.value;

@@ -61,7 +61,7 @@ class Viewer {
     panels_.push_back(make_ballistics_panel(lab_, document_, markup_, plots_, form_, navigation_));
     panels_.push_back(make_edit_panel(lab_, document_, editor_, selection_, form_));
     panels_.push_back(make_advice_panel(lab_, document_, selection_, notices_));
-    panels_.push_back(make_replay_panel(lab_, document_, markup_, notices_));
+    panels_.push_back(make_replay_panel(lab_, document_, selection_, markup_, notices_));
     panels_.push_back(
         make_record_panel(lab_, viewpoint_, display_, markup_, plots_, preferences_, notices_));
 

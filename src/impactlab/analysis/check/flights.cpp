@@ -184,7 +184,7 @@ void follow_action(Survey& survey, const scene::Action& action, const sim::Entit
   if (action.verb == scene::Action::Verb::launch) {
     follow(survey, {&entity, action.position.value_or(body.placement.position),
                     action.velocity.value_or(body.launch_velocity()), action.at});
-  } else if (action.verb == scene::Action::Verb::impulse && body.placed) {
+  } else if (action.verb == scene::Action::Verb::impulse && body.starts()) {
     const glm::dvec3 kick = action.impulse / double{entity.info->mass};
     follow(survey, {&entity, center_of(entity), survey.velocity(entity) + kick, action.at});
   }
@@ -202,7 +202,7 @@ void check_flights(Survey& survey) {
   const auto all = free_bodies(survey);
   for (const auto& [name, copies] : all) {
     const scene::Body& body = survey.source(*copies.front());
-    if (!body.placed) continue;
+    if (!body.starts()) continue;
     const std::size_t count = std::min(copies.size(), copies_followed);
     for (std::size_t index = 0; index < count; ++index) {
       const sim::Entity& entity =
@@ -212,7 +212,8 @@ void check_flights(Survey& survey) {
     }
   }
   for (const scene::Action& action : survey.scene().actions) {
-    const auto found = all.find(std::string_view(action.body).substr(0, action.body.find('/')));
+    const scene::Body* body = survey.scene().find_body(action.body);
+    const auto found = body != nullptr ? all.find(body->name) : all.end();
     if (found == all.end()) continue;
     const sim::Entity* named = survey.world().find(action.body);
     follow_action(survey, action, named != nullptr ? *named : *found->second.front());

@@ -29,7 +29,7 @@ scene::Scene as_drawn(scene::Scene scene) {
 
 void add_unplaced(sim::World& world) {
   for (const scene::Body& body : world.scene.bodies) {
-    if (!body.placed)
+    if (!body.placed && !body.split)
       world.add(body, body.name, to_bullet(body.placement.position, body.placement.quaternion()));
   }
 }

@@ -136,7 +136,7 @@ std::vector<std::string> suggested_measures(const scene::Scene& scene) {
   }
   add("metrics", frame::metric_quantities());
   for (const scene::Body& body : scene.bodies) {
-    if (body.type == scene::BodyType::fixed || !body.placed) continue;
+    if (body.type == scene::BodyType::fixed || !body.starts()) continue;
     add("bodies." + body.name + (body.repeat ? "/0" : ""), frame::body_quantities());
   }
   for (const scene::JointInstance& joint : scene::joint_instances(scene)) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "impactlab/exchange/export/setup.hpp"
+#include "impactlab/robust/body.hpp"
+#include "impactlab/sim/blueprint.hpp"
 #include "impactlab/sim/collider.hpp"
 #include "impactlab/sim/convert.hpp"
 
@@ -162,6 +164,15 @@ void Setup::write_rigid_body(const sim::Entity& entity, const std::string& shape
     code.line("{}_definition.pose = {};", stem, pose);
     if (const glm::dvec3& shift = entity.source->center_shift; shift != glm::dvec3(0)) {
       code.line("{}_definition.center_shift = {};", stem, literal(to_bullet(shift)));
+    }
+    if (const auto solid = sim::own_solid(entity.source->shape)) {
+      const scene::Shape& mesh = entity.source->shape;
+      const glm::dquat axes =
+          geometry::principal_axes(scene::mass_properties(mesh).inertia).rotation;
+      code.line("// Of the mesh itself, which the shape only approximates.");
+      code.line("{}_definition.solid = impactlab::robust::MassProperties{{{}, {}, {}}};", stem,
+                solid->volume, literal(to_bullet(axes), solid->principal_frame.getOrigin()),
+                literal(solid->inertia_per_kg));
     }
     code.make(variable, "impactlab::robust::Body", stem + "_definition");
     origin = fmt::format(", {}->shape_in_body().getOrigin()", variable);

@@ -81,6 +81,7 @@ std::vector<std::string> unexpressed(const scene::Scene& scene) {
     lines.push_back(fmt::format("{} {}: {}", kind, string_literal(name), what));
   };
   for (const scene::Body& body : scene.bodies) {
+    if (body.split) continue;
     if (!body.placed) {
       add("body", body.name, "it is not placed, only thrown");
       continue;
@@ -107,11 +108,11 @@ class Program {
     code_.line("return world;");
     code_.close();
     for (const scene::Body& body : setup_.scene().bodies) {
-      if (body.placed)
+      if (body.starts())
         add("add_" + setup_.body_stems.of(body.name), true, [&] { setup_.write_body(body); });
     }
     for (const scene::Body& body : setup_.scene().bodies) {
-      if (!body.placed || body.type != scene::BodyType::kinematic) continue;
+      if (!body.starts() || body.type != scene::BodyType::kinematic) continue;
       add("drive_" + setup_.body_stems.of(body.name), false,
           [&] { write_drive(setup_, body, left_out); });
     }

@@ -4,6 +4,7 @@
 
 #include "impactlab/exchange/export.hpp"
 #include "impactlab/files/errors.hpp"
+#include "impactlab/scene/nodes.hpp"
 #include "impactlab/scene/settings.hpp"
 
 namespace impactlab::exchange {
@@ -58,7 +59,9 @@ scene::Scene excerpt(const scene::Scene& scene, std::initializer_list<const scen
   scene::Scene part{.seed = scene.seed, .world = scene.world};
   for (const scene::Body& body : scene.bodies) {
     const auto goes_with = [&](const scene::Body* other) {
-      return other != nullptr && &scene::leader_of(scene, *other) == &scene::leader_of(scene, body);
+      return other != nullptr &&
+             (&scene::leader_of(scene, *other) == &scene::leader_of(scene, body) ||
+              scene::whole_of(other->name) == body.name);
     };
     if (std::ranges::any_of(wanted, goes_with)) part.bodies.push_back(body);
   }
@@ -81,6 +84,7 @@ std::string world_as_cpp(const scene::Scene& scene) {
 std::string body_as_cpp(const scene::Scene& scene, std::string_view name) {
   const scene::Body* body = scene.find_body(name);
   if (body == nullptr) throw files::InputError(fmt::format("the scene has no body '{}'", name));
+  if (body->split) throw files::InputError(fmt::format("'{}' is split; choose a node", name));
   scene::Scene alone = excerpt(scene, {body});
   for (scene::Body& each : alone.bodies) each.placed = each.name == body->name;
   cpp::Setup setup(alone, cpp::Code::Style::snippet);

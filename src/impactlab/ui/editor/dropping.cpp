@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "impactlab/scene/nodes.hpp"
 #include "impactlab/scene/placing.hpp"
 #include "impactlab/ui/picking.hpp"
 
@@ -57,7 +58,7 @@ std::optional<double> rise_to_surface(const scene::Scene& scene, const frame::Fr
   BodyList others;
   for (const frame::Body& body : start.bodies) {
     if (!body.info->model) continue;
-    if (names.contains(body.info->source)) {
+    if (names.contains(body.info->source) || names.contains(scene::whole_of(body.info->source))) {
       falling.push_back(&body);
     } else if (is_in_column(body.low, body.high)) {
       others.push_back(&body);

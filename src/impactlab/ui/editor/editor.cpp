@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "impactlab/scene/editing.hpp"
+#include "impactlab/scene/key.hpp"
 #include "impactlab/scene/meshes.hpp"
 #include "impactlab/scene/placing.hpp"
 #include "impactlab/scene/removal.hpp"
@@ -108,8 +109,20 @@ void Editor::add_body(scene::ShapeKind kind) {
 
 void Editor::add_mesh(const std::filesystem::path& file) {
   scene::Scene scene = scene::with_new_mesh(edited(), file, free_floor(fitting_size(viewpoint_)));
-  if (const auto hint = scene::unit_hint(scene.bodies.back())) notices_.notify(*hint);
-  introduce(std::move(scene), scene::Item::body);
+  const scene::Body& added = *scene.find_body(scene::split_key(scene.bodies.back().name, '/')[0]);
+  const std::string name = added.name;
+  if (const auto hint = scene::unit_hint(added)) notices_.notify(*hint);
+  if (const std::vector<std::string>& warnings = added.shape.facts.warnings; !warnings.empty()) {
+    const std::string more =
+        warnings.size() > 1 ? fmt::format(" (and {} more warnings)", warnings.size() - 1) : "";
+    notices_.notify(fmt::format("{}: {}{}", file.filename().string(), warnings.back(), more));
+  }
+  if (added.split) {
+    notices_.notify(fmt::format("{} is split into {} static bodies; click one to change it", name,
+                                added.shape.facts.nodes));
+  }
+  commit(std::move(scene), "adding " + name);
+  select({{scene::Item::body, name}});
 }
 
 void Editor::add_grenade() {

@@ -38,8 +38,8 @@ std::unique_ptr<Panel> make_edit_panel(const Lab& lab, Document& document, Edito
                                        Selection& selection, Form& form);
 std::unique_ptr<Panel> make_advice_panel(Lab& lab, Document& document, Selection& selection,
                                          Notices& notices);
-std::unique_ptr<Panel> make_replay_panel(Lab& lab, Document& document, Markup& markup,
-                                         Notices& notices);
+std::unique_ptr<Panel> make_replay_panel(Lab& lab, Document& document, const Selection& selection,
+                                         Markup& markup, Notices& notices);
 std::unique_ptr<Panel> make_record_panel(Lab& lab, Viewpoint& viewpoint, const Display& display,
                                          Markup& markup, const Plots& plots,
                                          Preferences& preferences, Notices& notices);

@@ -6,6 +6,7 @@
 #include "impactlab/ui/lab.hpp"
 #include "impactlab/ui/markup.hpp"
 #include "impactlab/ui/notices.hpp"
+#include "impactlab/ui/panels/bake_section.hpp"
 #include "impactlab/ui/panels/panels.hpp"
 #include "impactlab/ui/widgets.hpp"
 
@@ -36,15 +37,21 @@ Verdict verify_file(const fs::path& path, platform::Progress& progress) {
 
 class ReplayPanel final : public Panel {
  public:
-  ReplayPanel(Lab& lab, Document& document, Markup& markup, Notices& notices)
-      : lab_(lab), document_(document), markup_(markup), notices_(notices) {}
+  ReplayPanel(Lab& lab, Document& document, const Selection& selection, Markup& markup,
+              Notices& notices)
+      : lab_(lab),
+        document_(document),
+        markup_(markup),
+        notices_(notices),
+        bake_(lab, document, selection, markup, notices) {}
 
   Badge badge() const override {
-    return {"Replay", "Save this run, or open a saved one", Icon::save};
+    return {"Replay", "Save this run, bake it to glTF, or open a saved one", Icon::save};
   }
 
   std::vector<Shortcut> shortcuts() override {
-    return {{"Ctrl+Shift+R", "Save a replay", [this] { ask_to_save(); }}};
+    return {{"Ctrl+Shift+R", "Save a replay", [this] { ask_to_save(); }},
+            {"Ctrl+Shift+B", "Bake the run to glTF", [this] { bake_.ask(); }}};
   }
 
   void draw() override {
@@ -73,9 +80,11 @@ class ReplayPanel final : public Panel {
       open_dialog_.show(FileDialog::Purpose::open, "Open a replay", last_file_, extensions());
     }
     draw_last_file();
+    bake_.draw();
   }
 
   void update() override {
+    bake_.update();
     if (const auto path = save_dialog_.draw()) save(*path);
     if (const auto path = open_dialog_.draw()) open(*path);
     if (!job_.is_pending()) return;
@@ -97,6 +106,10 @@ class ReplayPanel final : public Panel {
   }
 
   bool may_quit() override {
+    if (bake_.is_busy()) {
+      notices_.notify("Baking is under way. Wait for it, or stop it on the Replay page.");
+      return false;
+    }
     if (!job_.is_pending() || !saving_) return true;
     notices_.notify(
         "The replay is still being saved. Wait for it, or cancel it on the Replay page.");
@@ -155,6 +168,7 @@ class ReplayPanel final : public Panel {
   Document& document_;
   Markup& markup_;
   Notices& notices_;
+  BakeSection bake_;
   FileDialog save_dialog_;
   FileDialog open_dialog_;
   fs::path last_file_;
@@ -165,9 +179,9 @@ class ReplayPanel final : public Panel {
 
 }  // namespace
 
-std::unique_ptr<Panel> make_replay_panel(Lab& lab, Document& document, Markup& markup,
-                                         Notices& notices) {
-  return std::make_unique<ReplayPanel>(lab, document, markup, notices);
+std::unique_ptr<Panel> make_replay_panel(Lab& lab, Document& document, const Selection& selection,
+                                         Markup& markup, Notices& notices) {
+  return std::make_unique<ReplayPanel>(lab, document, selection, markup, notices);
 }
 
 }  // namespace impactlab::ui

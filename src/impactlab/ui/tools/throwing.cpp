@@ -16,6 +16,7 @@ std::vector<std::string> throwables(const scene::Scene& scene) {
   for (const scene::Body& body : scene.bodies) {
     if (body.type != scene::BodyType::dynamic) continue;
     moving.push_back(body.name);
+    if (body.split || body.lineage.inherited) continue;
     if (!body.placed || body.velocity != glm::dvec3(0)) thrown.push_back(body.name);
   }
   return !named.empty() ? named : !thrown.empty() ? thrown : moving;
