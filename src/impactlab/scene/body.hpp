@@ -1,6 +1,8 @@
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +24,15 @@ inline constexpr double min_mass = 1e-9;         ///< kg.
 struct BodyDrag {
   double cd = 0.47;
   std::optional<double> area;
+};
+
+struct Body;
+
+/// What ties a node to the body that was split; see nodes.hpp.
+struct Lineage {
+  Placement place;                        ///< In that body's frame.
+  std::shared_ptr<const Body> inherited;  ///< What it last would have been without overrides.
+  std::set<std::string> stated;           ///< Its own keys, such as `breakable.pieces`.
 };
 
 /// A `[body.NAME]` table. Its `describe` function documents each member.
@@ -68,6 +79,11 @@ struct Body {
   std::optional<Breakable> breakable;
   std::optional<Sticky> sticky;
 
+  bool split = false;
+  Lineage lineage;
+
+  /// Whether a run starts with it, or with its copies.
+  bool starts() const { return placed && !split; }
   /// Whether it is made of bonded pieces, which break by stress.
   bool is_bonded() const { return breakable && breakable->substance; }
 

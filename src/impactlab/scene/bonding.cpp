@@ -38,7 +38,7 @@ std::vector<Extent> extents_of(const Scene& scene, const std::string& name) {
 }
 
 bool is_loose(const Scene& scene, const Body& body, const std::string& anchor) {
-  if (!body.is_bonded() || !body.placed) return false;
+  if (!body.is_bonded() || !body.starts()) return false;
   const std::vector<Extent> beneath = extents_of(scene, anchor);
   return std::ranges::none_of(extents_of(scene, body.name), [&](const Extent& own) {
     return std::ranges::any_of(beneath, [&](const Extent& other) {

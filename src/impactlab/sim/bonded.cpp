@@ -163,7 +163,7 @@ void BondedBodies::take_event(const fracture::Event& event) {
 
 void BondedBodies::anchor_all() {
   for (const scene::Body& source : world_.scene.bodies) {
-    if (!source.is_bonded() || !source.placed) continue;
+    if (!source.is_bonded() || !source.starts()) continue;
     for (const std::string& anchor : source.breakable->anchors) {
       double area = 0;
       for (const auto& beneath : world_.entities()) {

@@ -29,6 +29,8 @@ struct Entity {
   /// Its geometry in its own frame. A splinter has its own; otherwise it is the source's.
   std::shared_ptr<const scene::Shape> shape;
   std::shared_ptr<const Collider> collider;
+  /// A splinter's model before its faces were cut for textures, which must not change its physics.
+  std::shared_ptr<const frame::Model> unpainted;
   std::unique_ptr<btDefaultMotionState> motion_state;  ///< Only on a kinematic body.
   const Drive* drive = nullptr;                        ///< Likewise.
   std::shared_ptr<btRigidBody> body;

@@ -156,7 +156,9 @@ void World::rebuild(const scene::Body& source) {
 void World::tune(Entity& entity) {
   activity.disturb(entity);
   const scene::Body& source = *entity.source;
-  const Tuning tuning = tuning_of(source, *entity.info, scene.world);
+  auto info = std::make_shared<frame::BodyInfo>(*entity.info);
+  if (entity.unpainted) info->model = entity.unpainted;
+  const Tuning tuning = tuning_of(source, *info, scene.world);
   const bool slippery = entity.info->splinter && has(scene::Fix::slippery_splinters) &&
                         !clock.has_reached(entity.created_at + slippery_spell);
   btRigidBody& body = *entity.body;
@@ -180,7 +182,7 @@ void World::tune(Entity& entity) {
   if (source.filter.is_stated()) refilter(*this, entity);
   conveyors_.update(entity);
 
-  auto info = std::make_shared<frame::BodyInfo>(*entity.info);
+  info->model = models_.styled(entity.info->model, source);
   info->look.material = material_of(source);
   info->look.color = source.color;
   info->look.trail = source.trail && !info->splinter;

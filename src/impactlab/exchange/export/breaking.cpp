@@ -37,12 +37,12 @@ void write_break(Setup& setup, const std::string& name, std::int64_t step, bool 
 }  // namespace
 
 bool is_exported_charge(const scene::Body& body) {
-  return body.placed && body.explosive && body.explosive->charge && !body.breakable;
+  return body.starts() && body.explosive && body.explosive->charge && !body.breakable;
 }
 
 bool breaks(const scene::Scene& scene) {
   return std::ranges::any_of(scene.bodies, [](const scene::Body& body) {
-    return (body.placed && body.is_bonded()) || is_exported_charge(body);
+    return (body.starts() && body.is_bonded()) || is_exported_charge(body);
   });
 }
 
