@@ -21,12 +21,17 @@ void draw_frames(benchmark::State& state, const char* name,
                  const std::vector<scene::Override>& changes, render::Quality quality) {
   const scene::Scene scene = scene::load(name, changes);
   record::Take take = record::Take::simulated("", scene, {}, 0);
-  render::View view{.camera = record::opening_camera(scene, take.advance_to(0)),
-                    .quality = quality};
+  render::Aftermath aftermath;
+  const auto see = [&](const frame::Frame& frame) { aftermath.add(frame); };
+  render::View view{.camera = record::opening_camera(scene, take.advance_to(0, see)),
+                    .quality = quality,
+                    .aftermath = &aftermath,
+                    .scenery = scene.scenery,
+                    .wind = scene.world.air.wind};
   std::array<std::array<frame::Frame, 2>, moments> frames;
   for (int i = 0; i < moments; ++i) {
     for (const int next : {0, 1})
-      frames.at(i).at(next) = take.advance_to(scene.duration * i / moments + next / 60.0);
+      frames.at(i).at(next) = take.advance_to(scene.duration * i / moments + next / 60.0, see);
   }
 
   const render::OffscreenContext context;
@@ -53,10 +58,11 @@ void draw_frames(benchmark::State& state, const char* name,
   state.SetLabel(reinterpret_cast<const char*>(glGetString(GL_RENDERER)));
 }
 
-void add(render::Quality quality, int splinters) {
+void add(render::Quality quality, int splinters, const std::string& look = "afternoon") {
   const std::vector<scene::Override> changes{
-      {"body.door.breakable.pieces", std::to_string(splinters)}};
-  const std::string name = fmt::format("door_{}/{}", splinters, render::preset(quality).name);
+      {"body.door.breakable.pieces", std::to_string(splinters)}, {"look.preset", look}};
+  const std::string name =
+      fmt::format("door_{}/{}/{}", splinters, render::preset(quality).name, look);
   benchmark::RegisterBenchmark(name.c_str(), draw_frames, "door_explosion", changes, quality)
       ->Iterations(moments)
       ->MeasureProcessCPUTime()
@@ -69,6 +75,7 @@ void add(render::Quality quality, int splinters) {
 int main(int count, char** arguments) {
   for (const render::QualityPreset& preset : render::quality_presets) add(preset.quality, 200);
   add(render::Quality::low, 2000);
+  add(render::Quality::low, 200, "plain");
   benchmark::Initialize(&count, arguments);
   benchmark::RunSpecifiedBenchmarks();
 }

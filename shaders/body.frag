@@ -3,6 +3,7 @@
 #include "shadow.glsl"
 #include "surface.glsl"
 #include MATERIAL
+#include "lighting.glsl"
 
 out vec4 color;
 
@@ -10,40 +11,49 @@ const vec3 highlight_color = vec3(1.0, 0.55, 0.12);
 
 void main() {
   Surface surface = material();
-  vec3 n = normalize(normal);
+  vec3 facing = normalize(normal);
+#ifdef ART
+  facing = gl_FrontFacing ? facing : -facing;
+  vec3 n = tilted(facing, art_uv, slope);
+#elif DETAIL
+  vec3 n = tilted(facing, planar(), slope);
+#else
+  vec3 n = facing;
+#endif
   vec3 to_eye = eye - position;
   float range = length(to_eye);
   to_eye /= range;
 
-  float direct = saturate(dot(n, sun)) * sunlight(position, n);
-  // The sky is brighter on the sun's side, which gives form to what lies in shade.
-  vec3 ambient = mix(ground_light, sky_light, n.y * 0.5 + 0.5) * (1.0 + 0.22 * dot(n, sun));
-  vec3 to_flash = flash_position - position;
-  float squared = dot(to_flash, to_flash) + flash_size * flash_size * 0.1;
-  float flash = saturate(dot(n, to_flash) * inversesqrt(squared) * 0.85 + 0.15) /
-                (1.0 + squared / (flash_size * flash_size));
-  vec3 light = surface.albedo * (sun_color * direct + ambient + flash_color * flash);
-
-  float grazing = 1.0 - saturate(dot(n, to_eye));
-  float fresnel = grazing * grazing * grazing * grazing;
-#ifndef MATT
-  vec3 mirrored = reflect(-to_eye, n);
-  float blur = 1.1 - surface.gloss;
-  vec3 surroundings = mix(ground_light, mix(horizon_color, sky_light, saturate(mirrored.y)),
-                          smoothstep(-blur, blur, mirrored.y));
-  // The GGX distribution, with a constant in place of its visibility term.
-  float roughness = blur * blur * blur * blur;
-  float aligned = saturate(dot(n, normalize(sun + to_eye)));
-  float spread = aligned * aligned * (roughness - 1.0) + 1.0;
-  vec3 glint = sun_color * direct * 0.25 * roughness / (spread * spread);
-  vec3 reflectance = mix(vec3(0.04 + 0.4 * fresnel * surface.gloss), surface.albedo, surface.metal);
-  light = light * (1.0 - 0.75 * surface.metal) + reflectance * (surroundings + glint);
+  vec3 light = response(surface, n, to_eye, sun) * sun_color *
+               (sunlight(position, facing) * saturate(dot(facing, sun) * 12.0));
+  // The foot of a wall sees less of the sky. That is brighter on the sun's side, which gives form
+  // to what lies in shade.
+  openness *= 1.0 - 0.4 * saturate(1.0 - facing.y) * saturate(1.0 - (position.y - floor_level) * 1.4);
+  vec3 ambient = mix(ground_light, sky_light, n.y * 0.5 + 0.5) * ((1.0 + 0.25 * dot(n, sun)) * openness);
+  light += surface.albedo * ambient * (1.0 - 0.85 * surface.metal) * opacity + emission;
+  if (flash_size > 0.0) light += flash_light(surface, n, facing) * opacity;
+#if LAMPS
+  light += lamp_light(surface, n, to_eye);
 #endif
 
-  light += highlight_color * paint.a * (0.1 + 0.5 * grazing * grazing);
-  float haze = range / (range + haze_distance);
-  color = vec4(tone_map(mix(light, horizon_color, haze * haze)), 1.0);
+  float grazing = 1.0 - saturate(dot(n, to_eye));
+  grazing *= grazing;
+#if !defined(MATT) || DETAIL
+  float mirror = 0.04 + 0.8 * grazing * grazing * surface.gloss * surface.gloss;
 #ifdef TRANSLUCENT
-  color *= saturate(0.26 + 0.6 * fresnel + 0.3 * marks.x + 0.02 * glint.g + 0.2 * paint.a);
+  mirror *= 2.0 - mirror;  // a pane has two surfaces
+  opacity += mirror * (1.0 - opacity);
+#endif
+  light += mix(vec3(mirror), surface.albedo, surface.metal) * openness *
+           surroundings(reflect(-to_eye, n), surface.gloss);
+#endif
+
+#ifndef SCENERY
+  light += highlight_color * paint.a * (0.1 + 0.5 * grazing);
+#endif
+#ifdef TRANSLUCENT
+  color = vec4(tone_map(light / max(opacity, 1e-3)), 1.0) * opacity * (1.0 - haze_over(range));
+#else
+  color = vec4(tone_map(mix(light, haze_color(-to_eye), haze_over(range))), 1.0);
 #endif
 }

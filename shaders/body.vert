@@ -7,9 +7,11 @@ layout(location = 0) in vec3 vertex_position;
 layout(location = 1) in vec3 vertex_normal;
 layout(location = 2) in vec2 vertex_marks;
 layout(location = 3) in int vertex_body;
+layout(location = 4) in vec2 vertex_uv;
+layout(location = 5) in vec4 vertex_color;
 
 #ifdef SHADOW_PASS
-uniform float map_scale;
+uniform mat4 to_map;
 #else
 out vec3 position;
 out vec3 normal;
@@ -18,17 +20,27 @@ out vec3 pattern_normal;
 out vec2 marks;
 flat out vec4 paint;
 flat out float size;
+flat out vec2 brick_size;
+#endif
+#ifdef ART
+out vec2 art_uv;
+out vec4 art_color;
 #endif
 
 void main() {
-  int first = vertex_body * 5;
+  int first = vertex_body * 6;
   vec4 place = texelFetch(records, first);
   vec4 orientation = texelFetch(records, first + 1);
   vec3 world = place.xyz + rotate(orientation, vertex_position);
+#ifdef ART
+  art_uv = vertex_uv;
+  art_color = vertex_color;
+#endif
 #ifdef SHADOW_PASS
-  gl_Position = to_shadow * vec4(world, 1.0) * vec4(map_scale, map_scale, 1.0, 1.0);
+  gl_Position = to_map * vec4(world, 1.0);
 #else
   vec4 pattern_turn = texelFetch(records, first + 3);
+  vec4 extras = texelFetch(records, first + 5);
   position = world;
   normal = rotate(orientation, vertex_normal);
   pattern = texelFetch(records, first + 2).xyz + rotate(pattern_turn, vertex_position);
@@ -36,6 +48,10 @@ void main() {
   marks = vertex_marks;
   paint = texelFetch(records, first + 4);
   size = place.w;
+  brick_size = extras.xy;
+#ifdef ART
+  art_color.rgb *= mix(vec3(1.0), paint.rgb, extras.z);
+#endif
   gl_Position = view_projection * vec4(world, 1.0);
 #endif
 }

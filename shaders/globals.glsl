@@ -19,6 +19,20 @@ layout(std140) uniform Globals {
   float flash_size;
   vec3 flash_color;
   float noise_phase;  // differs between the passes that are averaged
+  // Colours of light are linear, and include the exposure.
+  vec3 sun_color;
+  float clouds;  // the share of the sky that they cover
+  vec3 zenith_color;
+  float floor_level;  // the height of the ground; far below if there is none
+  vec3 horizon_color;
+  float lamps_on;  // how brightly a place's lamps and windows shine
+  vec3 glow_color;  // what the horizon gains towards the sun
+  float skyline;    // the sine of the angle up to which scenery hides the sky
+  vec3 sky_light;
+  float time;  // simulated seconds
+  vec3 ground_light;
+  float exposure;
+  vec4 lamps[24];  // three to a lamp, as in src/impactlab/render/globals.hpp
 };
 
 const float tau = 6.2831853;
@@ -47,3 +61,6 @@ vec2 quad_corner(int index) {
   int corner = index % 6;
   return vec2((0x16 >> corner) & 1, (0x34 >> corner) & 1) * 2.0 - 1.0;
 }
+
+// The gap between the flat layers of the ground, which the depth buffer must tell apart.
+float layer_height() { return 0.0005 + 1e-4 * focus_distance; }

@@ -1,6 +1,11 @@
 // Copies the picture, in one of several ways.
+#include "globals.glsl"
+
 uniform sampler2D picture;
+uniform sampler2D defocused;
+uniform sampler2D bloom;
 uniform float weight;
+uniform float aperture;  // as in lens.frag
 
 in vec2 uv;
 out vec4 color;
@@ -33,7 +38,27 @@ void main() {
   color = vec4(tap(uv) * tap(uv) * weight, 1.0);
 #elif defined(DEVELOP)
   color = vec4(sqrt(tap(uv)), 1.0);
+#elif defined(OVERLAY)
+  color = textureLod(picture, uv, 0.0);
+#elif defined(SHADE)
+  // Evens out the noise of the occlusion.
+  vec2 texel = 1.0 / vec2(textureSize(picture, 0));
+  color = vec4(tap(uv + texel * vec2(1.2, 0.5)) + tap(uv + texel * vec2(-0.5, 1.2)) +
+               tap(uv - texel * vec2(1.2, 0.5)) + tap(uv - texel * vec2(-0.5, 1.2)), 4.0) * 0.25;
 #else
   color = vec4(tap(uv), 1.0);
+#endif
+
+#ifdef DEPTH_OF_FIELD
+  vec4 soft = textureLod(defocused, uv, 0.0);
+  color.rgb = mix(color.rgb, soft.rgb, smoothstep(0.4, 1.6, soft.a * aperture * picture_size.y));
+#endif
+#ifdef BLOOM
+  vec3 light = color.rgb * color.rgb;
+  color.rgb = sqrt(light + (1.0 - light) * min(textureLod(bloom, uv, 0.0).rgb * 0.13, 1.0));
+#endif
+#ifdef VIGNETTE
+  vec2 off = uv - 0.5;
+  color.rgb *= 1.0 - 0.42 * dot(off, off);
 #endif
 }

@@ -5,7 +5,16 @@ uniform sampler2D shadow_depths;
 const float sun_spread = 0.022;  // the tangent of the sun's radius; wider than life, for softness
 const float widest_penumbra = 9.0;  // texels
 
-// The share of the sun that reaches a point.
+// The share of the sun that reaches a point in the air.
+float sunlight_at(vec3 position) {
+  vec3 p = (to_shadow * vec4(position, 1.0)).xyz / vec3(OUTER_SCALE, OUTER_SCALE, 1.0);
+  bool inner = max(abs(p.x), abs(p.y)) * OUTER_SCALE < 0.97;
+  vec2 at = p.xy * vec2(0.25, 0.5) * (inner ? OUTER_SCALE : 1.0) + vec2(inner ? 0.25 : 0.75, 0.5);
+  return max(abs(p.x), abs(p.y)) > 0.97 ? 1.0 : textureLod(shadow_map, vec3(at, min(p.z * 0.5 + 0.5, 1.0)), 0.0);
+}
+
+#ifdef FRAGMENT
+// The share of the sun that reaches a point of a surface.
 float sunlight(vec3 position, vec3 normal) {
   vec3 p = (to_shadow * vec4(position, 1.0)).xyz;
   float reach = max(abs(p.x), abs(p.y));
@@ -46,3 +55,4 @@ float sunlight(vec3 position, vec3 normal) {
 #endif
   return mix(lit, 1.0, saturate((reach / OUTER_SCALE - 0.85) * 8.0));
 }
+#endif

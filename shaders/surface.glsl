@@ -3,18 +3,39 @@ in vec3 position;
 in vec3 normal;
 in vec3 pattern;  // the point in the frame of the pattern, with the grain along Y
 in vec3 pattern_normal;
-in vec2 marks;       // x: 1 on a fracture; y: the part of a grenade
+in vec2 marks;       // x: 1 on a fracture; y: the part of a grenade, or for scenery a random number
 flat in vec4 paint;  // the linear colour, and how strongly the body is highlighted
 flat in float size;  // the body's longest side, m
+flat in vec2 brick_size;  // with a joint, m
 
 // Tiles. Red: broad clouds; green: fine grit; blue: between the two; alpha: billows.
 uniform sampler2D noise_map;
+// Its normal maps. Red and green: the slopes of the grit; blue and alpha: those of the billows.
+uniform sampler2D relief_map;
 
 struct Surface {
   vec3 albedo;
   float gloss;  // 0 for matt, 1 for polished
   float metal;
 };
+
+// What a material may set as well.
+vec2 slope = vec2(0.0);  // of its relief, along the two axes of `planar`
+vec3 emission = vec3(0.0);
+float openness = 1.0;  // the share of the sky that its crevices see
+float opacity = 1.0;
+
+vec4 relief(vec2 uv) { return texture(relief_map, uv) * 2.0 - 1.0; }
+
+// Tilts a normal by slopes along the directions in which the two parts of `uv` grow.
+vec3 tilted(vec3 n, vec2 uv, vec2 slopes) {
+  vec3 across_y = cross(dFdy(position), n);
+  vec3 across_x = cross(n, dFdx(position));
+  vec3 u = across_y * dFdx(uv.x) + across_x * dFdy(uv.x);
+  vec3 v = across_y * dFdx(uv.y) + across_x * dFdy(uv.y);
+  slopes *= inversesqrt(vec2(dot(u, u), dot(v, v)) + 1e-36) * sign(dot(dFdx(position), across_y));
+  return normalize(n - slopes.x * u - slopes.y * v);
+}
 
 bool faces_up() {
   vec3 n = abs(pattern_normal);
@@ -38,6 +59,13 @@ vec2 lines(vec2 x, vec2 width, vec2 span) {
   vec2 away = abs(fract(x + 0.5) - 0.5);
   vec2 cover = clamp((0.5 * (width + span) - away) / span, vec2(0.0), min(width / span, 1.0));
   return mix(cover, width, clamp(span * 2.5 - 0.75, 0.0, 1.0));
+}
+
+// The slopes of the rounded shoulders beside such lines, were they grooves.
+vec2 shoulders(vec2 x, vec2 width, vec2 span) {
+  vec2 away = fract(x + 0.5) - 0.5;
+  return sign(away) * clamp(1.0 - abs(abs(away) / width - 0.6) * 1.6, 0.0, 1.0) *
+         clamp(1.5 - span / width, 0.0, 1.0);
 }
 
 vec2 pixel_span(vec2 x) { return fwidth(x) + 1e-6; }

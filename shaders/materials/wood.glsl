@@ -23,5 +23,9 @@ Surface material() {
   vec2 uv = planar() / board_width + 0.5;
   float seam = lines(uv, vec2(0.03), pixel_span(uv)).x;
   vec3 fresh = mix(paint.rgb, vec3(0.80, 0.60, 0.34), 0.75) * (0.62 + 0.7 * fibre.g - 0.2 * late);
+#if DETAIL
+  slope = shoulders(uv, vec2(0.05), pixel_span(uv)) * vec2(0.6 - 0.6 * marks.x, 0.0);
+  slope.x += (0.3 + 1.2 * marks.x) * (fibre.g - 0.5) + 0.1 * (late - 0.4);
+#endif
   return Surface(mix(albedo * (1.0 - 0.75 * seam), fresh, marks.x), 0.4 - 0.35 * marks.x, 0.0);
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "impactlab/frame/bodies.hpp"
+#include "impactlab/frame/impact.hpp"
 #include "impactlab/frame/joint.hpp"
 #include "impactlab/frame/projectile.hpp"
 
@@ -92,6 +93,8 @@ struct Frame {
   std::vector<Projectile> projectiles;  ///< In order of id.
   std::vector<Contact> contacts;        ///< Those of the bodies that move, or have just stopped.
   std::shared_ptr<const std::vector<Contact>> resting_contacts;  ///< The others; null if none.
+  /// Those of the last step, in order of time; in a replay, all since the stored frame before.
+  std::vector<Impact> impacts;
   std::vector<Ray> rays;
   std::vector<Blast> blasts;
   std::vector<Event> events;  ///< Those since the last step began.

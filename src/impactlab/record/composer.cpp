@@ -55,6 +55,7 @@ Composer::Composer(Footage footage, glm::ivec2 size, double from, double to)
       overlays_(video_overlays(footage_.scene)),
       views_(split(size, static_cast<int>(footage_.takes.size()))),
       trails_(views_.size()),
+      aftermaths_(views_.size()),
       canvas_(size) {
   std::vector<std::string> labels(footage_.takes.size());
   std::ranges::transform(footage_.takes, labels.begin(), &Take::label);
@@ -64,6 +65,7 @@ Composer::Composer(Footage footage, glm::ivec2 size, double from, double to)
 
 void Composer::see(std::size_t take, const frame::Frame& frame) {
   trails_[take].add(frame);
+  aftermaths_[take].add(frame);
   for (LivePlot& plot : plots_) plot.see(take, frame);
   // The camera keeps to the last take, which among the profiles is the one that goes right.
   if (take + 1 < trails_.size()) return;
@@ -94,6 +96,9 @@ render::Image Composer::compose(double time, double speed, double shutter) {
          .quality = static_cast<render::Quality>(footage_.scene.direction.video.quality),
          .overlays = overlays_,
          .trails = &trails_[i],
+         .aftermath = &aftermaths_[i],
+         .scenery = footage_.takes[i].scene().scenery,
+         .wind = footage_.takes[i].scene().world.air.wind,
          .pen_scale = std::max(0.6F, em_ / 17),
          .shutter = static_cast<float>(shutter),
          .opening_camera = fitted_to(views_[i], opening),

@@ -32,6 +32,7 @@ class Composer {
   frame::Overlays overlays_;
   std::vector<Box> views_;
   std::vector<render::Trails> trails_;
+  std::vector<render::Aftermath> aftermaths_;
   std::vector<LivePlot> plots_;
   std::optional<Director> director_;
   render::Renderer renderer_;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "impactlab/files/errors.hpp"
+#include "impactlab/scene/scenery.hpp"
 
 namespace impactlab::record {
 
@@ -111,8 +112,9 @@ Footage footage_of(const std::shared_ptr<const replay::Replay>& replay,
   const scene::Scene scene =
       changes.empty() ? replay->scene() : scene::with(replay->scene(), changes);
   const bool cut = any_key([](const std::string& key) { return key == "duration"; });
-  const bool changed = any_key(
-      [](const std::string& key) { return key != "duration" && !scene::is_direction(key); });
+  const bool changed = any_key([](const std::string& key) {
+    return key != "duration" && !scene::is_direction(key) && !scene::is_scenery(key);
+  });
   const bool redirected = any_key(
       [](const std::string& key) { return key.starts_with("camera") || key.starts_with("shot"); });
   const double duration = cut ? scene.duration : replay->duration();
@@ -122,6 +124,7 @@ Footage footage_of(const std::shared_ptr<const replay::Replay>& replay,
     footage = footage_of(scene, variants, threads, replay->commands());
   } else {
     footage.takes.push_back(Take::replayed(replay));
+    footage.takes.back().restyle(scene.scenery);
   }
   footage.duration = duration;
   if (!redirected) footage.camera_path = replay->camera_path();

@@ -32,6 +32,9 @@ class Take {
   /// std::runtime_error if the simulation fails.
   frame::Frame advance_to(double time, const std::function<void(const frame::Frame&)>& see = {});
 
+  /// Shows it in another light and place.
+  void restyle(const frame::Scenery& scenery) { start_.scenery = scene_.scenery = scenery; }
+
   /// The same run from its start, to look ahead with.
   Take rewound() const { return {label_, start_, commands_, open_}; }
 

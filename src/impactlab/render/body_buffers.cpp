@@ -30,14 +30,8 @@ Dressing dressing_of(const frame::BodyInfo& info, bool bevels) {
   return bevels && info.type != frame::BodyType::fixed ? Dressing::bevelled : Dressing::plain;
 }
 
-frame::Pose pose_before(const frame::Body& body, float seconds) {
-  if (seconds == 0 || body.asleep) return body.pose;
-  const float spin = glm::length(body.angular_velocity);
-  glm::quat orientation = body.pose.orientation;
-  if (spin > 0)
-    orientation = glm::angleAxis(-spin * seconds, body.angular_velocity / spin) * orientation;
-  const glm::vec3 centre = body.center_of_mass() - body.velocity * seconds;
-  return {centre - orientation * body.info->center_of_mass, orientation};
+Coat coat_of(const frame::Section& section, Material material) {
+  return {section.material ? Material::plastic : material, section.material};
 }
 
 /// Masonry and the measuring grid run on from one static body to the next.
@@ -53,22 +47,33 @@ glm::vec3 pattern_origin(const frame::Body& body) {
 
 }  // namespace
 
+frame::Pose pose_before(const frame::Body& body, float seconds) {
+  if (seconds == 0 || body.asleep) return body.pose;
+  const float spin = glm::length(body.angular_velocity);
+  glm::quat orientation = body.pose.orientation;
+  if (spin > 0)
+    orientation = glm::angleAxis(-spin * seconds, body.angular_velocity / spin) * orientation;
+  const glm::vec3 centre = body.center_of_mass() - body.velocity * seconds;
+  return {centre - orientation * body.info->center_of_mass, orientation};
+}
+
 BodyBuffers::BodyRecord BodyBuffers::record_of(const frame::Body& body, const View& view,
                                                float before) {
   const frame::BodyInfo& info = *body.info;
   const frame::Pose pose = pose_before(body, before);
   const glm::vec3 size = info.model->high - info.model->low;
   glm::vec3 color = color_of(body);
-  if (view.overlays.sleep && info.type != frame::BodyType::fixed) {
-    color = body.asleep ? asleep_color : awake_color;
-  }
+  const bool shows_sleep = view.overlays.sleep && info.type != frame::BodyType::fixed;
+  if (shows_sleep) color = body.asleep ? asleep_color : awake_color;
   float highlight = body.id == view.selected ? 1.0F : body.id == view.hovered ? 0.45F : 0.0F;
   if (info.type == frame::BodyType::fixed) highlight *= 0.15F;  // it may fill the whole picture
   return {{pose.position, std::max({size.x, size.y, size.z})},
           packed(pose.orientation),
           {pattern_origin(body), 0},
           packed(info.look.pattern.orientation),
-          {to_linear(color), highlight}};
+          {to_linear(color), highlight},
+          {0.235F, 0.08F},
+          {shows_sleep || info.look.color ? 1 : 0, 0}};
 }
 
 void BodyBuffers::take(std::size_t slot, const frame::Body& body, const View& view, float before) {
@@ -160,8 +165,10 @@ void BodyBuffers::Geometry::set_vertices(std::span<const DrawnVertex> drawn) con
   glVertexAttribPointer(2, 2, GL_FLOAT, GL_FALSE, stride, gl::offset(offsetof(DrawnVertex, marks)));
   glVertexAttribIPointer(body_attribute, 1, GL_INT, stride,
                          gl::offset(offsetof(DrawnVertex, body)));
-  for (GLuint attribute = 0; attribute <= body_attribute; ++attribute)
-    glEnableVertexAttribArray(attribute);
+  glVertexAttribPointer(4, 2, GL_FLOAT, GL_FALSE, stride, gl::offset(offsetof(DrawnVertex, uv)));
+  glVertexAttribPointer(5, 4, GL_UNSIGNED_SHORT, GL_TRUE, stride,
+                        gl::offset(offsetof(DrawnVertex, color)));
+  for (GLuint attribute = 0; attribute < 6; ++attribute) glEnableVertexAttribArray(attribute);
 }
 
 void BodyBuffers::rebuild(DrawStatistics& statistics) {
@@ -172,31 +179,46 @@ void BodyBuffers::rebuild(DrawStatistics& statistics) {
 
   std::vector<DrawnVertex> pool;
   pooled_.clear();
-  for (const auto& [kind, bodies] : users) {
-    if (const auto known = instanced_.find(kind); known != instanced_.end()) {
-      known->second.bodies = bodies;
-      continue;
-    }
-    const DrawnMesh mesh = dress(*kind.model, kind.dressing);
+  coats_.clear();
+  const auto number_of = [&](const Coat& coat) {
+    const auto number = static_cast<std::size_t>(std::ranges::find(coats_, coat) - coats_.begin());
+    if (number == coats_.size()) coats_.push_back(coat);
+    return number;
+  };
+  // In the order of the bodies, never that of addresses, which would show where faces coincide.
+  for (std::size_t slot = 0; slot < kinds_.size(); ++slot) {
+    const Kind& kind = kinds_[slot];
+    const std::vector<std::int32_t>& bodies = users[kind];
+    if (std::cmp_not_equal(bodies.front(), slot)) continue;
+    const DrawnMesh mesh =
+        instanced_.contains(kind) ? DrawnMesh{} : dress(*kind.model, kind.dressing);
     if (mesh.vertices.size() > (bodies.size() >= many_users ? detailed_model : large_model)) {
       Instanced& group = instanced_[kind];
-      group.bodies = bodies;
-      group.index_count = static_cast<GLsizei>(mesh.indices.size());
+      group.sections = mesh.sections;
       group.geometry.set_vertices(mesh.vertices);
       gl::upload<std::uint32_t>(GL_ELEMENT_ARRAY_BUFFER, group.geometry.indices, mesh.indices);
       glVertexAttribDivisor(body_attribute, 1);
       statistics.uploaded_vertices += mesh.vertices.size();
+    }
+    if (const auto group = instanced_.find(kind); group != instanced_.end()) {
+      group->second.bodies = bodies;
+      for (const frame::Section& section : group->second.sections)
+        number_of(coat_of(section, kind.material));
       continue;
     }
     for (const std::int32_t body : bodies) {
-      pooled_.push_back({body, mesh.indices});
-      for (std::uint32_t& index : pooled_.back().indices)
-        index += static_cast<std::uint32_t>(pool.size());
-      for (const DrawnVertex& vertex : mesh.vertices)
-        pool.push_back({vertex.position, vertex.normal, vertex.marks, body});
+      for (const frame::Section& section : mesh.sections) {
+        const auto first = mesh.indices.begin() + section.first_index;
+        pooled_.push_back({body,
+                           number_of(coat_of(section, kind.material)),
+                           {first, first + section.index_count}});
+        for (std::uint32_t& index : pooled_.back().indices)
+          index += static_cast<std::uint32_t>(pool.size());
+      }
+      for (const DrawnVertex& vertex : mesh.vertices) pool.emplace_back(vertex).body = body;
     }
   }
-  std::ranges::sort(pooled_, {}, [&](const Pooled& entry) {
+  std::ranges::stable_sort(pooled_, {}, [&](const Pooled& entry) {
     return std::pair(records_[entry.body].position_and_size.w, entry.body);
   });
   pool_.set_vertices(pool);
@@ -206,21 +228,21 @@ void BodyBuffers::rebuild(DrawStatistics& statistics) {
 void BodyBuffers::regroup() {
   for (std::uint64_t& revision : revisions_) ++revision;
   std::vector<std::uint32_t> indices;
-  const auto gather = [&](int material, bool resting) {
+  const auto gather = [&](std::size_t coat, bool resting) {
     const std::size_t before = indices.size();
     for (const Pooled& entry : pooled_) {
-      if (static_cast<int>(kinds_[entry.body].material) == material &&
-          resting_[entry.body] == resting) {
+      if (entry.coat == coat && resting_[entry.body] == resting) {
         indices.insert(indices.end(), entry.indices.begin(), entry.indices.end());
       }
     }
     return indices.size() - before;
   };
-  for (int material = 0; material < material_count; ++material) {
-    Range& range = ranges_.at(material);
+  ranges_.resize(coats_.size());
+  for (std::size_t coat = 0; coat < coats_.size(); ++coat) {
+    Range& range = ranges_[coat];
     range.first = indices.size();
-    range.moving = gather(material, false);
-    range.resting = gather(material, true);
+    range.moving = gather(coat, false);
+    range.resting = gather(coat, true);
   }
   glBindVertexArray(pool_.layout);
   gl::upload<std::uint32_t>(GL_ELEMENT_ARRAY_BUFFER, pool_.indices, indices);
@@ -238,25 +260,24 @@ std::pair<std::size_t, GLsizei> BodyBuffers::Range::of(Bodies which) const {
   return {first, static_cast<GLsizei>(which == Bodies::moving ? moving : moving + resting)};
 }
 
-bool BodyBuffers::has(Material material) const {
-  return ranges_.at(static_cast<int>(material)).of(Bodies::all).second > 0 ||
-         std::ranges::any_of(instanced_,
-                             [&](const auto& entry) { return entry.first.material == material; });
-}
-
-void BodyBuffers::draw(Material material, Bodies which, DrawStatistics& statistics) const {
+void BodyBuffers::draw(const Coat& coat, Bodies which, DrawStatistics& statistics) const {
   gpu_records_.use();
   for (const auto& [kind, group] : instanced_) {
     const auto [first, count] = group.range.of(which);
-    if (kind.material != material || count == 0) continue;
-    glBindVertexArray(group.geometry.layout);
-    glBindBuffer(GL_ARRAY_BUFFER, group.instances);
-    glVertexAttribIPointer(body_attribute, 1, GL_INT, 0, gl::offset(first * sizeof(std::int32_t)));
-    glDrawElementsInstanced(GL_TRIANGLES, group.index_count, GL_UNSIGNED_INT, nullptr, count);
-    ++statistics.draw_calls;
-    statistics.triangles += static_cast<std::size_t>(group.index_count / 3) * count;
+    for (const frame::Section& section : group.sections) {
+      if (count == 0 || coat_of(section, kind.material) != coat) continue;
+      glBindVertexArray(group.geometry.layout);
+      glBindBuffer(GL_ARRAY_BUFFER, group.instances);
+      glVertexAttribIPointer(body_attribute, 1, GL_INT, 0,
+                             gl::offset(first * sizeof(std::int32_t)));
+      glDrawElementsInstanced(GL_TRIANGLES, static_cast<GLsizei>(section.index_count),
+                              GL_UNSIGNED_INT,
+                              gl::offset(section.first_index * sizeof(std::uint32_t)), count);
+      ++statistics.draw_calls;
+      statistics.triangles += static_cast<std::size_t>(section.index_count / 3) * count;
+    }
   }
-  const auto [first, count] = ranges_.at(static_cast<int>(material)).of(which);
+  const auto [first, count] = ranges_.at(&coat - coats_.data()).of(which);
   if (count == 0) return;
   glBindVertexArray(pool_.layout);
   glDrawElements(GL_TRIANGLES, count, GL_UNSIGNED_INT, gl::offset(first * sizeof(std::uint32_t)));

@@ -11,7 +11,16 @@
 
 namespace impactlab::render {
 
-inline constexpr int material_count = static_cast<int>(frame::Material::grid) + 1;
+/// What triangles are drawn in: a mesh file's own material, or else one of ours.
+struct Coat {
+  frame::Material material = frame::Material::plastic;
+  std::shared_ptr<const frame::PbrMaterial> art;
+
+  bool operator==(const Coat&) const = default;
+};
+
+/// Where a body was a short while ago, by its velocity.
+frame::Pose pose_before(const frame::Body& body, float seconds);
 
 /// Which bodies to draw. Resting ones are static or asleep.
 enum class Bodies : std::uint8_t { resting, moving, all };
@@ -27,8 +36,10 @@ class BodyBuffers {
   /// Takes the bodies of `view.frame`, each moved back along its velocity by `before` seconds.
   void update(const View& view, float before, bool with_static, DrawStatistics& statistics);
 
-  bool has(frame::Material material) const;
-  void draw(frame::Material material, Bodies which, DrawStatistics& statistics) const;
+  /// All those in use.
+  const std::vector<Coat>& coats() const { return coats_; }
+  /// `coat` is an element of `coats()`.
+  void draw(const Coat& coat, Bodies which, DrawStatistics& statistics) const;
 
   /// Goes up whenever the shadows of those bodies would change.
   std::uint64_t revision(Bodies which) const { return revisions_.at(static_cast<int>(which)); }
@@ -41,6 +52,8 @@ class BodyBuffers {
     glm::vec4 pattern_position;
     glm::vec4 pattern_orientation;
     glm::vec4 color_and_highlight;
+    glm::vec2 brick_size;
+    glm::vec2 tinting;  ///< x: 1 if the colour multiplies a mesh file's own.
   };
   /// What a body's geometry depends on.
   struct Kind {
@@ -67,12 +80,13 @@ class BodyBuffers {
   struct Instanced {
     Geometry geometry;
     gl::Buffer instances;
-    GLsizei index_count = 0;
+    std::vector<frame::Section> sections;
     std::vector<std::int32_t> bodies;
     Range range;
   };
   struct Pooled {
     std::int32_t body;
+    std::size_t coat;
     std::vector<std::uint32_t> indices;
   };
 
@@ -104,7 +118,8 @@ class BodyBuffers {
   gl::Records gpu_records_;
   Geometry pool_;
   std::vector<Pooled> pooled_;  ///< Small before large, so that floors and walls are drawn last.
-  std::array<Range, material_count> ranges_{};
+  std::vector<Coat> coats_;
+  std::vector<Range> ranges_;  ///< Of the pool, for each coat.
   std::map<Kind, Instanced> instanced_;
   std::array<std::uint64_t, 2> revisions_{};
 };

@@ -1,6 +1,7 @@
 #include "impactlab/render/drawn_mesh.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace impactlab::render {
 namespace {
@@ -71,8 +72,22 @@ void add_back(DrawnMesh& mesh) {
     vertex.normal = -vertex.normal;
     mesh.vertices.push_back(vertex);
   }
-  for (std::size_t i = mesh.indices.size(); i > 0; --i)
-    mesh.indices.push_back(mesh.indices[i - 1] + count);
+  std::vector<std::uint32_t> indices;
+  indices.reserve(2 * mesh.indices.size());
+  for (frame::Section& section : mesh.sections) {
+    const auto front = std::span(mesh.indices).subspan(section.first_index, section.index_count);
+    section.first_index = static_cast<std::uint32_t>(indices.size());
+    indices.insert(indices.end(), front.begin(), front.end());
+    if (section.material && section.material->double_sided) continue;
+    for (std::size_t i = front.size(); i > 0; --i) indices.push_back(front[i - 1] + count);
+    section.index_count *= 2;
+  }
+  mesh.indices = std::move(indices);
+}
+
+DrawnMesh in_one_section(DrawnMesh mesh) {
+  mesh.sections = {{0, static_cast<std::uint32_t>(mesh.indices.size()), nullptr}};
+  return mesh;
 }
 
 }  // namespace
@@ -91,12 +106,20 @@ void DrawnMesh::add_quad(std::uint32_t a, std::uint32_t b, std::uint32_t c, std:
 }
 
 DrawnMesh dress(const frame::Model& model, Dressing dressing) {
-  if (dressing == Dressing::grenade) return grenade_mesh(model.low, model.high);
-  if (dressing == Dressing::bevelled && is_box(model)) return bevelled_box(model.low, model.high);
-  DrawnMesh mesh{.indices = model.indices};
+  if (model.sections.empty()) {
+    if (dressing == Dressing::grenade) return in_one_section(grenade_mesh(model.low, model.high));
+    if (dressing == Dressing::bevelled && is_box(model))
+      return in_one_section(bevelled_box(model.low, model.high));
+  }
+  DrawnMesh mesh = in_one_section({.indices = model.indices});
+  if (!model.sections.empty()) mesh.sections = model.sections;
   mesh.vertices.reserve(model.vertices.size());
-  for (const frame::Vertex& vertex : model.vertices) {
+  for (std::size_t i = 0; i < model.vertices.size(); ++i) {
+    const frame::Vertex& vertex = model.vertices[i];
     mesh.vertices.push_back({vertex.position, vertex.normal, {vertex.fractured ? 1 : 0, 0}});
+    if (!model.uvs.empty()) mesh.vertices.back().uv = model.uvs[i];
+    if (!model.colors.empty())
+      mesh.vertices.back().color = glm::clamp(model.colors[i], 0.0F, 1.0F) * 65535.0F;
   }
   if (is_open(model)) add_back(mesh);
   return mesh;

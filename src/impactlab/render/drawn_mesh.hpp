@@ -1,5 +1,6 @@
 #pragma once
 
+#include <glm/ext/vector_uint4_sized.hpp>
 #include <glm/vec2.hpp>
 
 #include <cstdint>
@@ -14,11 +15,14 @@ struct DrawnVertex {
   glm::vec3 normal;
   glm::vec2 marks{0};  ///< See shaders/surface.glsl.
   std::int32_t body = 0;
+  glm::vec2 uv{0};
+  glm::u16vec4 color{0xffff};
 };
 
 struct DrawnMesh {
   std::vector<DrawnVertex> vertices;
   std::vector<std::uint32_t> indices;
+  std::vector<frame::Section> sections;  ///< `dress` makes them cover the indices.
 
   /// Joins four vertices, given in order round the edge, facing the way their normals do.
   void add_quad(std::uint32_t a, std::uint32_t b, std::uint32_t c, std::uint32_t d);

@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "impactlab/render/blast.hpp"
+#include "impactlab/render/flash.hpp"
 
 namespace impactlab::render {
 namespace {
@@ -61,28 +61,40 @@ std::vector<Exposure> plan_exposures(const View& view, glm::vec2 size) {
   return exposures;
 }
 
-Globals globals_for(const Exposure& exposure, const frame::Frame& frame, glm::vec2 size) {
+Globals globals_for(const Exposure& exposure, const frame::Frame& frame, const Daylight& daylight,
+                    glm::vec2 size) {
   const Camera& camera = exposure.camera;
   const float half_height = std::tan(glm::radians(camera.fov) / 2);
   const Flash flash = flash_of(frame);
+  const float gain = daylight.exposure;
   const glm::mat4 shift = glm::translate(glm::mat4(1), glm::vec3(2.0F * exposure.shift / size, 0));
   return {.view_projection = shift * camera.projection(size.x / size.y) * camera.view(),
           .eye = camera.eye,
-          .haze_distance = 50 + 6 * camera.distance(),
+          .haze_distance = (380 + 25 * camera.distance()) / std::max(daylight.fog, 1e-6F),
           .right = camera.right(),
           .half_width = half_height * size.x / size.y,
           .up = camera.up(),
           .half_height = half_height,
           .forward = camera.forward(),
           .focus_distance = camera.distance(),
-          .sun = sun_direction,
+          .sun = daylight.sun,
           .picture_size = size,
           .near_plane = camera.near_plane(),
           .far_plane = camera.far_plane(),
           .flash_position = flash.position,
           .flash_size = flash.size,
-          .flash_color = flash.color,
-          .noise_phase = exposure.noise_phase};
+          .flash_color = flash.color * gain,
+          .noise_phase = exposure.noise_phase,
+          .sun_color = daylight.sun_color * gain,
+          .clouds = daylight.clouds,
+          .zenith_color = daylight.zenith_color * gain,
+          .horizon_color = daylight.horizon_color * gain,
+          .lamps_on = daylight.lamps_on * gain,
+          .glow_color = daylight.glow_color * gain,
+          .sky_light = daylight.sky_light * gain,
+          .time = static_cast<float>(frame.time),
+          .ground_light = daylight.ground_light * gain,
+          .exposure = gain};
 }
 
 }  // namespace impactlab::render

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "impactlab/render/daylight.hpp"
 #include "impactlab/render/globals.hpp"
 #include "impactlab/render/view.hpp"
 
@@ -20,7 +21,8 @@ struct Exposure {
 /// the frame's own time.
 std::vector<Exposure> plan_exposures(const View& view, glm::vec2 size);
 
-/// All but the shadows' fields.
-Globals globals_for(const Exposure& exposure, const frame::Frame& frame, glm::vec2 size);
+/// All but the fields of the shadows, the place and the lamps.
+Globals globals_for(const Exposure& exposure, const frame::Frame& frame, const Daylight& daylight,
+                    glm::vec2 size);
 
 }  // namespace impactlab::render

@@ -70,7 +70,7 @@ Texture make_target(GLenum format, glm::ivec2 size) {
   glTexImage2D(GL_TEXTURE_2D, 0, static_cast<GLint>(format), size.x, size.y, 0,
                depth ? GL_DEPTH_COMPONENT : GL_RGBA,
                format == GL_RGBA8 ? GL_UNSIGNED_BYTE : GL_FLOAT, nullptr);
-  const GLint filter = format == GL_RGBA8 ? GL_LINEAR : GL_NEAREST;
+  const GLint filter = depth ? GL_NEAREST : GL_LINEAR;
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, filter);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, filter);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);

@@ -51,7 +51,23 @@ using Renderbuffer = Object<Kind::renderbuffer>;
 using Program = Object<Kind::program>;
 
 /// Each sampler of the shaders has a texture unit to itself, under the same name.
-enum class Unit : std::uint8_t { picture, records, noise_map, shadow_map, shadow_depths, depths };
+enum class Unit : std::uint8_t {
+  picture,
+  records,
+  noise_map,
+  relief_map,
+  shadow_map,
+  shadow_depths,
+  flash_map,
+  depths,
+  defocused,
+  bloom,
+  base_color_map,
+  roughness_map,
+  normal_map,
+  occlusion_map,
+  emissive_map
+};
 
 void bind(Unit unit, GLuint texture, GLenum target = GL_TEXTURE_2D);
 

@@ -4,10 +4,22 @@
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 
+#include <array>
+
+#include "impactlab/frame/scenery.hpp"
+
 namespace impactlab::render {
 
-/// Towards the sun: high, and over the left shoulder of a camera that looks along -Z.
-inline constexpr glm::vec3 sun_direction{-0.56F, 0.66F, 0.5008F};
+/// A lamp as shaders read it. Its beam at an angle `a` from its axis is
+/// `(cos(a) + widening) * sharpness`, within 0 and 1.
+struct LampRecord {
+  glm::vec3 position{0};
+  float unused = 0;
+  glm::vec3 color{0};
+  float widening = 1;
+  glm::vec3 axis{0};
+  float sharpness = 1;
+};
 
 /// The uniform block of shaders/globals.glsl, which describes the fields.
 struct Globals {
@@ -30,7 +42,20 @@ struct Globals {
   float flash_size;
   glm::vec3 flash_color;
   float noise_phase;
+  glm::vec3 sun_color;
+  float clouds;
+  glm::vec3 zenith_color;
+  float floor_level;
+  glm::vec3 horizon_color;
+  float lamps_on;
+  glm::vec3 glow_color;
+  float skyline;
+  glm::vec3 sky_light;
+  float time;
+  glm::vec3 ground_light;
+  float exposure;
+  std::array<LampRecord, frame::Lamp::most> lamps;
 };
-static_assert(sizeof(Globals) == 16 * sizeof(glm::vec4));
+static_assert(sizeof(Globals) == (22 + 24) * sizeof(glm::vec4));
 
 }  // namespace impactlab::render

@@ -85,21 +85,52 @@ void store(const Layer& layer, int channel, std::vector<std::uint8_t>& texels) {
   }
 }
 
+/// Stores the slopes of a channel in two, steep enough to use their range.
+void store_slopes(const std::vector<std::uint8_t>& heights, int from, int to, int steepness,
+                  std::vector<std::uint8_t>& texels) {
+  const auto height = [&](int x, int y) {
+    return heights[4 * ((y & (side - 1)) * side + (x & (side - 1))) + from];
+  };
+  const auto byte = [&](int rise) {
+    return static_cast<std::uint8_t>(std::clamp(128 + steepness * rise, 0, 255));
+  };
+  for (int i = 0; i < side * side; ++i) {
+    const int x = i % side;
+    const int y = i / side;
+    texels[4 * i + to] = byte(height(x + 1, y) - height(x - 1, y));
+    texels[4 * i + to + 1] = byte(height(x, y + 1) - height(x, y - 1));
+  }
+}
+
+void fill(GLuint texture, const std::vector<std::uint8_t>& texels) {
+  gl::bind(gl::Unit::noise_map, texture);
+  glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, side, side, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels.data());
+  glGenerateMipmap(GL_TEXTURE_2D);
+}
+
 }  // namespace
 
-gl::Texture make_noise_texture() {
+NoiseMaps::NoiseMaps() {
   geometry::Random random(7);
   std::vector<std::uint8_t> texels(4 * side * side);
   store(octaves<gradient_noise>(4, 128, 0.55F, random), 0, texels);
   store(octaves<gradient_noise>(64, 256, 1.0F, random), 1, texels);
   store(octaves<gradient_noise>(16, 128, 0.6F, random), 2, texels);
   store(octaves<billow_noise>(8, 32, 0.5F, random), 3, texels);
+  fill(noise_, texels);
 
-  gl::Texture texture;
-  gl::bind(gl::Unit::noise_map, texture);
-  glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, side, side, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels.data());
-  glGenerateMipmap(GL_TEXTURE_2D);
-  return texture;
+  std::vector<std::uint8_t> slopes(texels.size());
+  store_slopes(texels, 1, 0, 1, slopes);
+  store_slopes(texels, 3, 2, 4, slopes);
+  fill(relief_, slopes);
+}
+
+void NoiseMaps::bind(bool smooth) const {
+  gl::bind(gl::Unit::relief_map, relief_);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_NEAREST);
+  gl::bind(gl::Unit::noise_map, noise_);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER,
+                  smooth ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR_MIPMAP_NEAREST);
 }
 
 }  // namespace impactlab::render

@@ -4,8 +4,19 @@
 
 namespace impactlab::render {
 
-/// The tiling texture that all materials, clouds and smoke are made from. One fetch from it costs
-/// a software driver far less than the noise would. shaders/surface.glsl lists its channels.
-gl::Texture make_noise_texture();
+/// The tiling texture that all materials, clouds and smoke are made from, and its normal map. One
+/// fetch costs a software driver far less than the noise would. shaders/surface.glsl lists the
+/// channels.
+class NoiseMaps {
+ public:
+  NoiseMaps();
+
+  /// `smooth` blends between their sizes.
+  void bind(bool smooth) const;
+
+ private:
+  gl::Texture noise_;
+  gl::Texture relief_;
+};
 
 }  // namespace impactlab::render

@@ -6,27 +6,20 @@
 #include <array>
 #include <stdexcept>
 
+#include "impactlab/render/embedded.hpp"
+
 namespace impactlab::render {
 namespace {
 
-struct File {
-  std::string_view name;
-  std::string_view text;
-};
-
-constexpr auto files = std::to_array<File>({
-#include "shaders.inc"
-});
-
 /// In the order of gl::Unit.
-constexpr std::array samplers{"picture",    "records",       "noise_map",
-                              "shadow_map", "shadow_depths", "depths"};
+constexpr std::array samplers{"picture",    "records",       "noise_map",      "relief_map",
+                              "shadow_map", "shadow_depths", "flash_map",      "depths",
+                              "defocused",  "bloom",         "base_color_map", "roughness_map",
+                              "normal_map", "occlusion_map", "emissive_map"};
 
 void expand(std::string_view name, std::string_view material, std::string& source) {
-  const auto* file = std::ranges::find(files, name, &File::name);
-  if (file == files.end()) throw std::logic_error(fmt::format("no shader is named {}", name));
   constexpr std::string_view directive = "#include ";
-  for (std::string_view rest = file->text; !rest.empty();) {
+  for (std::string_view rest = shader_file(name); !rest.empty();) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(rest.size(), line.size() + 1));
     if (line == "#include MATERIAL") {
@@ -77,6 +70,7 @@ void link(GLuint program, std::string_view name) {
 std::string shader_source(std::string_view name, std::string_view definitions,
                           std::string_view material) {
   std::string source = fmt::format("#version 330 core\n{}\n", definitions);
+  if (name.ends_with(".frag")) source += "#define FRAGMENT\n";
   expand(name, material, source);
   return source;
 }

@@ -1,34 +1,26 @@
 #include "impactlab/render/renderer.hpp"
 
 #include <fmt/core.h>
+#include <glm/gtc/type_ptr.hpp>
 
 #include <algorithm>
 #include <map>
 #include <string_view>
 
 #include "impactlab/render/annotations.hpp"
-#include "impactlab/render/blast.hpp"
+#include "impactlab/render/coats.hpp"
 #include "impactlab/render/exposure.hpp"
+#include "impactlab/render/flash.hpp"
+#include "impactlab/render/lamps.hpp"
+#include "impactlab/render/lens.hpp"
+#include "impactlab/render/marks.hpp"
 #include "impactlab/render/noise.hpp"
+#include "impactlab/render/place_buffers.hpp"
 #include "impactlab/render/shadows.hpp"
-#include "impactlab/render/surfaces.hpp"
+#include "impactlab/render/smoke_pass.hpp"
 
 namespace impactlab::render {
 namespace {
-
-using frame::Material;
-
-/// Files of shaders/materials, with those of floors last so that hidden pixels are never shaded.
-constexpr std::array<std::pair<Material, std::string_view>, material_count - 1> opaque_materials{{
-    {Material::grenade, "grenade"},
-    {Material::rubber, "rubber"},
-    {Material::metal, "metal"},
-    {Material::wood, "wood"},
-    {Material::plastic, "plastic"},
-    {Material::brick, "brick"},
-    {Material::concrete, "concrete"},
-    {Material::grid, "grid"},
-}};
 
 /// A slot's buffers are freed once this many views have been drawn without it.
 constexpr std::uint64_t forget_after = 240;
@@ -37,37 +29,69 @@ constexpr std::uint64_t forget_after = 240;
 struct Slot {
   BodyBuffers bodies;
   std::vector<BodyBuffers> ghosts;
+  std::optional<PlaceBuffers> place;
   std::optional<Shadows> shadows;
+  std::optional<FlashShadows> flash_shadows;
   std::optional<Surfaces> surfaces;
+  Sprays sprays;
+  Decals decals;
   std::uint64_t last_used = 0;
 };
 
-void blend_as(GLenum source, GLenum destination) {
-  glEnable(GL_BLEND);
-  glBlendEquation(GL_FUNC_ADD);
-  glBlendFuncSeparate(source, destination, GL_ZERO, GL_ONE);
-}
+/// What the exposures of one picture share.
+struct Shot {
+  const View& view;
+  const Aftermath& aftermath;
+  const Daylight& daylight;
+  Slot& slot;
+  std::vector<LampRecord> lamps;
+  Particles particles;
+};
 
 }  // namespace
 
 class Renderer::Passes {
  public:
   void draw(const View& view, const Viewport& viewport) {
-    statistics_ = {};
-    Slot& slot = prepare(view, {viewport.width, viewport.height});
+    gpu_.statistics = {};
+    Aftermath of_this_frame;
+    if (view.aftermath == nullptr) of_this_frame.add(*view.frame);
+    const Aftermath& aftermath = view.aftermath != nullptr ? *view.aftermath : of_this_frame;
+    const Daylight daylight = daylight_of(view.scenery);
+    Slot& slot = prepare(view, aftermath.site(), {viewport.width, viewport.height});
+    const QualityPreset& quality = preset(view.quality);
+    const Shot shot{view,
+                    aftermath,
+                    daylight,
+                    slot,
+                    lamps_of(view, daylight, slot.place->place().lamps),
+                    slot.sprays.at(view.frame->time, aftermath,
+                                   {view.wind, quality.effects.share, daylight.effects},
+                                   quality.effects, view.camera)};
+    gpu_.definitions =
+        fmt::format("{}#define DETAIL {}\n#define LAMPS {}\n", Shadows::definitions(quality),
+                    quality.detail, shot.lamps.size());
+
     const Surfaces& surfaces = *slot.surfaces;
     const std::vector<Exposure> exposures = plan_exposures(view, surfaces.size);
     if (surfaces.sum) {
       constexpr std::array<float, 4> black{};
-      glBindFramebuffer(GL_FRAMEBUFFER, surfaces.sum->framebuffer);
+      surfaces.sum->bind();
       glClearBufferfv(GL_COLOR, 0, black.data());
     }
-    for (const Exposure& exposure : exposures) {
-      expose(view, exposure, slot);
+    for (Exposure exposure : exposures) {
+      exposure.camera = shaken(exposure.camera, *view.frame, daylight.shake);
+      expose(shot, exposure);
       if (surfaces.sum) accumulate(surfaces, 1 / static_cast<float>(exposures.size()));
     }
-    present(surfaces, viewport);
-    draw_strokes(view, static_cast<float>(viewport.height));
+    if (surfaces.sum) develop(surfaces);
+    present(surfaces, daylight, viewport, gpu_);
+
+    // Lines go on last, straight into the target, so that no filter softens them.
+    sketch_.clear();
+    annotate(view, static_cast<float>(viewport.height), sketch_);
+    if (view.sketch != nullptr) sketch_.append(*view.sketch);
+    draw_strokes(sketch_, view.pen_scale);
 
     glDisable(GL_BLEND);
     glBindSampler(static_cast<GLuint>(gl::Unit::shadow_map), 0);
@@ -76,41 +100,51 @@ class Renderer::Passes {
     glUseProgram(0);
   }
 
-  const DrawStatistics& statistics() const { return statistics_; }
+  const DrawStatistics& statistics() const { return gpu_.statistics; }
 
  private:
-  Slot& prepare(const View& view, glm::ivec2 size) {
+  Slot& prepare(const View& view, const Site& site, glm::ivec2 size) {
     Slot& slot = slots_[view.slot];
     slot.last_used = ++views_drawn_;
     std::erase_if(slots_, [&](const auto& entry) {
       return views_drawn_ - entry.second.last_used > forget_after;
     });
+    coats_.forget_unused();
 
     const QualityPreset& quality = preset(view.quality);
     if (!slot.surfaces || slot.surfaces->size != size || slot.surfaces->quality != view.quality) {
       slot.surfaces.emplace(size, view.quality);
     }
-    if (!slot.shadows || slot.shadows->size() != quality.shadow_size)
+    if (!slot.shadows || slot.shadows->size() != quality.shadow_size) {
       slot.shadows.emplace(quality.shadow_size);
+      slot.flash_shadows.emplace(quality.shadow_size / 8);
+    }
+    const PlaceBuffers::Key place{place_for(view.scenery, site), site.floor_level.value_or(0),
+                                  quality.detail > 0};
+    if (!slot.place || slot.place->key() != place) {
+      slot.place.emplace(place);
+      slot.shadows->forget();
+    }
     slot.ghosts.resize(view.ghosts.size());
-    definitions_ =
-        fmt::format("{}#define DETAIL {}", Shadows::definitions(quality), quality.detail);
 
-    gl::bind(gl::Unit::noise_map, noise_);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER,
-                    quality.detail > 0 ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR_MIPMAP_NEAREST);
+    noise_.bind(quality.detail > 0);
     glDisable(GL_SCISSOR_TEST);
     glDepthFunc(GL_LEQUAL);
     return slot;
   }
 
-  void expose(const View& view, const Exposure& exposure, Slot& slot) {
+  void expose(const Shot& shot, const Exposure& exposure) {
+    const View& view = shot.view;
+    Slot& slot = shot.slot;
     const Surfaces& surfaces = *slot.surfaces;
-    const glm::vec2 size = surfaces.size;
-    const ShadowFit fit(view.camera, size.x / size.y);
-    Globals globals = globals_for(exposure, *view.frame, size);
+    const float aspect = static_cast<float>(surfaces.size.x) / static_cast<float>(surfaces.size.y);
+    const ShadowFit fit(view.camera, aspect, shot.daylight.sun);
+    Globals globals = globals_for(exposure, *view.frame, shot.daylight, surfaces.size);
     globals.to_shadow = fit.to_map;
     globals.shadow_texel = 2 * fit.radius / static_cast<float>(slot.shadows->size());
+    globals.floor_level = shot.aftermath.site().floor_level.value_or(-1e9F);
+    globals.skyline = slot.place->place().skyline;
+    std::ranges::copy(shot.lamps, globals.lamps.begin());
     gl::upload<Globals>(GL_UNIFORM_BUFFER, globals_, {&globals, 1}, GL_STREAM_DRAW);
     glBindBufferBase(GL_UNIFORM_BUFFER, 0, globals_);
 
@@ -118,31 +152,69 @@ class Renderer::Passes {
     glEnable(GL_DEPTH_TEST);
     glEnable(GL_CULL_FACE);
     glDepthMask(GL_TRUE);
-    slot.bodies.update(view, exposure.before, true, statistics_);
-    slot.shadows->update(fit, *view.frame, slot.bodies, programs_, statistics_);
+    slot.bodies.update(view, exposure.before, true, gpu_.statistics);
+    cast_shadows(shot, fit);
 
     surfaces.bind_scene();
     glClear(GL_DEPTH_BUFFER_BIT);
-    for (const auto& [material, name] : opaque_materials) draw_bodies(slot.bodies, material, name);
+    coats_.draw(slot.bodies, Coats::Layer::solid, gpu_);
+    draw_chips(shot.particles.chips);
+    slot.place->draw(exposure.camera, aspect, false, gpu_);
+    coats_.draw(slot.bodies, Coats::Layer::floor, gpu_);
+    slot.place->draw(exposure.camera, aspect, true, gpu_);
     glDepthMask(GL_FALSE);
-    programs_.use("screen.vert", "sky.frag");
-    draw_vertices(3);
+    gpu_.programs.use("screen.vert", "sky.frag",
+                      gpu_.definitions + (shot.daylight.plain ? "#define PLAIN" : ""));
+    gpu_.draw_vertices(3);
 
-    blend_as(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-    draw_bodies(slot.bodies, Material::glass, "glass");
+    Gpu::blend_as(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+    coats_.draw(slot.bodies, Coats::Layer::translucent, gpu_);
     draw_ghosts(view, exposure, slot);
+    if (shot.daylight.effects) draw_marks(shot, exposure);
     glDepthMask(GL_TRUE);
     glDisable(GL_DEPTH_TEST);
     glDisable(GL_CULL_FACE);
 
-    surfaces.bind_effects();
-    draw_effects(view, exposure);
+    surfaces.resolve();
+    if (preset(view.quality).ambient_occlusion) shade_corners(surfaces, gpu_);
+    draw_smoke(shot.particles, exposure.camera, surfaces, gpu_);
+    draw_strokes(shot.particles.sparks, std::max(0.7F, static_cast<float>(surfaces.size.y) / 720));
   }
 
-  void draw_bodies(const BodyBuffers& bodies, Material material, std::string_view name) {
-    if (!bodies.has(material)) return;
-    programs_.use("body.vert", "body.frag", definitions_, name);
-    bodies.draw(material, Bodies::all, statistics_);
+  void cast_shadows(const Shot& shot, const ShadowFit& fit) {
+    Slot& slot = shot.slot;
+    slot.shadows->update(fit, *shot.view.frame, slot.bodies, gpu_.statistics,
+                         [&](Bodies which, const glm::mat4& to_map) {
+                           coats_.draw_casters(slot.bodies, which, to_map, gpu_);
+                           if (which != Bodies::resting || slot.place->place().props.empty())
+                             return;
+                           const GLuint program = gpu_.programs.use("scenery.vert", "depth.frag",
+                                                                    "#define SHADOW_PASS");
+                           glUniformMatrix4fv(glGetUniformLocation(program, "to_map"), 1, GL_FALSE,
+                                              glm::value_ptr(to_map));
+                           slot.place->draw_casters(gpu_.statistics);
+                         });
+    slot.flash_shadows->update(flash_of(*shot.view.frame), [&](const glm::mat4& to_map) {
+      coats_.draw_casters(slot.bodies, Bodies::all, to_map, gpu_);
+    });
+  }
+
+  void draw_chips(std::span<const Chip> chips) {
+    if (chips.empty()) return;
+    gpu_.programs.use("chip.vert", "chip.frag", gpu_.definitions);
+    gpu_.draw_records(chips, 12);
+  }
+
+  void draw_marks(const Shot& shot, const Exposure& exposure) {
+    const std::vector<MarkVertex> vertices = shot.slot.decals.at(
+        *shot.view.frame, exposure.before, shot.aftermath, preset(shot.view.quality).effects.marks);
+    if (vertices.empty()) return;
+    Gpu::blend_as(GL_DST_COLOR, GL_SRC_COLOR);
+    glEnable(GL_POLYGON_OFFSET_FILL);
+    glPolygonOffset(-1, -16);
+    gpu_.programs.use("mark.vert", "mark.frag");
+    gpu_.draw_records<MarkVertex>(vertices, 1);
+    glDisable(GL_POLYGON_OFFSET_FILL);
   }
 
   void draw_ghosts(const View& view, const Exposure& exposure, Slot& slot) {
@@ -153,85 +225,47 @@ class Renderer::Passes {
       const Ghost& ghost = view.ghosts[i];
       if (ghost.frame == nullptr) continue;
       slot.ghosts[i].update({.frame = ghost.frame, .quality = view.quality}, exposure.before, false,
-                            statistics_);
-      const GLuint program = programs_.use("body.vert", "ghost.frag");
+                            gpu_.statistics);
+      const GLuint program = gpu_.programs.use("body.vert", "ghost.frag");
       glUniform3f(glGetUniformLocation(program, "tint"), ghost.tint.r, ghost.tint.g, ghost.tint.b);
-      for (int material = 0; material < material_count; ++material) {
-        slot.ghosts[i].draw(static_cast<Material>(material), Bodies::all, statistics_);
-      }
+      for (const Coat& coat : slot.ghosts[i].coats())
+        slot.ghosts[i].draw(coat, Bodies::all, gpu_.statistics);
     }
     glDisable(GL_POLYGON_OFFSET_FILL);
   }
 
-  void draw_effects(const View& view, const Exposure& exposure) {
-    const QualityPreset& quality = preset(view.quality);
-    if (quality.ambient_occlusion) {
-      blend_as(GL_ZERO, GL_SRC_COLOR);
-      programs_.use("screen.vert", "occlusion.frag");
-      draw_vertices(3);
-    }
-    const std::vector<Puff> puffs = puffs_of(*view.frame, quality.puffs, exposure.camera);
-    if (puffs.empty()) return;
-    blend_as(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-    programs_.use("puff.vert", "puff.frag");
-    puffs_.set<Puff>(puffs);
-    draw_vertices(6 * puffs.size());
-  }
-
   void accumulate(const Surfaces& surfaces, float weight) {
-    glBindFramebuffer(GL_FRAMEBUFFER, surfaces.sum->framebuffer);
-    blend_as(GL_ONE, GL_ONE);
-    const GLuint program = programs_.use("screen.vert", "present.frag", "#define ACCUMULATE");
+    surfaces.sum->bind();
+    Gpu::blend_as(GL_ONE, GL_ONE);
+    const GLuint program = gpu_.programs.use("screen.vert", "present.frag", "#define ACCUMULATE");
     glUniform1f(glGetUniformLocation(program, "weight"), weight);
     gl::bind(gl::Unit::picture, surfaces.color);
-    draw_vertices(3);
+    gpu_.draw_vertices(3);
   }
 
-  void present(const Surfaces& surfaces, const Viewport& viewport) {
-    glBindFramebuffer(GL_FRAMEBUFFER, viewport.framebuffer);
-    glViewport(viewport.x, viewport.y, viewport.width, viewport.height);
+  void develop(const Surfaces& surfaces) {
+    surfaces.bind_picture();
     glDisable(GL_BLEND);
-    const std::string way = surfaces.sum            ? "#define DEVELOP"
-                            : surfaces.multisampled ? ""
-                                                    : definitions_ + "\n#define SMOOTH_EDGES";
-    programs_.use("screen.vert", "present.frag", way);
-    gl::bind(gl::Unit::picture, surfaces.sum ? surfaces.sum->color : surfaces.color);
-    draw_vertices(3);
+    gpu_.programs.use("screen.vert", "present.frag", "#define DEVELOP");
+    gl::bind(gl::Unit::picture, surfaces.sum->color);
+    gpu_.draw_vertices(3);
   }
 
-  /// Lines go on last, straight into the target, so that no filter softens them.
-  void draw_strokes(const View& view, float height) {
-    sketch_.clear();
-    sketch_sparks(*view.frame, sketch_);
-    annotate(view, height, sketch_);
-    if (view.sketch != nullptr) sketch_.append(*view.sketch);
-    if (sketch_.strokes().empty()) return;
-    blend_as(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-    const GLuint program = programs_.use("stroke.vert", "stroke.frag");
-    glUniform1f(glGetUniformLocation(program, "pen_scale"), view.pen_scale);
-    strokes_.set(sketch_.strokes());
-    draw_vertices(6 * sketch_.strokes().size());
+  void draw_strokes(const Sketch& sketch, float pen_scale) {
+    if (sketch.strokes().empty()) return;
+    Gpu::blend_as(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+    const GLuint program = gpu_.programs.use("stroke.vert", "stroke.frag");
+    glUniform1f(glGetUniformLocation(program, "pen_scale"), pen_scale);
+    gpu_.draw_records(sketch.strokes(), 6);
   }
 
-  /// For shaders that work out each vertex from its number.
-  void draw_vertices(std::size_t count) {
-    glBindVertexArray(no_attributes_);
-    glDrawArrays(GL_TRIANGLES, 0, static_cast<GLsizei>(count));
-    ++statistics_.draw_calls;
-    statistics_.triangles += count / 3;
-  }
-
-  Programs programs_;
-  std::string definitions_;
-  gl::Texture noise_ = make_noise_texture();
+  Gpu gpu_;
+  Coats coats_;
+  NoiseMaps noise_;
   gl::Buffer globals_;
-  gl::VertexArray no_attributes_;
-  gl::Records puffs_;
-  gl::Records strokes_;
   Sketch sketch_;
   std::map<int, Slot> slots_;
   std::uint64_t views_drawn_ = 0;
-  DrawStatistics statistics_;
 };
 
 Renderer::Renderer() : passes_(std::make_unique<Passes>()) {}

@@ -6,12 +6,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "impactlab/render/globals.hpp"
-
 namespace impactlab::render {
 namespace {
 
-constexpr float outer_scale = 4;   // the outer map's width over the inner one's
+constexpr float outer_scale = 8;   // the outer map's width over the inner one's
 constexpr float depth_scale = 16;  // the maps' depth over the inner one's width
 
 /// Whether a moving body may shade something beyond the inner map.
@@ -27,11 +25,11 @@ bool moves_outside(const ShadowFit& fit, const frame::Frame& frame) {
 
 }  // namespace
 
-ShadowFit::ShadowFit(const Camera& camera, float aspect) {
+ShadowFit::ShadowFit(const Camera& camera, float aspect, const glm::vec3& sun) {
   const float half_width = std::tan(glm::radians(camera.fov) / 2) * std::max(aspect, 1.3F);
   const float wanted = camera.distance() * std::clamp(half_width, 0.2F, 1.5F);
   radius = std::exp2(std::ceil(2 * std::log2(wanted)) / 2);
-  const glm::mat4 from_sun = glm::lookAt(glm::vec3(0), -sun_direction, glm::vec3(0, 1, 0));
+  const glm::mat4 from_sun = glm::lookAt(glm::vec3(0), -sun, glm::vec3(0, 1, 0));
   const float stride = radius / 4;  // a whole number of texels in both maps
   const glm::vec3 centre =
       glm::round(glm::vec3(from_sun * glm::vec4(camera.target, 1)) / stride) * stride;
@@ -58,26 +56,20 @@ std::string Shadows::definitions(const QualityPreset& quality) {
       quality.shadow_size, quality.shadow_taps, outer_scale, depth_scale);
 }
 
-void Shadows::draw(int map, const BodyBuffers& bodies, Bodies which, Programs& programs,
-                   DrawStatistics& statistics) const {
-  const GLuint program = programs.use("body.vert", "depth.frag", "#define SHADOW_PASS");
-  glUniform1f(glGetUniformLocation(program, "map_scale"), map == 0 ? 1 : 1 / outer_scale);
-  glViewport(map * size_, 0, size_, size_);
-  for (int index = 0; index < material_count; ++index) {
-    const auto material = static_cast<frame::Material>(index);
-    if (material != frame::Material::glass) bodies.draw(material, which, statistics);
-  }
-}
-
 void Shadows::update(const ShadowFit& fit, const frame::Frame& frame, const BodyBuffers& bodies,
-                     Programs& programs, DrawStatistics& statistics) {
+                     DrawStatistics& statistics, const Casters& casters) {
+  const auto draw = [&](int map, Bodies which) {
+    const float scale = map == 0 ? 1 : 1 / outer_scale;
+    glViewport(map * size_, 0, size_, size_);
+    casters(which, glm::scale(glm::mat4(1), {scale, scale, 1}) * fit.to_map);
+  };
   const bool stale =
       drawn_fit_ != fit.to_map || resting_revision_ != bodies.revision(Bodies::resting);
   glEnable(GL_DEPTH_CLAMP);  // what lies sunward of the maps still casts
   if (stale) {
     glBindFramebuffer(GL_FRAMEBUFFER, resting_.framebuffer);
     glClear(GL_DEPTH_BUFFER_BIT);
-    for (const int map : {0, 1}) draw(map, bodies, Bodies::resting, programs, statistics);
+    for (const int map : {0, 1}) draw(map, Bodies::resting);
     statistics.redrew_resting_shadows = true;
   }
   if (stale || moving_revision_ != bodies.revision(Bodies::moving)) {
@@ -86,8 +78,8 @@ void Shadows::update(const ShadowFit& fit, const frame::Frame& frame, const Body
     glBindFramebuffer(GL_READ_FRAMEBUFFER, resting_.framebuffer);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, all_.framebuffer);
     glBlitFramebuffer(0, 0, width, size_, 0, 0, width, size_, GL_DEPTH_BUFFER_BIT, GL_NEAREST);
-    draw(0, bodies, Bodies::moving, programs, statistics);
-    if (outside) draw(1, bodies, Bodies::moving, programs, statistics);
+    draw(0, Bodies::moving);
+    if (outside) draw(1, Bodies::moving);
     moving_in_outer_ = outside;
   }
   glDisable(GL_DEPTH_CLAMP);

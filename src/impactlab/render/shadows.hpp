@@ -1,17 +1,17 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
 #include "impactlab/render/body_buffers.hpp"
-#include "impactlab/render/programs.hpp"
 
 namespace impactlab::render {
 
 /// The part of the world that the inner shadow map covers: a square about what the camera looks at,
 /// seen from the sun. It moves and grows in steps, so that shadows do not crawl with the camera.
 struct ShadowFit {
-  ShadowFit(const Camera& camera, float aspect);
+  ShadowFit(const Camera& camera, float aspect, const glm::vec3& sun);
 
   glm::mat4 to_map;  ///< To -1..1 on each axis.
   float radius;      ///< m.
@@ -27,9 +27,15 @@ class Shadows {
   /// The constants that shaders/shadow.glsl needs.
   static std::string definitions(const QualityPreset& quality);
 
-  /// Brings the maps up to date and binds them. `Globals::to_shadow` must already hold the fit.
+  /// Draws the depths of some bodies, through a projection.
+  using Casters = std::function<void(Bodies, const glm::mat4&)>;
+
+  /// For when something else that casts has changed.
+  void forget() { drawn_fit_.reset(); }
+
+  /// Brings the maps up to date and binds them.
   void update(const ShadowFit& fit, const frame::Frame& frame, const BodyBuffers& bodies,
-              Programs& programs, DrawStatistics& statistics);
+              DrawStatistics& statistics, const Casters& casters);
 
  private:
   struct Maps {
@@ -37,9 +43,6 @@ class Shadows {
     gl::Texture texture;
     gl::Framebuffer framebuffer;
   };
-
-  void draw(int map, const BodyBuffers& bodies, Bodies which, Programs& programs,
-            DrawStatistics& statistics) const;
 
   int size_;
   Maps resting_;

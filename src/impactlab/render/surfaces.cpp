@@ -21,11 +21,22 @@ Surfaces::Surfaces(glm::ivec2 picture_size, Quality picture_quality)
     attach(multisampled->depth, GL_DEPTH_COMPONENT32F, GL_DEPTH_ATTACHMENT);
     gl::require_complete_framebuffer();
   }
-  if (preset(quality).passes > 1) {
-    gl::Texture total = gl::make_target(GL_RGBA16F, size);
-    gl::Framebuffer framebuffer = gl::make_framebuffer(total, 0);
-    sum = Sum{std::move(total), std::move(framebuffer)};
-  }
+  const QualityPreset& needs = preset(quality);
+  if (needs.passes > 1) sum.emplace(GL_RGBA16F, size, 1);
+  if (needs.effects.coarseness > 1) smoke.emplace(GL_RGBA8, size, needs.effects.coarseness);
+  while ((needs.ambient_occlusion || needs.depth_of_field) && halves.size() < 2)
+    halves.emplace_back(GL_RGBA8, size, 2);
+  while (needs.bloom && bloom.size() < 4) bloom.emplace_back(GL_RGBA16F, size, 4 << bloom.size());
+}
+
+Surfaces::Layer::Layer(GLenum format, glm::ivec2 full_size, int coarseness)
+    : size((full_size + coarseness - 1) / coarseness),
+      color(gl::make_target(format, size)),
+      framebuffer(gl::make_framebuffer(color, 0)) {}
+
+void Surfaces::Layer::bind() const {
+  glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+  glViewport(0, 0, size.x, size.y);
 }
 
 void Surfaces::bind_scene() const {
@@ -33,14 +44,19 @@ void Surfaces::bind_scene() const {
   glViewport(0, 0, size.x, size.y);
 }
 
-void Surfaces::bind_effects() const {
+void Surfaces::resolve() const {
   if (multisampled) {
     glBindFramebuffer(GL_READ_FRAMEBUFFER, multisampled->framebuffer);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, with_depth);
     glBlitFramebuffer(0, 0, size.x, size.y, 0, 0, size.x, size.y,
                       GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT, GL_NEAREST);
   }
+  bind_picture();
+}
+
+void Surfaces::bind_picture() const {
   glBindFramebuffer(GL_FRAMEBUFFER, without_depth);
+  glViewport(0, 0, size.x, size.y);
   gl::bind(gl::Unit::depths, depth);
 }
 

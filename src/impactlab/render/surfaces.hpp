@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "impactlab/render/gl.hpp"
 #include "impactlab/render/quality.hpp"
@@ -13,16 +14,22 @@ struct Surfaces {
 
   /// Binds the framebuffer that bodies are drawn into.
   void bind_scene() const;
-  /// Gathers any samples into `color` and `depth`, and binds the colour alone, so that shaders may
-  /// read the depth while they draw.
-  void bind_effects() const;
+  /// Gathers any samples into `color` and `depth`, and binds the picture.
+  void resolve() const;
+  /// Binds the colour alone, so that shaders may read the depth while they draw.
+  void bind_picture() const;
 
   struct Multisampled {
     gl::Renderbuffer color;
     gl::Renderbuffer depth;
     gl::Framebuffer framebuffer;
   };
-  struct Sum {
+  /// A picture without depths, `coarseness` times smaller than the view's.
+  struct Layer {
+    Layer(GLenum format, glm::ivec2 full_size, int coarseness);
+    void bind() const;
+
+    glm::ivec2 size;
     gl::Texture color;
     gl::Framebuffer framebuffer;
   };
@@ -33,8 +40,12 @@ struct Surfaces {
   gl::Texture depth;
   gl::Framebuffer with_depth;
   gl::Framebuffer without_depth;
+  // Each of these is there if the quality needs it.
   std::optional<Multisampled> multisampled;
-  std::optional<Sum> sum;  ///< Of the passes, where several are averaged.
+  std::optional<Layer> sum;  ///< Of the passes, where several are averaged.
+  std::optional<Layer> smoke;
+  std::vector<Layer> halves;  ///< Two, for ambient occlusion and depth of field.
+  std::vector<Layer> bloom;   ///< Each half the size of the last.
 };
 
 }  // namespace impactlab::render

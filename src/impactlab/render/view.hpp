@@ -5,6 +5,8 @@
 
 #include "impactlab/frame/frame.hpp"
 #include "impactlab/frame/overlays.hpp"
+#include "impactlab/frame/scenery.hpp"
+#include "impactlab/render/aftermath.hpp"
 #include "impactlab/render/camera.hpp"
 #include "impactlab/render/quality.hpp"
 #include "impactlab/render/sketch.hpp"
@@ -26,6 +28,9 @@ struct View {
   Quality quality = Quality::medium;
   frame::Overlays overlays;
   const Trails* trails = nullptr;
+  const Aftermath* aftermath = nullptr;  ///< Without it, only what `frame` itself tells of shows.
+  frame::Scenery scenery;
+  glm::vec3 wind{0};
   const Sketch* sketch = nullptr;
   std::vector<Ghost> ghosts;
   frame::BodyId selected = frame::no_body;

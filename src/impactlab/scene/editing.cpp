@@ -266,6 +266,7 @@ Scene renamed(Scene scene, const Item& item, const std::string& name) {
     for (const Item::Kind kind : {Item::body, Item::joint, Item::projectile, Item::action})
       with_tables(scene, kind, [&](auto& tables) { std::ranges::for_each(tables, relink); });
     std::ranges::for_each(scene.panel.throwables, relink);
+    for (frame::Lamp& lamp : scene.scenery.lamps) relink(lamp.body);
   }
   return with(std::move(scene), {});
 }

@@ -34,6 +34,7 @@ std::string erase_dependent(Scene& scene, const Scene& before, const std::string
   };
   if (parts[0] == "joint") return erase_named(scene.joints);
   if (parts[0] == "action") return erase_named(scene.actions);
+  if (parts[0] == "light") return erase_named(scene.scenery.lamps);
   if (parts[0] == "expect") return erase_named(scene.expectations);
 
   Video& video = scene.direction.video;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "impactlab/scene/fields.hpp"
+#include "impactlab/scene/scenery.hpp"
 
 namespace impactlab::scene {
 namespace {
@@ -221,6 +222,7 @@ void describe(Scene& scene, Fields& fields) {
   fields.named(scene.rays, "ray", "A ray that is cast through the world and drawn.");
   fields.named(scene.expectations, "expect",
                "A value that the run should show. Its name is its label.");
+  describe_scenery(scene.scenery, fields);
   describe(scene.direction, fields);
   fields.table(scene.panel, "panel", "What the viewer shows first.");
 }

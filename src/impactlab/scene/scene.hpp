@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "impactlab/frame/scenery.hpp"
 #include "impactlab/scene/body.hpp"
 #include "impactlab/scene/direction.hpp"
 #include "impactlab/scene/joint.hpp"
@@ -98,6 +99,7 @@ struct Scene {
   std::vector<Action> actions;
   std::vector<Ray> rays;
   std::vector<Expectation> expectations;
+  frame::Scenery scenery;
   Direction direction;
   Panel panel;
 

@@ -11,6 +11,7 @@
 #include "impactlab/scene/instances.hpp"
 #include "impactlab/scene/key.hpp"
 #include "impactlab/scene/loader.hpp"
+#include "impactlab/scene/scenery.hpp"
 #include "impactlab/scene/settings.hpp"
 
 namespace impactlab::scene {
@@ -240,6 +241,7 @@ std::optional<Problem> find_problem(const Scene& scene) {
        [&](const Action& action) { return check_action(scene, action, trial); });
   then(scene.expectations, "expect",
        [&](const Expectation& expected) { return check_expectation(scene, expected); });
+  if (!problem) problem = find_problem(scene.scenery, scene);
   if (!problem) problem = find_problem(scene.direction, scene);
   return problem ? problem : check_panel(scene);
 }

@@ -49,6 +49,8 @@ class Session {
 
   /// With the user's changes up to the playhead.
   const scene::Scene& scene() const { return *scene_; }
+  /// The scene whose light and place a run is shown in: its own, if the comparison varies those.
+  const scene::Scene& shown_scene(std::size_t run) const;
   /// With all of them, wherever the playhead is: what there is to save.
   scene::Scene edited_scene() const;
   const scene::Scene& file_scene() const { return file_; }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "impactlab/files/errors.hpp"
+#include "impactlab/scene/scenery.hpp"
 #include "impactlab/scene/settings.hpp"
 #include "impactlab/session/session.hpp"
 
@@ -22,6 +23,7 @@ scene::Scene restyled(scene::Scene scene, const scene::Scene& style) {
   scene.title = style.title;
   scene.description = style.description;
   scene.stepping = style.stepping;
+  scene.scenery = style.scenery;
   scene.direction = style.direction;
   scene.panel = style.panel;
   return scene;
@@ -57,6 +59,12 @@ Edit::Effect Session::effect_of(std::string_view key) const {
     return Edit::Effect::presentation;
   }
   return scene::is_live(*scene_, key) ? Edit::Effect::live : Edit::Effect::restart;
+}
+
+const scene::Scene& Session::shown_scene(std::size_t run) const {
+  const bool varied =
+      std::ranges::any_of(runs_.variant(run).overrides, scene::is_scenery, &scene::Override::key);
+  return varied ? track(run).scene() : *scene_;
 }
 
 bool Session::is_compared(std::string_view key) const {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "impactlab/record/framing.hpp"
+#include "impactlab/scene/scenery.hpp"
 #include "impactlab/ui/camera_control.hpp"
 #include "impactlab/ui/display.hpp"
 #include "impactlab/ui/editor/editor.hpp"
@@ -259,7 +260,10 @@ const render::Trails* Stage::trails_of(const session::Track& track) {
   const std::span<const session::FramePointer> frames = track.timeline().frames();
   auto next = std::ranges::partition_point(
       frames, [&](const session::FramePointer& frame) { return frame->step <= fed.last_step; });
-  for (; next != frames.end(); ++next) fed.trails.add(**next);
+  for (; next != frames.end(); ++next) {
+    fed.trails.add(**next);
+    fed.aftermath.add(**next);
+  }
   fed.last_step = frames.back()->step;
   return &fed.trails;
 }
@@ -284,11 +288,15 @@ void Stage::render() {
         .quality = display_.quality,
         .overlays = display_.overlays,
         .trails = trails_of(session.track(i)),
+        .aftermath = &trails_[&session.track(i)].aftermath,
+        .scenery = scene::scenery_at(session.shown_scene(i), frame.time),
+        .wind = lab_.scene().world.air.wind,
         .sketch = &markup_.sketch,
         .selected = id_in(frame, selection_.body()),
         .hovered = id_in(frame, hovered != nullptr ? hovered->info->name : ""),
         .pen_scale = em() / 15 * static_cast<float>(viewport.width) / views_[i].width(),
         .slot = static_cast<int>(i)};
+    if (session.paused) view.scenery.shake = 0;  // the tools work through the steady camera
     for (std::size_t other = views_.size(); other < session.runs().size(); ++other) {
       view.ghosts.push_back({&lab_.frame(other), trails_of(session.track(other)),
                              to_srgb(variant_color(session, other))});

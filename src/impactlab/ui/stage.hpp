@@ -43,6 +43,7 @@ class Stage {
  private:
   struct FedTrails {
     render::Trails trails;
+    render::Aftermath aftermath;
     std::int64_t last_step = -1;
   };
 

@@ -91,6 +91,7 @@ record::Footage RangeRender::footage() const {
   for (std::size_t i = 0; i < session.runs().size(); ++i) {
     footage.takes.push_back(
         record::Take::of_track(session.runs().variant(i).label, session.track(i), from_, to_, 1));
+    footage.takes.back().restyle(session.shown_scene(i).scenery);
   }
   scene::Direction& direction = footage.scene.direction;
   direction.video.from = from_;

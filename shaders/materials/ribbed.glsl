@@ -1,0 +1,2 @@
+#define RIBBED
+#include "materials/paint.glsl"
