@@ -25,7 +25,7 @@ void main() {
   to_eye /= range;
 
   vec3 light = response(surface, n, to_eye, sun) * sun_color *
-               (sunlight(position, facing) * saturate(dot(facing, sun) * 12.0));
+               (sunlight() * saturate(dot(facing, sun) * 12.0));
   // The foot of a wall sees less of the sky. That is brighter on the sun's side, which gives form
   // to what lies in shade.
   openness *= 1.0 - 0.4 * saturate(1.0 - facing.y) * saturate(1.0 - (position.y - floor_level) * 1.4);
@@ -51,8 +51,13 @@ void main() {
 #ifndef SCENERY
   light += highlight_color * paint.a * (0.1 + 0.5 * grazing);
 #endif
+#ifdef DISTANT
+  range += min(2.2 * range, 70.0);  // more haze sets the scenery back from the subject
+#endif
 #ifdef TRANSLUCENT
   color = vec4(tone_map(light / max(opacity, 1e-3)), 1.0) * opacity * (1.0 - haze_over(range));
+#elif PLAIN
+  color = vec4(tone_map(mix(light, horizon_color, haze_over(range))), 1.0);
 #else
   color = vec4(tone_map(mix(light, haze_color(-to_eye), haze_over(range))), 1.0);
 #endif

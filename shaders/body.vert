@@ -15,6 +15,8 @@ uniform mat4 to_map;
 #else
 out vec3 position;
 out vec3 normal;
+out vec3 in_shadow_map;
+out vec3 normal_in_map;  // a texel long
 out vec3 pattern;
 out vec3 pattern_normal;
 out vec2 marks;
@@ -52,6 +54,8 @@ void main() {
 #ifdef ART
   art_color.rgb *= mix(vec3(1.0), paint.rgb, extras.z);
 #endif
+  in_shadow_map = (to_shadow * vec4(world, 1.0)).xyz;
+  normal_in_map = mat3(to_shadow) * normal * shadow_texel;
   gl_Position = view_projection * vec4(world, 1.0);
 #endif
 }

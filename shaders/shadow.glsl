@@ -14,13 +14,22 @@ float sunlight_at(vec3 position) {
 }
 
 #ifdef FRAGMENT
-// The share of the sun that reaches a point of a surface.
-float sunlight(vec3 position, vec3 normal) {
-  vec3 p = (to_shadow * vec4(position, 1.0)).xyz;
+in vec3 in_shadow_map;
+in vec3 normal_in_map;
+
+// Scenery lies in the outer map, whose texels are wider than any penumbra.
+#if defined(DISTANT) && SHADOW_TAPS > 1
+#undef SHADOW_TAPS
+#define SHADOW_TAPS 2
+#endif
+
+// The share of the sun that reaches this point of a surface.
+float sunlight() {
+  vec3 p = in_shadow_map;
   float reach = max(abs(p.x), abs(p.y));
   bool outer = reach > 0.97;
   float scale = outer ? OUTER_SCALE : 1.0;
-  vec3 n = mat3(to_shadow) * normal * shadow_texel;
+  vec3 n = normal_in_map;
   p += n * 1.3 * scale;
 
   const vec2 texel = vec2(0.5, 1.0) / SHADOW_SIZE;

@@ -15,7 +15,7 @@ void main() {
   vec2 slope = (uv * 2.0 - 1.0) * vec2(half_width, half_height);
   vec3 direction = normalize(forward + slope.x * right + slope.y * up);
   vec3 light = sky_color(direction);
-#ifndef PLAIN
+#if !PLAIN
   float away = 1.0 - dot(direction, sun);
   float halo = 0.014 / (away + 0.025);
   light += sun_color * (0.6 * halo + 14.0 * saturate(2.0 - away * 8000.0));

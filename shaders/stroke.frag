@@ -1,6 +1,7 @@
 #include "globals.glsl"
 
 uniform sampler2D depths;
+uniform vec2 target_size;
 
 in vec2 offset;
 in vec3 place;

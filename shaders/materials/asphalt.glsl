@@ -9,9 +9,7 @@ Surface material() {
   float water = 0.0;
 #if DETAIL
   vec4 grit = texture(noise_map, uv * 0.6);
-  float contour = stains.a + 0.06 * grit.r;
-  tone *= (0.55 + 0.7 * grit.g + 0.2 * grit.b) *
-          (1.0 - 0.6 * smoothstep(0.45, 0.6, stains.b) * saturate(1.0 - abs(contour - 0.42) / (fwidth(contour) + 0.004)));
+  tone *= 0.5 + 0.7 * grit.g + 0.3 * grit.b;
   water = smoothstep(0.16, 0.19, hollow + 0.04 * (grit.g - 0.5));
   slope = 0.3 * relief(uv * 0.6).rg * (1.0 - water);
 #endif

@@ -1,64 +1,8 @@
-#include "impactlab/render/renderer.hpp"
+#include "impactlab/render/daylight.hpp"
+#include "render/rendering.hpp"
 
-#include <gtest/gtest.h>
-
-#include "impactlab/render/canvas.hpp"
-#include "impactlab/render/globals.hpp"
-#include "impactlab/render/offscreen.hpp"
-#include "render/stage.hpp"
-
-namespace impactlab::render {
+namespace impactlab::render::fixture {
 namespace {
-
-using frame::Material;
-using test::add_body;
-using test::box_model;
-
-constexpr glm::ivec2 size{192, 128};
-constexpr glm::vec3 red{1, 0, 0};
-
-glm::ivec3 pixel(const Image& image, glm::ivec2 at) {
-  const std::uint8_t* bytes = image.at(at.x, at.y);
-  return {bytes[0], bytes[1], bytes[2]};
-}
-
-bool is_red(glm::ivec3 color) {
-  return color.r > color.g + 40 && color.r > color.b + 40;
-}
-
-int differing_pixels(const Image& a, const Image& b, int tolerance = 0) {
-  int count = 0;
-  for (int y = 0; y < a.height; ++y) {
-    for (int x = 0; x < a.width; ++x) {
-      const glm::ivec3 gap = glm::abs(pixel(a, {x, y}) - pixel(b, {x, y}));
-      count += std::max({gap.r, gap.g, gap.b}) > tolerance ? 1 : 0;
-    }
-  }
-  return count;
-}
-
-class Rendering : public testing::Test {
- protected:
-  Image draw() {
-    renderer.draw(view, canvas.viewport());
-    EXPECT_EQ(glGetError(), GLenum{GL_NO_ERROR});
-    return canvas.read();
-  }
-
-  glm::ivec3 seen(const Image& image, const glm::vec3& point) const {
-    return pixel(image, *view.camera.project(point, size));
-  }
-
-  frame::Body& add_red_box(const glm::vec3& position, float side) {
-    return add_body(frame, position, {.model = box_model(glm::vec3(side)), .look = {.color = red}});
-  }
-
-  OffscreenContext context;
-  Renderer renderer;
-  Canvas canvas{size};
-  frame::Frame frame;
-  View view{.frame = &frame, .camera = {{0, 4, 6}, {0, 0, 0}}, .quality = Quality::low};
-};
 
 TEST_F(Rendering, EveryPresetPutsBodiesAndShadowsWhereGeometrySaysAtEveryScale) {
   for (const QualityPreset& quality : quality_presets) {
@@ -72,7 +16,8 @@ TEST_F(Rendering, EveryPresetPutsBodiesAndShadowsWhereGeometrySaysAtEveryScale) 
       view.camera.eye = glm::vec3(0, 4, 6) * scale;
       const Image image = draw();
       EXPECT_TRUE(is_red(seen(image, centre)));
-      const glm::vec3 shaded = centre - sun_direction * centre.y / sun_direction.y;
+      const glm::vec3 sun = daylight_of(view.scenery).sun;
+      const glm::vec3 shaded = centre - sun * centre.y / sun.y;
       EXPECT_LT(seen(image, shaded).g + 30, seen(image, shaded + glm::vec3(0, 0, 2 * scale)).g);
     }
   }
@@ -171,7 +116,7 @@ TEST_F(Rendering, ABlastIsAFunctionOfSimulatedTime) {
   const Image fire = at(2.08);
   EXPECT_GT(seen(fire, {0, 0.2F, 0}).r, 220);
   EXPECT_GT(differing_pixels(at(3), calm, 10), 300);
-  EXPECT_TRUE(at(2 + frame::Blast::visible_for) == calm);
+  EXPECT_TRUE(at(2 + Burst::longest) == calm);
   EXPECT_TRUE(at(2.08) == fire);
 }
 
@@ -261,4 +206,4 @@ TEST_F(Rendering, UltraBlursMotionBehindABodyAndDarkensCorners) {
 }
 
 }  // namespace
-}  // namespace impactlab::render
+}  // namespace impactlab::render::fixture

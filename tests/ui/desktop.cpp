@@ -34,7 +34,8 @@ void Desktop::open(Arguments arguments) {
   arguments.insert(arguments.begin(), {program(), "--state-file", folder / "state.json"});
   viewer_.emplace(arguments,
                   Arguments{display_, "WAYLAND_DISPLAY", "XDG_CONFIG_HOME=" + folder / "config",
-                            "XDG_STATE_HOME", "HOME=" + folder.path().string()},
+                            "XDG_STATE_HOME", "HOME=" + folder.path().string(),
+                            "MESA_SHADER_CACHE_DIR=" + (build_folder() / "shader_cache").string()},
                   folder.path());
   // With no window manager, keys go to the window under the mouse.
   move(place_in("view", 0.5, 0.1));

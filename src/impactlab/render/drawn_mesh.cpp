@@ -1,6 +1,7 @@
 #include "impactlab/render/drawn_mesh.hpp"
 
 #include <algorithm>
+#include <array>
 #include <span>
 
 namespace impactlab::render {
@@ -85,6 +86,23 @@ void add_back(DrawnMesh& mesh) {
   mesh.indices = std::move(indices);
 }
 
+void mark_edges(DrawnMesh& mesh) {
+  for (std::size_t i = 0; i + 2 < mesh.indices.size(); i += 3) {
+    const auto corner = [&](std::size_t k) -> DrawnVertex& {
+      return mesh.vertices[mesh.indices[i + k]];
+    };
+    const glm::vec3 u = corner(1).position - corner(0).position;
+    const glm::vec3 v = corner(2).position - corner(0).position;
+    // Half of a long, narrow rectangle.
+    std::array squares{glm::dot(u, u), glm::dot(v, v), glm::dot(u - v, u - v)};
+    std::ranges::sort(squares);
+    if (squares[0] < 0.0025F * squares[1] &&
+        std::abs(squares[2] - squares[1] - squares[0]) < 1e-4F * squares[2] &&
+        corner(0).normal == corner(1).normal && corner(0).normal == corner(2).normal)
+      corner(0).marks.x = corner(1).marks.x = corner(2).marks.x = 1;
+  }
+}
+
 DrawnMesh in_one_section(DrawnMesh mesh) {
   mesh.sections = {{0, static_cast<std::uint32_t>(mesh.indices.size()), nullptr}};
   return mesh;
@@ -121,6 +139,7 @@ DrawnMesh dress(const frame::Model& model, Dressing dressing) {
     if (!model.colors.empty())
       mesh.vertices.back().color = glm::clamp(model.colors[i], 0.0F, 1.0F) * 65535.0F;
   }
+  if (dressing == Dressing::glazed) mark_edges(mesh);
   if (is_open(model)) add_back(mesh);
   return mesh;
 }

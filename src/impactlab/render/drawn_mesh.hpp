@@ -33,6 +33,7 @@ struct DrawnMesh {
 enum class Dressing : std::uint8_t {
   plain,     ///< Itself; an open mesh also gets a back.
   bevelled,  ///< A box gets narrow bevels, which catch the light and part it from its neighbours.
+  glazed,    ///< The narrow faces of a pane are marked, so that glass shows its edges.
   grenade    ///< A grenade that fills its bounds stands in for it.
 };
 

@@ -105,24 +105,33 @@ class Emitter {
         spray_.enclosure};
   }
 
+  /// A way of about this length for gas to go. What walls hold back leaves faster by the openings.
+  glm::vec3 vent(float length) {
+    for (int tries = 1;; ++tries) {
+      const glm::vec3 way = length * glm::normalize(glm::vec3(random_.direction()) + 0.3F * up_);
+      if (tries == 3 || !spray_.enclosure.cast(origin_, origin_ + way)) return way;
+      length *= 1.3F;
+    }
+  }
+
   void fireball() {
     const float stay = emission_.effects ? 1 : 0.3F;
     for (int i = begin("fire", 42); i > 0; --i) {
-      const glm::vec3 way = glm::normalize(glm::vec3(random_.direction()) + 0.3F * up_);
-      const float reach = between(0.25, 1.25);
+      const float reach = between(0.25, 1.4);
+      const glm::vec3 travel = vent(reach * size_);
       const float life = between(0.35, 1) * static_cast<float>(Burst::longest) * stay;
       const float drag = between(13, 30);
-      const float lift = between(0.25, 0.7) * size_;
-      spray_.smoke.push_back({.flight = drift(way * reach * size_, drag, lift, life),
+      const float lift = between(0.12, 0.6) * size_;
+      spray_.smoke.push_back({.flight = drift(travel, drag, lift, life),
                               .life = life,
                               .radius = size_ * between(0.34, 0.56) * sparseness(),
                               .swelling = 0.03F,
                               .growth = 0.27F * size_,
                               .opacity = 1,
                               .thinning = 0.42F,
-                              .lingering = 0.15F * sparseness(),
-                              .cooling = between(0.08, 0.24) * (1.7F - reach),
-                              .color = glm::vec3(0.27F, 0.255F, 0.24F) * between(0.6, 1.3),
+                              .lingering = 0.27F * sparseness(),
+                              .cooling = between(0.1, 0.3) * (1.8F - reach),
+                              .color = glm::vec3(0.3F, 0.28F, 0.26F) * between(0.6, 1.3),
                               .chance = chance()});
     }
   }
@@ -160,7 +169,7 @@ class Emitter {
                               .growth = 0.2F * size_,
                               .opacity = 0.55F,
                               .thinning = 0.5F,
-                              .lingering = 0.13F * sparseness(),
+                              .lingering = 0.2F * sparseness(),
                               .color = road_dust * between(0.9, 1.25),
                               .chance = chance()});
     }

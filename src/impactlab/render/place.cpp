@@ -26,7 +26,7 @@ constexpr auto solid_shapes =
 constexpr float room_in_yard = 7.5F;  // m, from the Y axis
 constexpr float room_in_country = 40;
 /// Parts whose middle side looks smaller than this from the origin are left out, in radians.
-constexpr std::array smallest_part{0.0055F, 0.0006F};
+constexpr std::array smallest_part{0.02F, 0.0012F};
 
 /// A number stands for all three.
 glm::vec3 vector_at(const toml::table& table, std::string_view key, const glm::vec3& otherwise) {
@@ -128,7 +128,9 @@ class Builder {
   void add_solid(const toml::table& part, const Inherited& setting) {
     const auto* shape = std::ranges::find_if(
         solid_shapes, [&](std::string_view key) { return part.contains(key); });
-    const auto* finish = std::ranges::find(finishes, setting.finish);
+    // Each finish costs a software driver a quarter of a second to compile.
+    const bool simplified = !detail_ && (setting.finish == "wood" || setting.finish == "paint");
+    const auto* finish = std::ranges::find(finishes, simplified ? "plaster" : setting.finish);
     if (shape == solid_shapes.end() || finish == finishes.end())
       throw std::logic_error(fmt::format("line {}: no shape or finish", part.source().begin.line));
     const glm::vec3 size = vector_at(part, *shape, {}) * setting.scale;
@@ -139,7 +141,7 @@ class Builder {
     const float longest = std::max({size.x, size.y, size.z});
     // A long, thin part shows for longer than a small one.
     const float apparent = std::sqrt(middle * std::min(longest, 6 * middle)) / distance;
-    if (apparent < smallest_part.at(detail_ ? 1 : 0) * 2) return;
+    if (setting.finish != "bulb" && apparent < smallest_part.at(detail_ ? 1 : 0)) return;
     const int sides =
         2 * std::clamp(static_cast<int>(std::sqrt(middle / distance) * (detail_ ? 22 : 12)), 3,
                        detail_ ? 8 : 5);

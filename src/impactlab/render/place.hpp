@@ -13,6 +13,7 @@ namespace impactlab::render {
 inline constexpr auto finishes = std::to_array<std::string_view>(
     {"bulb", "wood", "paint", "window", "ribbed", "plaster", "brick", "foliage", "concrete",
      "paving", "asphalt", "meadow"});
+inline constexpr std::size_t first_ground = 8;
 
 /// As shaders/scenery.vert reads it.
 struct SceneryVertex {

@@ -1,5 +1,7 @@
 #include "impactlab/render/place_buffers.hpp"
 
+#include <glm/gtc/type_ptr.hpp>
+
 #include <algorithm>
 #include <cmath>
 
@@ -86,8 +88,10 @@ void PlaceBuffers::draw(const Camera& camera, float aspect, bool meadow, Gpu& gp
       gpu.statistics.triangles += count / 3;
     }
     if (counts.empty()) continue;
-    gpu.programs.use("scenery.vert", "body.frag", gpu.definitions + "#define SCENERY",
-                     finishes.at(finish));
+    gpu.programs.use(
+        "scenery.vert", "body.frag",
+        gpu.definitions + "#define SCENERY" + (finish < first_ground ? "\n#define DISTANT" : ""),
+        finishes.at(finish));
     glBindVertexArray(layout_);
     glMultiDrawElements(GL_TRIANGLES, counts.data(), GL_UNSIGNED_INT, offsets.data(),
                         static_cast<GLsizei>(counts.size()));
@@ -95,11 +99,14 @@ void PlaceBuffers::draw(const Camera& camera, float aspect, bool meadow, Gpu& gp
   }
 }
 
-void PlaceBuffers::draw_casters(DrawStatistics& statistics) const {
+void PlaceBuffers::draw_casters(const glm::mat4& to_map, Gpu& gpu) const {
+  if (caster_indices_ == 0) return;
+  const GLuint program = gpu.programs.use("scenery.vert", "depth.frag", "#define SHADOW_PASS");
+  glUniformMatrix4fv(glGetUniformLocation(program, "to_map"), 1, GL_FALSE, glm::value_ptr(to_map));
   glBindVertexArray(layout_);
   glDrawElements(GL_TRIANGLES, static_cast<GLsizei>(caster_indices_), GL_UNSIGNED_INT, nullptr);
-  ++statistics.draw_calls;
-  statistics.triangles += caster_indices_ / 3;
+  ++gpu.statistics.draw_calls;
+  gpu.statistics.triangles += caster_indices_ / 3;
 }
 
 }  // namespace impactlab::render

@@ -21,8 +21,8 @@ class PlaceBuffers {
   /// Draws the props that are in the picture, the nearest first, but for those that stand between
   /// the camera and its target. The meadow goes under the scene's own floor, so it is drawn apart.
   void draw(const Camera& camera, float aspect, bool meadow, Gpu& gpu) const;
-  /// Draws all that stands up from the ground, with the current program.
-  void draw_casters(DrawStatistics& statistics) const;
+  /// Draws the depths of all that stands up from the ground.
+  void draw_casters(const glm::mat4& to_map, Gpu& gpu) const;
 
  private:
   Key key_;

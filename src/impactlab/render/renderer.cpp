@@ -1,7 +1,6 @@
 #include "impactlab/render/renderer.hpp"
 
 #include <fmt/core.h>
-#include <glm/gtc/type_ptr.hpp>
 
 #include <algorithm>
 #include <map>
@@ -58,7 +57,8 @@ class Renderer::Passes {
     if (view.aftermath == nullptr) of_this_frame.add(*view.frame);
     const Aftermath& aftermath = view.aftermath != nullptr ? *view.aftermath : of_this_frame;
     const Daylight daylight = daylight_of(view.scenery);
-    Slot& slot = prepare(view, aftermath.site(), {viewport.width, viewport.height});
+    Slot& slot = prepare(view, aftermath.site(),
+                         Surfaces::size_for({viewport.width, viewport.height}, view.quality));
     const QualityPreset& quality = preset(view.quality);
     const Shot shot{view,
                     aftermath,
@@ -68,9 +68,9 @@ class Renderer::Passes {
                     slot.sprays.at(view.frame->time, aftermath,
                                    {view.wind, quality.effects.share, daylight.effects},
                                    quality.effects, view.camera)};
-    gpu_.definitions =
-        fmt::format("{}#define DETAIL {}\n#define LAMPS {}\n", Shadows::definitions(quality),
-                    quality.detail, shot.lamps.size());
+    gpu_.definitions = fmt::format("{}#define DETAIL {}\n#define LAMPS {}\n#define PLAIN {:d}\n",
+                                   Shadows::definitions(quality), quality.detail, shot.lamps.size(),
+                                   daylight.plain);
 
     const Surfaces& surfaces = *slot.surfaces;
     const std::vector<Exposure> exposures = plan_exposures(view, surfaces.size);
@@ -91,7 +91,7 @@ class Renderer::Passes {
     sketch_.clear();
     annotate(view, static_cast<float>(viewport.height), sketch_);
     if (view.sketch != nullptr) sketch_.append(*view.sketch);
-    draw_strokes(sketch_, view.pen_scale);
+    draw_strokes(sketch_, view.pen_scale, {viewport.width, viewport.height});
 
     glDisable(GL_BLEND);
     glBindSampler(static_cast<GLuint>(gl::Unit::shadow_map), 0);
@@ -163,8 +163,7 @@ class Renderer::Passes {
     coats_.draw(slot.bodies, Coats::Layer::floor, gpu_);
     slot.place->draw(exposure.camera, aspect, true, gpu_);
     glDepthMask(GL_FALSE);
-    gpu_.programs.use("screen.vert", "sky.frag",
-                      gpu_.definitions + (shot.daylight.plain ? "#define PLAIN" : ""));
+    gpu_.programs.use("screen.vert", "sky.frag", gpu_.definitions);
     gpu_.draw_vertices(3);
 
     Gpu::blend_as(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
@@ -178,22 +177,18 @@ class Renderer::Passes {
     surfaces.resolve();
     if (preset(view.quality).ambient_occlusion) shade_corners(surfaces, gpu_);
     draw_smoke(shot.particles, exposure.camera, surfaces, gpu_);
-    draw_strokes(shot.particles.sparks, std::max(0.7F, static_cast<float>(surfaces.size.y) / 720));
+    draw_strokes(shot.particles.sparks, std::max(0.7F, static_cast<float>(surfaces.size.y) / 720),
+                 surfaces.size);
   }
 
   void cast_shadows(const Shot& shot, const ShadowFit& fit) {
     Slot& slot = shot.slot;
-    slot.shadows->update(fit, *shot.view.frame, slot.bodies, gpu_.statistics,
-                         [&](Bodies which, const glm::mat4& to_map) {
-                           coats_.draw_casters(slot.bodies, which, to_map, gpu_);
-                           if (which != Bodies::resting || slot.place->place().props.empty())
-                             return;
-                           const GLuint program = gpu_.programs.use("scenery.vert", "depth.frag",
-                                                                    "#define SHADOW_PASS");
-                           glUniformMatrix4fv(glGetUniformLocation(program, "to_map"), 1, GL_FALSE,
-                                              glm::value_ptr(to_map));
-                           slot.place->draw_casters(gpu_.statistics);
-                         });
+    slot.shadows->update(
+        fit, *shot.view.frame, slot.bodies, gpu_.statistics,
+        [&](const glm::mat4& to_map) { slot.place->draw_casters(to_map, gpu_); },
+        [&](Bodies which, const glm::mat4& to_map) {
+          coats_.draw_casters(slot.bodies, which, to_map, gpu_);
+        });
     slot.flash_shadows->update(flash_of(*shot.view.frame), [&](const glm::mat4& to_map) {
       coats_.draw_casters(slot.bodies, Bodies::all, to_map, gpu_);
     });
@@ -251,11 +246,12 @@ class Renderer::Passes {
     gpu_.draw_vertices(3);
   }
 
-  void draw_strokes(const Sketch& sketch, float pen_scale) {
+  void draw_strokes(const Sketch& sketch, float pen_scale, glm::vec2 size) {
     if (sketch.strokes().empty()) return;
     Gpu::blend_as(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
     const GLuint program = gpu_.programs.use("stroke.vert", "stroke.frag");
     glUniform1f(glGetUniformLocation(program, "pen_scale"), pen_scale);
+    glUniform2f(glGetUniformLocation(program, "target_size"), size.x, size.y);
     gpu_.draw_records(sketch.strokes(), 6);
   }
 

@@ -42,7 +42,7 @@ Shadows::Maps::Maps(int size)
     : texture(gl::make_target(GL_DEPTH_COMPONENT32F, {2 * size, size})),
       framebuffer(gl::make_framebuffer(0, texture)) {}
 
-Shadows::Shadows(int size) : size_(size), resting_(size), all_(size) {
+Shadows::Shadows(int size) : size_(size), scenery_(size), resting_(size), all_(size) {
   glSamplerParameteri(comparing_, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
   glSamplerParameteri(comparing_, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
   glSamplerParameteri(comparing_, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
@@ -57,29 +57,36 @@ std::string Shadows::definitions(const QualityPreset& quality) {
 }
 
 void Shadows::update(const ShadowFit& fit, const frame::Frame& frame, const BodyBuffers& bodies,
-                     DrawStatistics& statistics, const Casters& casters) {
-  const auto draw = [&](int map, Bodies which) {
+                     DrawStatistics& statistics,
+                     const std::function<void(const glm::mat4&)>& scenery, const Casters& casters) {
+  const auto select = [&](int map) {
     const float scale = map == 0 ? 1 : 1 / outer_scale;
     glViewport(map * size_, 0, size_, size_);
-    casters(which, glm::scale(glm::mat4(1), {scale, scale, 1}) * fit.to_map);
+    return glm::scale(glm::mat4(1), {scale, scale, 1}) * fit.to_map;
+  };
+  const auto copy = [&](const Maps& from, const Maps& to, int width) {
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, from.framebuffer);
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, to.framebuffer);
+    glBlitFramebuffer(0, 0, width, size_, 0, 0, width, size_, GL_DEPTH_BUFFER_BIT, GL_NEAREST);
   };
   const bool stale =
       drawn_fit_ != fit.to_map || resting_revision_ != bodies.revision(Bodies::resting);
   glEnable(GL_DEPTH_CLAMP);  // what lies sunward of the maps still casts
-  if (stale) {
-    glBindFramebuffer(GL_FRAMEBUFFER, resting_.framebuffer);
+  if (drawn_fit_ != fit.to_map) {
+    glBindFramebuffer(GL_FRAMEBUFFER, scenery_.framebuffer);
     glClear(GL_DEPTH_BUFFER_BIT);
-    for (const int map : {0, 1}) draw(map, Bodies::resting);
+    for (const int map : {0, 1}) scenery(select(map));
+  }
+  if (stale) {
+    copy(scenery_, resting_, 2 * size_);
+    for (const int map : {0, 1}) casters(Bodies::resting, select(map));
     statistics.redrew_resting_shadows = true;
   }
   if (stale || moving_revision_ != bodies.revision(Bodies::moving)) {
     const bool outside = moves_outside(fit, frame);
-    const int width = stale || outside || moving_in_outer_ ? 2 * size_ : size_;
-    glBindFramebuffer(GL_READ_FRAMEBUFFER, resting_.framebuffer);
-    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, all_.framebuffer);
-    glBlitFramebuffer(0, 0, width, size_, 0, 0, width, size_, GL_DEPTH_BUFFER_BIT, GL_NEAREST);
-    draw(0, Bodies::moving);
-    if (outside) draw(1, Bodies::moving);
+    copy(resting_, all_, stale || outside || moving_in_outer_ ? 2 * size_ : size_);
+    casters(Bodies::moving, select(0));
+    if (outside) casters(Bodies::moving, select(1));
     moving_in_outer_ = outside;
   }
   glDisable(GL_DEPTH_CLAMP);

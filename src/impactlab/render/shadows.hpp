@@ -17,8 +17,8 @@ struct ShadowFit {
   float radius;      ///< m.
 };
 
-/// The sun's depth maps: a sharp inner one and a wide outer one. Resting bodies are drawn into a
-/// copy that is kept until one of them, or the fit, changes.
+/// The sun's depth maps: a sharp inner one and a wide outer one. The scenery is drawn into a copy
+/// that is kept until the fit changes, and resting bodies into one kept until one of them does.
 class Shadows {
  public:
   explicit Shadows(int size);
@@ -30,12 +30,13 @@ class Shadows {
   /// Draws the depths of some bodies, through a projection.
   using Casters = std::function<void(Bodies, const glm::mat4&)>;
 
-  /// For when something else that casts has changed.
+  /// For when the scenery has changed.
   void forget() { drawn_fit_.reset(); }
 
   /// Brings the maps up to date and binds them.
   void update(const ShadowFit& fit, const frame::Frame& frame, const BodyBuffers& bodies,
-              DrawStatistics& statistics, const Casters& casters);
+              DrawStatistics& statistics, const std::function<void(const glm::mat4&)>& scenery,
+              const Casters& casters);
 
  private:
   struct Maps {
@@ -45,6 +46,7 @@ class Shadows {
   };
 
   int size_;
+  Maps scenery_;
   Maps resting_;
   Maps all_;
   gl::Sampler comparing_;

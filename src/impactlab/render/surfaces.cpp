@@ -1,6 +1,16 @@
 #include "impactlab/render/surfaces.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 namespace impactlab::render {
+
+glm::ivec2 Surfaces::size_for(glm::ivec2 viewport, Quality picture_quality) {
+  if (picture_quality != Quality::low) return viewport;
+  constexpr double pixel_budget = 960 * 540;
+  const double scale = std::clamp(std::sqrt(pixel_budget / viewport.x / viewport.y), 0.75, 1.0);
+  return glm::dvec2(viewport) * scale + 0.5;
+}
 
 Surfaces::Surfaces(glm::ivec2 picture_size, Quality picture_quality)
     : size(picture_size),

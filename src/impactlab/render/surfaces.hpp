@@ -12,6 +12,10 @@ namespace impactlab::render {
 struct Surfaces {
   Surfaces(glm::ivec2 picture_size, Quality picture_quality);
 
+  /// The size at which a viewport's picture is made. Software OpenGL pays for each pixel, so at the
+  /// lowest quality a large one is made smaller, and stretched.
+  static glm::ivec2 size_for(glm::ivec2 viewport, Quality picture_quality);
+
   /// Binds the framebuffer that bodies are drawn into.
   void bind_scene() const;
   /// Gathers any samples into `color` and `depth`, and binds the picture.

@@ -145,7 +145,7 @@ void describe(Ramp& ramp, Fields& fields) {
 void describe(Video& video, Fields& fields) {
   fields.add(video.quality,
              {.key = "quality",
-              .help = "`ultra` adds supersampling, ambient occlusion and motion blur.",
+              .help = "`ultra` adds supersampling and motion blur.",
               .live = true,
               .choices = qualities});
   fields.add(video.from, {.key = "from",

@@ -55,7 +55,7 @@ class Viewer {
     panels_.push_back(
         make_inspect_panel(lab_, selection_, viewpoint_, markup_, plots_, form_, notices_));
     panels_.push_back(make_time_panel(lab_, display_, plots_, form_, preferences_));
-    panels_.push_back(make_view_panel(lab_, viewpoint_, display_, preferences_));
+    panels_.push_back(make_view_panel(lab_, viewpoint_, display_, form_, preferences_));
     panels_.push_back(make_compare_panel(lab_, display_));
     panels_.push_back(make_sweep_panel(lab_, plots_, notices_));
     panels_.push_back(make_ballistics_panel(lab_, document_, markup_, plots_, form_, navigation_));

@@ -28,7 +28,7 @@ std::unique_ptr<Panel> make_inspect_panel(Lab& lab, Selection& selection, Viewpo
 std::unique_ptr<Panel> make_time_panel(Lab& lab, const Display& display, Plots& plots, Form& form,
                                        Preferences& preferences);
 std::unique_ptr<Panel> make_view_panel(const Lab& lab, Viewpoint& viewpoint, Display& display,
-                                       Preferences& preferences);
+                                       Form& form, Preferences& preferences);
 std::unique_ptr<Panel> make_compare_panel(Lab& lab, Display& display);
 std::unique_ptr<Panel> make_sweep_panel(Lab& lab, Plots& plots, Notices& notices);
 std::unique_ptr<Panel> make_ballistics_panel(Lab& lab, Document& document, Markup& markup,

@@ -67,7 +67,7 @@ void RangeRender::draw_picture() {
   fps_ = std::min(fps_, fastest);
   slider("Frame rate", fps_, {1, fastest, "/s", false, true});
   choice("Video quality", quality_, quality_names,
-         "Ultra adds supersampling, ambient occlusion and motion blur");
+         "Ultra adds supersampling and motion blur");
   const bool has_ramps = !lab_.scene().direction.ramps.empty();
   if (has_ramps) toggle("Speed ramps", ramps_, "The scene's own slow motion");
   if (!has_ramps || !ramps_) slider("Video speed", speed_, {0.01, 4, "×", true});

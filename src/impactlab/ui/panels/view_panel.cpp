@@ -6,6 +6,7 @@
 
 #include "impactlab/ui/camera_control.hpp"
 #include "impactlab/ui/display.hpp"
+#include "impactlab/ui/form.hpp"
 #include "impactlab/ui/gui.hpp"
 #include "impactlab/ui/lab.hpp"
 #include "impactlab/ui/panels/panels.hpp"
@@ -79,29 +80,32 @@ void draw_display(const Display& display, Preferences& preferences) {
 
 class ViewPanel final : public Panel {
  public:
-  ViewPanel(const Lab& lab, Viewpoint& viewpoint, Display& display, Preferences& preferences)
-      : lab_(lab), viewpoint_(viewpoint), display_(display), preferences_(preferences) {}
+  ViewPanel(const Lab& lab, Viewpoint& viewpoint, Display& display, Form& form, Preferences& preferences)
+      : lab_(lab), viewpoint_(viewpoint), display_(display), form_(form), preferences_(preferences) {}
 
-  Badge badge() const override { return {"View", "Overlays, camera and quality", Icon::eye}; }
+  Badge badge() const override { return {"View", "Overlays, camera, quality and light", Icon::eye}; }
 
   void draw() override {
     draw_overlays(display_, preferences_);
     draw_camera(lab_, viewpoint_);
     draw_display(display_, preferences_);
+    heading("Light and place");
+    form_.draw("look");
   }
 
  private:
   const Lab& lab_;
   Viewpoint& viewpoint_;
   Display& display_;
+  Form& form_;
   Preferences& preferences_;
 };
 
 }  // namespace
 
 std::unique_ptr<Panel> make_view_panel(const Lab& lab, Viewpoint& viewpoint, Display& display,
-                                       Preferences& preferences) {
-  return std::make_unique<ViewPanel>(lab, viewpoint, display, preferences);
+                                       Form& form, Preferences& preferences) {
+  return std::make_unique<ViewPanel>(lab, viewpoint, display, form, preferences);
 }
 
 }  // namespace impactlab::ui
