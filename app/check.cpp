@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "commands.hpp"
-#include "scene_options.hpp"
 #include "check_capture.hpp"
+#include "commands.hpp"
 #include "impactlab/capture/reader.hpp"
+#include "scene_options.hpp"
 
 namespace impactlab::app {
 namespace {
@@ -51,10 +51,13 @@ void print_text(const scene::Scene& scene, const std::vector<analysis::Finding>&
 
 void add_check(CommandLine& line) {
   const auto options = std::make_shared<CheckOptions>();
-  Command& command = line.add("check", "Says which pitfalls a scene will meet, or what went wrong in a capture");
-  options->scene.add_to(command, {"scene", "SCENE", "A built-in scene, a scene file or a capture", true});
+  Command& command =
+      line.add("check", "Says which pitfalls a scene will meet, or what went wrong in a capture");
+  options->scene.add_to(command,
+                        {"scene", "SCENE", "A built-in scene, a scene file or a capture", true});
   command.add(options->json, {"--json", "", "Prints the findings as JSON"}).on_run([options] {
-    if (capture::is_capture(options->scene.scene)) return check_capture(options->scene, options->json);
+    if (capture::is_capture(options->scene.scene))
+      return check_capture(options->scene, options->json);
     const scene::Scene scene = options->scene.load();
     (options->json ? print_json : print_text)(scene, analysis::check(scene));
     return exit_done;

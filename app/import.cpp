@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "commands.hpp"
-#include "impactlab/files/output_file.hpp"
 #include "impactlab/capture/reader.hpp"
 #include "impactlab/debugger/branch.hpp"
 #include "impactlab/files/errors.hpp"
+#include "impactlab/files/output_file.hpp"
 
 namespace impactlab::app {
 namespace {

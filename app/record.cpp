@@ -4,13 +4,13 @@
 #include <charconv>
 
 #include "commands.hpp"
+#include "impactlab/debugger/capture_file.hpp"
 #include "impactlab/files/errors.hpp"
 #include "impactlab/platform/interruption.hpp"
 #include "impactlab/record/framing.hpp"
 #include "impactlab/record/recorder.hpp"
 #include "progress.hpp"
 #include "scene_options.hpp"
-#include "impactlab/debugger/capture_file.hpp"
 
 namespace impactlab::app {
 namespace {
@@ -163,7 +163,9 @@ int run_record(const RecordOptions& options) {
 
   if (options.at) {
     if (debugger::is_playback(options.scene.scene) && *options.at > footage.duration + 1e-6) {
-      throw files::InputError(fmt::format("--at: the {} ends at {:g} s", footage.scene.captured_body ? "capture" : "replay", footage.duration));
+      throw files::InputError(fmt::format("--at: the {} ends at {:g} s",
+                                          footage.scene.captured_body ? "capture" : "replay",
+                                          footage.duration));
     }
     record::record_still(std::move(footage), options.output, asked, *options.at);
     fmt::print("Wrote {}\n", options.output);
@@ -185,8 +187,8 @@ int run_record(const RecordOptions& options) {
 void add_record(CommandLine& line) {
   const auto options = std::make_shared<RecordOptions>();
   Command& command = line.add("record", "Renders a video or a picture, with no display");
-  options->scene.add_to(command,
-                        {"scene", "SCENE", "A built-in scene, a scene file, a replay or a capture", true});
+  options->scene.add_to(
+      command, {"scene", "SCENE", "A built-in scene, a scene file, a replay or a capture", true});
   command
       .add(options->output, {"-o,--output", "FILE",
                              "An .mp4, .webm, .gif or .png, or a folder/ for PNG files", true})

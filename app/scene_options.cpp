@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "impactlab/scene/meshes.hpp"
 #include "impactlab/capture/reader.hpp"
 #include "impactlab/files/errors.hpp"
+#include "impactlab/scene/meshes.hpp"
 
 namespace impactlab::app {
 
@@ -32,7 +32,8 @@ void warn(const std::vector<std::string>& warnings) {
 
 scene::Scene SceneOptions::load(const std::vector<scene::Override>& changes) const {
   if (capture::is_capture(scene)) {
-    throw files::InputError({scene}, "it is a capture; `impactlab import --at` makes a scene of it");
+    throw files::InputError({scene},
+                            "it is a capture; `impactlab import --at` makes a scene of it");
   }
   std::vector<std::string> warnings;
   scene::Scene loaded = scene::load(scene, changes, nullptr, &warnings);

@@ -49,8 +49,9 @@ TEST(CaptureCommands, ThePlantedBugIsFoundAndItsBranchIsCuredOnRobust) {
     EXPECT_EQ(report["bodies"]["grenade_3"]["position"][0] < 10, profile == "robust");
   }
 
-  const Outcome picture = run_impactlab({"record", capture, "--at", "7.2", "--size", "160x90", "--quality", "low", "--plot",
-                                         "bodies.grenade_3.speed", "-o", folder / "bug.png"});
+  const Outcome picture =
+      run_impactlab({"record", capture, "--at", "7.2", "--size", "160x90", "--quality", "low",
+                     "--plot", "bodies.grenade_3.speed", "-o", folder / "bug.png"});
   EXPECT_EQ(picture.status, 0) << picture.errors;
   for (const Arguments& wrong : std::vector<Arguments>{
            {"import", capture, "-o", scene},

@@ -12,11 +12,13 @@ namespace impactlab::test {
 inline std::string damaged(std::string bytes, unsigned seed, bool reseal) {
   using capture::detail::BlockHead;
   constexpr std::size_t start = sizeof(capture::detail::FileHead);
-  constexpr std::array<std::uint32_t, 6> words{0, 1, 0xFFFFFFFF, 0x7FC00000, 0x7F7FFFFF, 0xBF800000};
+  constexpr std::array<std::uint32_t, 6> words{0,          1,          0xFFFFFFFF,
+                                               0x7FC00000, 0x7F7FFFFF, 0xBF800000};
   std::mt19937 random(seed);
   for (auto left = 1 + random() % 4; left > 0; --left) {
     // Shapes and bodies are described near the start.
-    const std::size_t range = random() % 2 == 0 ? std::min<std::size_t>(4000, bytes.size()) : bytes.size();
+    const std::size_t range =
+        random() % 2 == 0 ? std::min<std::size_t>(4000, bytes.size()) : bytes.size();
     const std::size_t at = start + random() % (range - start - 4);
     if (random() % 2 == 0) {
       bytes[at] = static_cast<char>(bytes[at] ^ (1 << (random() % 8)));

@@ -139,8 +139,8 @@ TEST(Recorder, ChangesOfShapeFilterAndJointsAreSeenInTheGamesUnits) {
   btBoxShape& shape = game.box(100, 200, 300);
   btRigidBody& crate = game.add("crate", shape, 1, place(0, 500, 0));
   std::array<float, 6> heights{0, 100, 200, 300, 400, 500};
-  auto& terrain =
-      game.make<btHeightfieldTerrainShape>(3, 2, heights.data(), 1.F, 0.F, 500.F, 1, PHY_FLOAT, false);
+  auto& terrain = game.make<btHeightfieldTerrainShape>(3, 2, heights.data(), 1.F, 0.F, 500.F, 1,
+                                                       PHY_FLOAT, false);
   game.add("terrain", terrain, 0, place(9000, 0, 0));
   game.start({.length_unit = 0.01});
   game.play(0.1);
@@ -226,8 +226,8 @@ TEST(Recorder, AFailureIsReportedOnceAndTheGameGoesOn) {
 #endif
   for (const auto& [path, cause] : cases) {
     std::vector<std::string> errors;
-    capture::Recorder recorder(game.world, path,
-                               {.on_error = [&](const std::string& text) { errors.push_back(text); }});
+    capture::Recorder recorder(
+        game.world, path, {.on_error = [&](const std::string& text) { errors.push_back(text); }});
     game.play(0.2, [&] { recorder.record(Game::step); });
     recorder.note("unheard");
     EXPECT_THAT(errors, testing::ElementsAre(testing::AllOf(HasSubstr(path), HasSubstr(cause))));

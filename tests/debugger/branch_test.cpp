@@ -37,8 +37,8 @@ TEST(Branch, ShapesFiltersFactorsAndAConveyorCarryOver) {
   Game game;
   game.add("floor", game.make<btStaticPlaneShape>(btVector3(0, 1, 0), 0.F), 0, place(0, 0, 0));
   const std::array<btScalar, 12> heights{0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3};
-  auto& terrain =
-      game.make<btHeightfieldTerrainShape>(4, 3, heights.data(), 1.F, 0.F, 3.F, 1, PHY_FLOAT, false);
+  auto& terrain = game.make<btHeightfieldTerrainShape>(4, 3, heights.data(), 1.F, 0.F, 3.F, 1,
+                                                       PHY_FLOAT, false);
   terrain.setLocalScaling({4, 0.5F, 3});
   game.add("hill", terrain, 0, place(20, 2, 0));
   game.add("roller", game.ball(0.3F), 1, place(21, 3, 1));
@@ -47,7 +47,9 @@ TEST(Branch, ShapesFiltersFactorsAndAConveyorCarryOver) {
   btRigidBody& railed = game.add("railed", game.box(1, 1, 1), 1, place(0, 9, 4));
   railed.setLinearFactor({1, 0, 1});
   railed.setLinearVelocity({1, 0, 0});
-  game.add("ghost", game.ball(0.5F), 1, place(0, 2, 8)).getBroadphaseHandle()->m_collisionFilterMask = 0;
+  game.add("ghost", game.ball(0.5F), 1, place(0, 2, 8))
+      .getBroadphaseHandle()
+      ->m_collisionFilterMask = 0;
   btRigidBody& belt = game.add_kinematic("belt", game.box(9, 1, 2), place(0, 0.5F, -5));
   game.world.setInternalTickCallback(
       [](btDynamicsWorld* world, btScalar) {

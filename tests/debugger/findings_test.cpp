@@ -81,7 +81,8 @@ TEST(Findings, APaddleThatSweepsPastASleepingBall) {
   Game game;
   game.add_ground();
   game.add("ball", game.ball(0.1F), 1, place(0, 0.1F, 0));
-  btRigidBody& paddle = game.add_kinematic("paddle", game.box(0.05F, 1, 1), place(-200.5F, 0.5F, 0));
+  btRigidBody& paddle =
+      game.add_kinematic("paddle", game.box(0.05F, 1, 1), place(-200.5F, 0.5F, 0));
   game.start();
   game.play(4, [&] {
     paddle.getMotionState()->setWorldTransform(
@@ -144,9 +145,11 @@ TEST(Findings, AHeavyWeightStretchesALightChainOnStockAlone) {
     Game game(cured ? std::make_unique<robust::World>() : nullptr);
     btRigidBody* above = &game.add("hook", game.ball(0.05F), 0, place(0, 0, 0));
     for (int i = 1; i <= 10; ++i) {
-      btRigidBody& link = game.add(i < 10 ? "link" : "weight", game.ball(0.05F), i < 10 ? 0.1F : 200,
-                                   place(0, -0.2F * static_cast<btScalar>(i), 0));
-      game.join<btPoint2PointConstraint>(*above, link, btVector3(0, -0.1F, 0), btVector3(0, 0.1F, 0));
+      btRigidBody& link =
+          game.add(i < 10 ? "link" : "weight", game.ball(0.05F), i < 10 ? 0.1F : 200,
+                   place(0, -0.2F * static_cast<btScalar>(i), 0));
+      game.join<btPoint2PointConstraint>(*above, link, btVector3(0, -0.1F, 0),
+                                         btVector3(0, 0.1F, 0));
       above = &link;
     }
     game.start();
@@ -183,16 +186,20 @@ void play_healthily(Game& game, int steps) {
   btRigidBody& ball = game.add("ball", game.ball(0.4F), 1, place(4.3F, 0.4F, 4));
   ball.setRestitution(0.9F);
   btRigidBody& curtain = game.add("curtain", game.box(0.1F, 9, 9), 0, place(0, 0, -30));
-  curtain.setCollisionFlags(curtain.getCollisionFlags() | btCollisionObject::CF_NO_CONTACT_RESPONSE);
+  curtain.setCollisionFlags(curtain.getCollisionFlags() |
+                            btCollisionObject::CF_NO_CONTACT_RESPONSE);
   std::vector<btRigidBody*> crates;
   for (const btScalar y : {0.5F, 1.5F, 2.5F})
     crates.push_back(&game.add("crate", game.box(1, 1, 1), 5, place(-4, y, -5)));
   game.start();
   const auto play = [&](double seconds) {
-    game.play(seconds, [&] {
-      const auto height = static_cast<btScalar>(1.2 - std::cos(game.time));
-      lift.getMotionState()->setWorldTransform(place(-9, height, 0));
-    }, steps);
+    game.play(
+        seconds,
+        [&] {
+          const auto height = static_cast<btScalar>(1.2 - std::cos(game.time));
+          lift.getMotionState()->setWorldTransform(place(-9, height, 0));
+        },
+        steps);
   };
   for (int round = 0; round < 4; ++round) {
     const auto n = static_cast<btScalar>(round);

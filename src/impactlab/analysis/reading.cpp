@@ -259,7 +259,7 @@ std::vector<std::string> suggested_measures(const scene::Scene& scene) {
   add("metrics", frame::metric_quantities());
   for (const scene::Body& body : scene.bodies) {
     if (body.breakable) add("breakables." + body.name, frame::breakable_quantities());
-    if (body.type == scene::BodyType::fixed) continue;
+    if (body.type == scene::BodyType::fixed || body.split) continue;
     const std::string prefix = "bodies." + body.name + (body.repeat || !body.placed ? "/0" : "");
     add(prefix, frame::body_quantities());
     paths.push_back("max." + prefix + ".height");

@@ -11,7 +11,8 @@ constexpr int about = 3;  // where the angular axes begin
 
 class ConstraintReader {
  public:
-  ConstraintReader(Constraint& joint, const btTypedConstraint& source, float unit, float step_length)
+  ConstraintReader(Constraint& joint, const btTypedConstraint& source, float unit,
+                   float step_length)
       : joint_(joint), source_(source), unit_(unit), step_length_(step_length) {}
 
   void point(const btPoint2PointConstraint& point) {

@@ -136,13 +136,12 @@ void Observer::observe(float step_length, Encoder& changes, Encoder& motion) {
 void Observer::observe_world(Encoder& changes) {
   const btContactSolverInfo& solver = world_.getSolverInfo();
   const btDiscreteDynamicsWorld* discrete = as_discrete(world_);
-  const World now{
-      .gravity = to_vector(world_.getGravity(), unit_),
-      .flags = (solver.m_splitImpulse != 0 ? World::split_impulse : 0U) |
-               (DynamicsMembers::has_tick_callback(world_) ? World::tick_callback : 0U),
-      .iterations = static_cast<std::uint32_t>(solver.m_numIterations),
-      .actions = static_cast<std::uint32_t>(
-          discrete != nullptr ? (discrete->*WorldMembers::actions()).size() : 0)};
+  const World now{.gravity = to_vector(world_.getGravity(), unit_),
+                  .flags = (solver.m_splitImpulse != 0 ? World::split_impulse : 0U) |
+                           (DynamicsMembers::has_tick_callback(world_) ? World::tick_callback : 0U),
+                  .iterations = static_cast<std::uint32_t>(solver.m_numIterations),
+                  .actions = static_cast<std::uint32_t>(
+                      discrete != nullptr ? (discrete->*WorldMembers::actions()).size() : 0)};
   if (round_ == 1 || !same_bits(now, recorded_world_)) changes.put(Change::world, now);
   recorded_world_ = now;
 }

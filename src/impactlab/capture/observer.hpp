@@ -38,7 +38,7 @@ class Observer {
     std::uint32_t settled = 0;  ///< And that in which it came to rest; 0 while it moves.
     int still_for = 0;
     bool is_new = true;
-    bool is_stale = false;   ///< Its name has yet to be recorded.
+    bool is_stale = false;  ///< Its name has yet to be recorded.
     bool is_renamed = false;
     const btCollisionShape* shape = nullptr;
     Fingerprint print;

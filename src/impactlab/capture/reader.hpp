@@ -24,9 +24,9 @@ struct Step {
 /// A body's stay in the world.
 struct Life {
   Id id = 0;
-  std::string name;       ///< The game's, however late it was given; may be empty.
-  bool namesake = false;  ///< Another body in the world had that name first.
-  std::size_t first = 0;  ///< The index of its first step.
+  std::string name;                 ///< The game's, however late it was given; may be empty.
+  bool namesake = false;            ///< Another body in the world had that name first.
+  std::size_t first = 0;            ///< The index of its first step.
   std::optional<std::size_t> gone;  ///< And of the first step without it.
 };
 
@@ -38,7 +38,8 @@ class Reader {
   explicit Reader(const std::filesystem::path& path);
 
   enum class Growth : std::uint8_t { none, grown, replaced };
-  /// Takes in the whole blocks that were written since. A file that was replaced needs a new reader.
+  /// Takes in the whole blocks that were written since. A file that was replaced needs a new
+  /// reader.
   Growth refresh();
   bool is_replaced() const;
 

@@ -159,10 +159,10 @@ struct Load {
 struct Contact {
   Id a = 0;
   Id b = 0;
-  Vector point{};     ///< On `b`.
-  Vector normal{};    ///< From `b` towards `a`.
+  Vector point{};      ///< On `b`.
+  Vector normal{};     ///< From `b` towards `a`.
   float distance = 0;  ///< Negative in an overlap.
-  float impulse = 0;  ///< Along the normal, in the last of Bullet's steps.
+  float impulse = 0;   ///< Along the normal, in the last of Bullet's steps.
 };
 
 struct Note {

@@ -20,7 +20,8 @@ struct TerrainMembers : btHeightfieldTerrainShape {
 
   /// With Y up, and every cell cut along Bullet's usual diagonal.
   static bool is_plain(const btHeightfieldTerrainShape& terrain) {
-    return terrain.*&TerrainMembers::m_upAxis == 1 && !(terrain.*&TerrainMembers::m_flipQuadEdges) &&
+    return terrain.*&TerrainMembers::m_upAxis == 1 &&
+           !(terrain.*&TerrainMembers::m_flipQuadEdges) &&
            !(terrain.*&TerrainMembers::m_useDiamondSubdivision) &&
            !(terrain.*&TerrainMembers::m_useZigzagSubdivision) &&
            terrain.getLocalScaling().x() > 0 && terrain.getLocalScaling().z() > 0;
@@ -144,7 +145,8 @@ Fingerprint fingerprint(const btCollisionShape& shape) {
     const auto& compound = static_cast<const btCompoundShape&>(shape);
     print.parts = compound.getUpdateRevision();
     for (int i = 0; i < std::min(compound.getNumChildShapes(), most_watched); ++i)
-      print.parts = 31 * print.parts + checksum(bytes_of(to_pose(compound.getChildTransform(i), 1)));
+      print.parts =
+          31 * print.parts + checksum(bytes_of(to_pose(compound.getChildTransform(i), 1)));
   }
   return print;
 }

@@ -67,12 +67,12 @@ class Brancher {
         state_(state_with_shots(reader, index_)) {}
 
   exchange::Imported run(const std::filesystem::path& path) {
-    scene_.title = fmt::format("{} at {:.3f} s", imported::printable(path.stem().string()), step_.time);
+    scene_.title =
+        fmt::format("{} at {:.3f} s", imported::printable(path.stem().string()), step_.time);
     choose_bodies();
     if (std::ssize(chosen_) > scene::max_bodies) {
-      throw std::runtime_error(
-          fmt::format("it has more than the limit of {} bodies; --near takes fewer",
-                      scene::max_bodies));
+      throw std::runtime_error(fmt::format(
+          "it has more than the limit of {} bodies; --near takes fewer", scene::max_bodies));
     }
     convert_world();
     follow_paths();
@@ -168,12 +168,14 @@ class Brancher {
     scene_.world.step_hz = tidy(rate);
     scene_.panel.compare = "world.profile=stock,robust";
     imported::keep_in_range(scene::Fields::of(scene_), note);
-    note("the game's own forces, impulses and callbacks are not in a capture, so from here on only "
-         "gravity, contacts and joints act");
+    note(
+        "the game's own forces, impulses and callbacks are not in a capture, so from here on only "
+        "gravity, contacts and joints act");
     if (is_turned()) note("it had Z up, and was turned to have Y up");
     if (world.actions > 0) {
-      note(fmt::format("its actions ({}), such as vehicles and character controllers, were left out",
-                       world.actions));
+      note(
+          fmt::format("its actions ({}), such as vehicles and character controllers, were left out",
+                      world.actions));
     }
     if (world.iterations != 10)
       note(fmt::format("its solver made {} iterations, and stock makes 10", world.iterations));
@@ -191,7 +193,8 @@ class Brancher {
   /// Of the bodies that the game moves.
   void follow_paths() {
     std::vector<Id> moved;
-    std::ranges::copy_if(chosen_, std::back_inserter(moved), [&](Id id) { return !is_dynamic(id); });
+    std::ranges::copy_if(chosen_, std::back_inserter(moved),
+                         [&](Id id) { return !is_dynamic(id); });
     const std::size_t last = reader_.index_at(step_.time + options_.duration);
     for (std::size_t index = index_ + 1; index <= last; ++index) {
       const capture::State& later = reader_.state(index);
@@ -204,7 +207,8 @@ class Brancher {
         if (path.empty()) path.push_back({0, upright_ * to_transform(first.pose)});
         const double before = reader_.step(index - 1).time - step_.time;
         if (path.back().time < before) path.push_back({before, path.back().pose});
-        path.push_back({reader_.step(index).time - step_.time, upright_ * to_transform(motion.pose)});
+        path.push_back(
+            {reader_.step(index).time - step_.time, upright_ * to_transform(motion.pose)});
       }
     }
   }
@@ -272,8 +276,7 @@ class Brancher {
     body.spinning_friction = tidy(properties.spinning_friction);
     body.filter =
         scene::Filter::of({properties.group, properties.mask}, body.type == BodyType::dynamic);
-    const frame::Look look =
-        look_of(properties, figures_.of(state_, properties.shape)->length);
+    const frame::Look look = look_of(properties, figures_.of(state_, properties.shape)->length);
     body.material = look.material;
     body.color = look.color;
     if (properties.has(Properties::material_callback)) note("its contact callback was left out");

@@ -62,7 +62,8 @@ void convert_six_dof(const frame::Joint& joint, const capture::Constraint& sourc
   scene::Spring spring{0, 0};
   int turning = 0;
   for (int axis = 0; axis < 3; ++axis) {
-    const glm::dvec2 along = range_from(travel[axis], joint.linear_low[axis], joint.linear_high[axis]);
+    const glm::dvec2 along =
+        range_from(travel[axis], joint.linear_low[axis], joint.linear_high[axis]);
     const glm::dvec2 about =
         range_from(glm::degrees(turn[axis]), glm::degrees(joint.angular_low[axis]),
                    glm::degrees(joint.angular_high[axis]));

@@ -118,8 +118,7 @@ Box Figure::bounds(const frame::Pose& pose) const {
 }
 
 std::vector<Crossing> Figure::crossings(const glm::vec3& from, const glm::vec3& to) const {
-  if (is_solid_.empty() || from == to ||
-      glm::any(glm::lessThan(glm::max(from, to), model->low)) ||
+  if (is_solid_.empty() || from == to || glm::any(glm::lessThan(glm::max(from, to), model->low)) ||
       glm::any(glm::greaterThan(glm::min(from, to), model->high)))
     return {};
   if (!surface_) surface_ = std::make_unique<Surface>(*model);

@@ -23,9 +23,9 @@ std::string_view title(Fault fault);
 struct Finding {
   Fault kind = Fault::tunnelling;
   double time = 0;
-  double branch_at = 0;  ///< A moment before it, from which a scene should meet it again.
-  glm::vec3 point{0};    ///< In the game's axes.
-  std::vector<capture::Id> ids;     ///< The one at fault first.
+  double branch_at = 0;          ///< A moment before it, from which a scene should meet it again.
+  glm::vec3 point{0};            ///< In the game's axes.
+  std::vector<capture::Id> ids;  ///< The one at fault first.
   std::vector<std::string> bodies;  ///< Their names.
   std::string message;              ///< What happened, with the numbers.
   std::string cause;

@@ -34,7 +34,8 @@ class FrameMaker {
   frame::Body describe(const capture::Body& body, const Known& known, float overlap) const;
   void add_to(frame::Metrics& metrics, const frame::Body& body, const Known& known) const;
   void add_joints(const capture::State& state, frame::Frame& frame) const;
-  void add_impacts(const capture::State& state, const capture::Step& step, frame::Frame& frame) const;
+  void add_impacts(const capture::State& state, const capture::Step& step,
+                   frame::Frame& frame) const;
   std::vector<frame::Contact> contacts_of(const capture::State& state,
                                           const std::vector<capture::Contact>& contacts,
                                           const capture::Step& step) const;

@@ -21,7 +21,8 @@ constexpr double same_touch = 0.25;
 
 class Historian::Parts {
  public:
-  Parts(const std::filesystem::path& file, Id id) : path(file), reader_(open_reader(file)), id_(id) {}
+  Parts(const std::filesystem::path& file, Id id)
+      : path(file), reader_(open_reader(file)), id_(id) {}
 
   void catch_up(const replay::Progress& progress) {
     if (reader_.refresh() == capture::Reader::Growth::replaced) return;
@@ -96,7 +97,9 @@ class Historian::Parts {
   }
 
   void observe_properties(const Properties& was, const Properties& now) {
-    const auto flipped = [&](std::uint32_t flags) { return ((was.flags ^ now.flags) & flags) != 0; };
+    const auto flipped = [&](std::uint32_t flags) {
+      return ((was.flags ^ now.flags) & flags) != 0;
+    };
     const auto differs = [](float a, float b) { return !capture::detail::same_bits(a, b); };
     if (flipped(Properties::asleep)) add(now.has(Properties::asleep) ? "Fell asleep" : "Woke up");
     if (flipped(Properties::dynamic | Properties::kinematic)) {
@@ -107,13 +110,15 @@ class Historian::Parts {
       add(fmt::format("Mass set to {:.4g} kg", mass_of(now)));
     }
     if (flipped(Properties::trigger))
-      add(now.has(Properties::trigger) ? "Contact response turned off" : "Contact response turned on");
+      add(now.has(Properties::trigger) ? "Contact response turned off"
+                                       : "Contact response turned on");
     if (flipped(Properties::disabled))
       add(now.has(Properties::disabled) ? "Simulation disabled" : "Simulation enabled");
     if (was.shape != now.shape) add("Shape changed");
     if (was.group != now.group || was.mask != now.mask)
       add(fmt::format("Filter set to group {}, mask {}", now.group, now.mask));
-    if (differs(was.friction, now.friction)) add(fmt::format("Friction set to {:.3g}", now.friction));
+    if (differs(was.friction, now.friction))
+      add(fmt::format("Friction set to {:.3g}", now.friction));
     if (differs(was.restitution, now.restitution))
       add(fmt::format("Restitution set to {:.3g}", now.restitution));
   }

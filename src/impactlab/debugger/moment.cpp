@@ -68,8 +68,8 @@ void Moment::follow(Watch& watch) {
     if (has_flown) watch.before.pose.position -= watch.now.velocity * step_.step_length;
     watch.placed_at = watch.free_since = has_flown ? earlier_time_ : time();
   }
-  const float last_travel =
-      std::exchange(watch.travel, glm::distance(watch.before.pose.position, watch.now.pose.position));
+  const float last_travel = std::exchange(
+      watch.travel, glm::distance(watch.before.pose.position, watch.now.pose.position));
   watch.has_moved = watch.before.pose != watch.now.pose || was_sound != watch.is_sound ||
                     watch.before.velocity != watch.now.velocity;
   watch.teleported = false;

@@ -24,7 +24,8 @@ Kinetics kinetics_of(const capture::Motion& motion);
 bool is_teleport(const Kinetics& before, const Kinetics& now, const capture::Step& step,
                  float thickness);
 
-/// The same for any other body. Bullet derives its velocity from the jump, so only its past can tell.
+/// The same for any other body. Bullet derives its velocity from the jump, so only its past can
+/// tell.
 inline bool is_jump(float travel, float last_travel) {
   return travel > 3 * last_travel + 0.1F;
 }
@@ -42,10 +43,10 @@ struct Watch {
   bool has_moved = false;
   bool teleported = false;
   bool is_reshaped = false;  ///< In the last step that had changes.
-  float travel = 0;       ///< In this step, m.
-  double placed_at = 0;   ///< When it last appeared or was teleported.
-  double free_since = 0;  ///< When anything but gravity last changed its velocity,
-  double free_before = 0;  ///< and the same as of the step before.
+  float travel = 0;          ///< In this step, m.
+  double placed_at = 0;      ///< When it last appeared or was teleported.
+  double free_since = 0;     ///< When anything but gravity last changed its velocity,
+  double free_before = 0;    ///< and the same as of the step before.
 
   const Properties& properties() const { return body->properties; }
   bool is_dynamic() const { return properties().has(Properties::dynamic); }

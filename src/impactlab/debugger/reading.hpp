@@ -19,7 +19,8 @@ auto reading(const std::filesystem::path& path, const Work& work) {
 inline capture::Reader open_reader(const std::filesystem::path& path) {
   files::note_input(path);
   capture::Reader reader = reading(path, [&] { return capture::Reader(path); });
-  if (reader.size() == 0) throw files::InputError({path.string()}, "the capture holds no whole step");
+  if (reader.size() == 0)
+    throw files::InputError({path.string()}, "the capture holds no whole step");
   return reader;
 }
 

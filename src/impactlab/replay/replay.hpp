@@ -13,9 +13,9 @@
 
 #include "impactlab/analysis/expectations.hpp"
 #include "impactlab/frame/frame.hpp"
+#include "impactlab/replay/playback.hpp"
 #include "impactlab/scene/scene.hpp"
 #include "impactlab/sim/simulation.hpp"
-#include "impactlab/replay/playback.hpp"
 
 namespace impactlab::replay {
 

@@ -152,11 +152,10 @@ void describe(Ramp& ramp, Fields& fields) {
 }
 
 void describe(Video& video, Fields& fields) {
-  fields.add(video.quality,
-             {.key = "quality",
-              .help = "`ultra` adds supersampling, ambient occlusion and motion blur.",
-              .live = true,
-              .choices = qualities});
+  fields.add(video.quality, {.key = "quality",
+                             .help = "`ultra` adds supersampling and motion blur.",
+                             .live = true,
+                             .choices = qualities});
   fields.add(video.frame,
              {.key = "frame",
               .help = "The shape of the picture: 16:9, 1:1 or 9:16. A stated size overrides it.",

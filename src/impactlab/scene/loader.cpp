@@ -50,7 +50,8 @@ class Loader {
     read_document(text, source, folder, extend, scene_, origins_);
   }
 
-  Scene finish(const std::vector<Override>& overrides, std::vector<std::string>* warnings = nullptr, bool is_file = false) && {
+  Scene finish(const std::vector<Override>& overrides, std::vector<std::string>* warnings = nullptr,
+               bool is_file = false) && {
     MeshResolver meshes(files_read_);
     for (const Override& change : overrides) {
       // A node must exist, and have inherited its values, before one of those can change.

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "impactlab/frame/scenery.hpp"
 #include "impactlab/scene/body.hpp"
 #include "impactlab/scene/direction.hpp"
 #include "impactlab/scene/joint.hpp"
@@ -103,6 +104,7 @@ struct Scene {
   std::vector<Ray> rays;
   std::vector<Region> regions;
   std::vector<Expectation> expectations;
+  frame::Scenery scenery;
   Direction direction;
   Panel panel;
   /// Set if it only says how to show a capture: whether that has a body of some name.

@@ -12,6 +12,7 @@
 #include "impactlab/scene/instances.hpp"
 #include "impactlab/scene/key.hpp"
 #include "impactlab/scene/loader.hpp"
+#include "impactlab/scene/scenery.hpp"
 #include "impactlab/scene/settings.hpp"
 
 namespace impactlab::scene {
@@ -164,7 +165,7 @@ std::optional<Problem> check_action(const Scene& scene, const Action& action,
 std::optional<Problem> check_subject(const Scene& scene, const std::string& key,
                                      const std::string& path, const std::string& subject) {
   if (scene.captured_body && path.starts_with("joints.")) return std::nullopt;
- if (path.starts_with("bodies.")) return find_missing_body(scene, key, subject);
+  if (path.starts_with("bodies.")) return find_missing_body(scene, key, subject);
   if (path.starts_with("joints.")) return find_missing(scene.joints, "joint", key, subject);
   if (path.starts_with("projectiles."))
     return find_missing(scene.projectiles, "projectile", key, subject);
@@ -228,7 +229,7 @@ std::optional<Problem> check_panel(const Scene& scene) {
 std::optional<Problem> find_missing_body(const Scene& scene, std::string key,
                                          std::string_view name) {
   if (scene.captured_body && scene.captured_body(name)) return std::nullopt;
- if (scene.find_body(name) != nullptr) return std::nullopt;
+  if (scene.find_body(name) != nullptr) return std::nullopt;
   if (auto problem = find_missing(scene.bodies, "body", key, name)) return problem;
   std::vector<std::string_view> names(scene.bodies.size());
   std::ranges::transform(scene.bodies, names.begin(),
@@ -282,6 +283,7 @@ std::optional<Problem> find_problem(const Scene& scene) {
        [&](const Action& action) { return check_action(scene, action, trial); });
   then(scene.expectations, "expect",
        [&](const Expectation& expected) { return check_expectation(scene, expected); });
+  if (!problem) problem = find_problem(scene.scenery, scene);
   if (!problem) problem = find_problem(scene.direction, scene);
   return problem ? problem : check_panel(scene);
 }

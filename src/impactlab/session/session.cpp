@@ -59,7 +59,8 @@ void Session::update(double frame_time, Deadline deadline) {
   if (is_capture() && !in_past()) {
     steps_wanted_ = 0;
     paused = paused || !loop;
-  } else if (!in_past() && (!paused || steps_wanted_ > 0)) replay_ = false;
+  } else if (!in_past() && (!paused || steps_wanted_ > 0))
+    replay_ = false;
   lingered_ = paused ? lingered_ + frame_time : 0;
   if (work_on(deadline) || advance(deadline)) return;
 

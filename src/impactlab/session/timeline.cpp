@@ -30,9 +30,12 @@ std::array<std::pair<const void*, std::size_t>, 2> shared_parts(const frame::Fra
 
 std::size_t bytes_of(const frame::Frame& frame) {
   constexpr std::size_t bookkeeping = 128;
+  std::size_t visits = bytes_of(frame.regions);
+  for (const frame::Region& region : frame.regions) visits += bytes_of(region.visits);
   return sizeof frame + bookkeeping + frame.bodies.own().size_bytes() + bytes_of(frame.joints) +
-         bytes_of(frame.projectiles) + bytes_of(frame.contacts) + bytes_of(frame.rays) +
-         bytes_of(frame.blasts) + bytes_of(frame.events) + bytes_of(frame.impacts);
+         bytes_of(frame.projectiles) + bytes_of(frame.contacts) + bytes_of(frame.rays) + visits +
+         bytes_of(frame.breakables) + bytes_of(frame.blasts) + bytes_of(frame.events) +
+         bytes_of(frame.impacts);
 }
 
 void Timeline::count_in(const frame::Frame& frame) {

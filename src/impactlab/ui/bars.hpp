@@ -48,7 +48,8 @@ void draw_side_bar(Navigation& navigation, Notices& notices, const Layout& layou
 void draw_plot_strip(Lab& lab, const Selection& selection, Plots& plots, Notices& notices,
                      const Rect& area);
 /// Returns where its timeline is.
-TimeAxis draw_transport_bar(Lab& lab, Plots& plots, Soundtrack& soundtrack, std::span<const Mark> marks, const Rect& area);
+TimeAxis draw_transport_bar(Lab& lab, Plots& plots, Soundtrack& soundtrack,
+                            std::span<const Mark> marks, const Rect& area);
 /// What floats over the view: the tool's options, progress and notices.
 void draw_cards(Lab& lab, const Display& display, const Markup& markup, Notices& notices,
                 const Rect& view, Tool* tool);

@@ -91,8 +91,8 @@ void Investigation::follow_file() {
 
 void Investigation::search() {
   if (std::optional<debugger::Findings> found = search_.take()) {
-    const auto stale = first_difference(findings_ ? findings_->spells : decltype(found->spells){},
-                                        found->spells);
+    const auto stale =
+        first_difference(findings_ ? findings_->spells : decltype(found->spells){}, found->spells);
     findings_ = std::move(found);
     if (stale) {
       capture_->mark(findings_->spells);

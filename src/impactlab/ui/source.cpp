@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "impactlab/files/errors.hpp"
 #include "impactlab/debugger/capture_file.hpp"
+#include "impactlab/files/errors.hpp"
 
 namespace impactlab::ui {
 namespace {

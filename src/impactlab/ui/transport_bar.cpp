@@ -144,8 +144,9 @@ class Scrubber {
       const Color color = mark.is_fault ? colors::bad : colors::muted;
       fill({{x - 1, y_ - em(mark.is_fault ? 1 : 0.6F)}, {x + 1, y_ - em(0.3F)}}, color);
       if (!mark.is_fault) continue;
-      ImGui::GetWindowDrawList()->AddTriangleFilled(
-          {x - em(0.35F), y_ - em(1.15F)}, {x + em(0.35F), y_ - em(1.15F)}, {x, y_ - em(0.55F)}, color);
+      ImGui::GetWindowDrawList()->AddTriangleFilled({x - em(0.35F), y_ - em(1.15F)},
+                                                    {x + em(0.35F), y_ - em(1.15F)},
+                                                    {x, y_ - em(0.55F)}, color);
     }
   }
 
@@ -187,7 +188,8 @@ void draw_clock(const Lab& lab) {
 
 }  // namespace
 
-TimeAxis draw_transport_bar(Lab& lab, Plots& plots, Soundtrack& soundtrack, std::span<const Mark> marks, const Rect& area) {
+TimeAxis draw_transport_bar(Lab& lab, Plots& plots, Soundtrack& soundtrack,
+                            std::span<const Mark> marks, const Rect& area) {
   TimeAxis axis;
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {em(0.5F), em(0.33F)});
   {

@@ -13,6 +13,7 @@
 #include "impactlab/ui/file_dialog.hpp"
 #include "impactlab/ui/form.hpp"
 #include "impactlab/ui/frame_clock.hpp"
+#include "impactlab/ui/investigation.hpp"
 #include "impactlab/ui/measure_plot.hpp"
 #include "impactlab/ui/panels/panels.hpp"
 #include "impactlab/ui/panels/trial_setup.hpp"
@@ -21,7 +22,6 @@
 #include "impactlab/ui/state_file.hpp"
 #include "impactlab/ui/tools/tools.hpp"
 #include "impactlab/ui/window.hpp"
-#include "impactlab/ui/investigation.hpp"
 
 namespace impactlab::ui {
 namespace {
@@ -55,12 +55,13 @@ class Viewer {
     tools_.push_back(make_strike_tool(lab_, markup_));
 
     panels_.push_back(make_scene_panel(lab_, form_, navigation_));
-    panels_.push_back(make_capture_panel(lab_, document_, investigation_, selection_, viewpoint_, markup_, plots_, navigation_));
+    panels_.push_back(make_capture_panel(lab_, document_, investigation_, selection_, viewpoint_,
+                                         markup_, plots_, navigation_));
     panels_.push_back(make_parameters_panel(lab_, form_));
-    panels_.push_back(
-        make_inspect_panel(lab_, selection_, viewpoint_, markup_, plots_, form_, notices_, investigation_));
+    panels_.push_back(make_inspect_panel(lab_, selection_, viewpoint_, markup_, plots_, form_,
+                                         notices_, investigation_));
     panels_.push_back(make_time_panel(lab_, display_, plots_, form_, preferences_));
-    panels_.push_back(make_view_panel(lab_, viewpoint_, display_, preferences_));
+    panels_.push_back(make_view_panel(lab_, viewpoint_, display_, form_, preferences_));
     panels_.push_back(make_compare_panel(lab_, display_));
     panels_.push_back(make_sweep_panel(lab_, plots_, notices_));
     panels_.push_back(
@@ -191,7 +192,8 @@ class Viewer {
       draw_side_bar(navigation_, notices_, layout, panels_);
       if (layout.plots.height() > 0)
         draw_plot_strip(lab_, selection_, plots_, notices_, layout.plots);
-      const TimeAxis axis = draw_transport_bar(lab_, plots_, soundtrack_, markup_.marks, layout.transport);
+      const TimeAxis axis =
+          draw_transport_bar(lab_, plots_, soundtrack_, markup_.marks, layout.transport);
       if (has_lanes) {
         const Pane pane("lanes", layout.lanes, colors::bar, {0, 0});
         guarded(notices_, [&] { (*page)->draw_lanes(layout.lanes, axis); });

@@ -63,10 +63,10 @@ std::string mass_ratio_words(const Moment& moment, const Watch& light) {
   }
   const float ratio = mass_of(heaviest->properties()) * light.properties().inverse_mass;
   if (!(ratio > worst_ratio)) return {};
-  return fmt::format("'{}' is {:.0f} times as heavy as '{}', which is more than {} solver "
-                     "iterations can balance.",
-                     moment.name(heaviest->id), ratio, moment.name(light.id),
-                     state.world.iterations);
+  return fmt::format(
+      "'{}' is {:.0f} times as heavy as '{}', which is more than {} solver "
+      "iterations can balance.",
+      moment.name(heaviest->id), ratio, moment.name(light.id), state.world.iterations);
 }
 
 }  // namespace impactlab::debugger

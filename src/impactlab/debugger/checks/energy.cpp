@@ -55,7 +55,8 @@ class Islands {
   void join(Id first, Id second) {
     const Watch* a = moment_.find(first);
     const Watch* b = moment_.find(second);
-    if (a != nullptr && b != nullptr && a->is_dynamic() && b->is_dynamic()) parents_[of(*a)] = of(*b);
+    if (a != nullptr && b != nullptr && a->is_dynamic() && b->is_dynamic())
+      parents_[of(*a)] = of(*b);
   }
 
   const Moment& moment_;
@@ -64,7 +65,7 @@ class Islands {
 
 /// An island's account of one step, in joules.
 struct Account {
-  double gain = 0;     ///< Of kinetic and potential energy, since the step before.
+  double gain = 0;  ///< Of kinetic and potential energy, since the step before.
   double kinetic = 0;
   double pushing = 0;  ///< The sum of J v over its contacts, with v the speed of parting.
   double spent = 0;    ///< The energy that the same impulses would give the bodies from rest.
@@ -109,9 +110,9 @@ std::map<std::size_t, Account> accounts_of(const Moment& moment, Islands& island
     account.kinetic += energy(watch->now);
     account.gain += energy(watch->now) - (watch->is_new ? 0 : energy(watch->before));
     if (watch->teleported) continue;
-    account.gain -= mass_of(properties) *
-                    glm::dot(to_glm(properties.gravity),
-                             watch->now.pose.position - watch->before.pose.position);
+    account.gain -=
+        mass_of(properties) * glm::dot(to_glm(properties.gravity),
+                                       watch->now.pose.position - watch->before.pose.position);
   }
   return accounts;
 }
@@ -183,10 +184,10 @@ class EnergyCheck final : public Check {
     } else {
       const bool splits = (moment.state().world.flags & capture::World::split_impulse) != 0;
       const bool placed = std::max(a->placed_at, b->placed_at) > moment.time() - 0.1;
-      finding.cause = fmt::format(
-          "It {} {} deep in '{}', and the solver turned that into speed{}.",
-          placed ? "was put" : "was", length_words(-contact.distance), moment.name(other.id),
-          splits ? "" : ", since split impulse is off");
+      finding.cause =
+          fmt::format("It {} {} deep in '{}', and the solver turned that into speed{}.",
+                      placed ? "was put" : "was", length_words(-contact.distance),
+                      moment.name(other.id), splits ? "" : ", since split impulse is off");
       finding.fix = splits ? "Keep bodies from overlapping, or use impactlab::robust."
                            : "Set m_splitImpulse in the solver info, and put bodies clear of "
                              "each other; or use impactlab::robust.";
@@ -205,8 +206,9 @@ class EnergyCheck final : public Check {
     finding.cause = fmt::format("The kinematic '{}' jumped {}, which Bullet took for {:.3g} m/s.",
                                 moment.name(jumper.id), length_words(jumper.travel),
                                 glm::length(jumper.now.velocity));
-    finding.fix = "To teleport a kinematic body, also set its world transform and its "
-                  "interpolation world transform.";
+    finding.fix =
+        "To teleport a kinematic body, also set its world transform and its "
+        "interpolation world transform.";
     ledger.add(moment, std::move(finding));
   }
 
@@ -239,8 +241,9 @@ class EnergyCheck final : public Check {
     const auto velocity = [&](Id id, const frame::Pose& anchor) {
       return id == no_id ? glm::vec3(0) : moment.find(id)->now.velocity_at(anchor.position);
     };
-    const float closing = glm::dot(
-        velocity(joint->b, joint->frame_b) - velocity(joint->a, joint->frame_a), glm::normalize(gap));
+    const float closing =
+        glm::dot(velocity(joint->b, joint->frame_b) - velocity(joint->a, joint->frame_a),
+                 glm::normalize(gap));
     if (closing < least_parting_speed) return;
     const Account& account = account_of(moment, thrown);
     if (account.gain < account.kinetic / 2 || !is_due(moment, thrown)) return;
@@ -266,8 +269,9 @@ class EnergyCheck final : public Check {
         !is_due(moment, watch))
       return;
     Finding finding = begin(moment, watch, no_id, account_of(moment, watch).gain);
-    finding.cause = "No contact or joint accounts for it, so a force or an impulse of the game's "
-                    "was far too large.";
+    finding.cause =
+        "No contact or joint accounts for it, so a force or an impulse of the game's "
+        "was far too large.";
     finding.fix = "Look for a division by a tiny distance or time.";
     ledger.add(moment, std::move(finding));
   }

@@ -115,8 +115,9 @@ class JitterCheck final : public Check {
     } else if (is_joined) {
       finding.cause = "Its joints fight each other, their limits or a contact.";
     } else if (deepest != nullptr) {
-      finding.cause = "Its contacts do not settle: it is bouncy, small for its margin, or under "
-                      "more weight than the solver can balance.";
+      finding.cause =
+          "Its contacts do not settle: it is bouncy, small for its margin, or under "
+          "more weight than the solver can balance.";
     } else {
       finding.cause = "Nothing holds it, so the game's own forces overshoot in every step.";
       finding.fix = "Make the game's spring or controller softer, or the steps shorter.";

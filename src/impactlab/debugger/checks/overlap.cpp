@@ -1,4 +1,5 @@
-// Two bodies are embedded if they stay deep in each other, or if the game puts one far into another.
+// Two bodies are embedded if they stay deep in each other, or if the game puts one far into
+// another.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -69,8 +70,8 @@ class OverlapCheck final : public Check {
         overlaps_.try_emplace(std::minmax(a->id, b->id), Overlap{moment.time(), 0, is_placed})
             .first->second;
     overlap.last = moment.time();
-    const double flown = glm::distance(a->now.velocity, b->now.velocity) *
-                         (moment.time() - moment.earlier_time());
+    const double flown =
+        glm::distance(a->now.velocity, b->now.velocity) * (moment.time() - moment.earlier_time());
     const bool is_buried = is_placed && moment.step().steps == 1 &&
                            depth - flown > std::max(buried_share * thickness, 5 * shallowest);
     if (!overlap.spells.empty() || (!is_buried && moment.time() < overlap.since + lasting_time))
@@ -99,8 +100,9 @@ class OverlapCheck final : public Check {
       finding.cause = "They overlapped as soon as the game put them there.";
       finding.fix = "Test the place with contactTest first, or let the two ignore each other.";
     } else if (finding.cause.empty()) {
-      finding.cause = "Something holds it there: a second contact, a joint, a kinematic body, or "
-                      "a force of the game's.";
+      finding.cause =
+          "Something holds it there: a second contact, a joint, a kinematic body, or "
+          "a force of the game's.";
       finding.fix = "Leave it a way out, or use impactlab::robust.";
     }
   }

@@ -61,21 +61,21 @@ class StretchCheck final : public Check {
     const Id other = light->id == joint->a ? joint->b : joint->a;
     std::string cause = mass_ratio_words(moment, *light);
     if (cause.empty()) {
-      cause = fmt::format("It bears more than {} solver iterations can hold: a long chain, a heavy "
-                          "load further on, or a body that is caught on something.",
-                          moment.state().world.iterations);
+      cause = fmt::format(
+          "It bears more than {} solver iterations can hold: a long chain, a heavy "
+          "load further on, or a body that is caught on something.",
+          moment.state().world.iterations);
     }
-    ledger.add(moment,
-               {.kind = Fault::stretched,
-                .time = opening.since,
-                .branch_at = std::max(light->placed_at, opening.since - 2 * open_time),
-                .point = joint->frame_a.position,
-                .ids = {light->id, other},
-                .message = fmt::format("The joint '{}' of '{}' stays open, by up to {}.",
-                                       name_of(source), moment.name(light->id),
-                                       length_words(opening.widest)),
-                .cause = cause,
-                .fix = "Use closer masses, more iterations, or impactlab::robust."});
+    ledger.add(moment, {.kind = Fault::stretched,
+                        .time = opening.since,
+                        .branch_at = std::max(light->placed_at, opening.since - 2 * open_time),
+                        .point = joint->frame_a.position,
+                        .ids = {light->id, other},
+                        .message = fmt::format("The joint '{}' of '{}' stays open, by up to {}.",
+                                               name_of(source), moment.name(light->id),
+                                               length_words(opening.widest)),
+                        .cause = cause,
+                        .fix = "Use closer masses, more iterations, or impactlab::robust."});
   }
 
   std::map<Id, Opening> openings_;

@@ -197,8 +197,8 @@ class TunnellingCheck final : public Check {
     passage.was_resisted =
         passage.was_resisted ||
         std::ranges::any_of(moment.state().contacts, [&](const capture::Contact& contact) {
-          return contact.impulse > 0 && std::minmax(contact.a, contact.b) ==
-                                            std::minmax(pair.first, pair.second);
+          return contact.impulse > 0 &&
+                 std::minmax(contact.a, contact.b) == std::minmax(pair.first, pair.second);
         });
     if (passage.depth > 0) return false;
     if (glm::dot(passage.entry, passage.exit) > far_side) return true;
@@ -248,9 +248,10 @@ class TunnellingCheck final : public Check {
             : "Bullet's swept sphere did not stop it.");
     finding.fix = properties.ccd_threshold > 0 && properties.ccd_threshold <= passage.stride
                       ? "Use impactlab::robust, or shorter steps."
-                      : fmt::format("Use impactlab::robust; or setCcdMotionThreshold({:.2g}) and "
-                                    "setCcdSweptSphereRadius({:.2g}), in metres.",
-                                    thickness / 2, 0.4F * thickness);
+                      : fmt::format(
+                            "Use impactlab::robust; or setCcdMotionThreshold({:.2g}) and "
+                            "setCcdSweptSphereRadius({:.2g}), in metres.",
+                            thickness / 2, 0.4F * thickness);
     return finding;
   }
 

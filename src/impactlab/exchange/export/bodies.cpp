@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "impactlab/exchange/export/setup.hpp"
-#include "impactlab/sim/air_drag.hpp"
 #include "impactlab/robust/body.hpp"
+#include "impactlab/sim/air_drag.hpp"
 #include "impactlab/sim/blueprint.hpp"
 #include "impactlab/sim/collider.hpp"
 #include "impactlab/sim/convert.hpp"

@@ -10,7 +10,7 @@ namespace impactlab::exchange::bullet_file {
 namespace {
 
 void give_shape(scene::Body& body, std::vector<Piece> pieces, const Transform& transform,
-               const Note& note) {
+                const Note& note) {
   body.margin = pieces.front().margin;
   if (pieces.size() == 1 && (body.type != scene::BodyType::dynamic ||
                              pieces.front().transform.position == glm::dvec3(0))) {

@@ -193,7 +193,8 @@ Piece cylinder_piece(double radius, double height, int axis, double margin) {
 }
 
 Piece capsule_piece(double radius, double height, int axis) {
-  return {{.kind = ShapeKind::capsule, .radius = tidy(radius), .height = tidy(height)}, along(axis)};
+  return {{.kind = ShapeKind::capsule, .radius = tidy(radius), .height = tidy(height)},
+          along(axis)};
 }
 
 Piece hull_piece(std::vector<glm::dvec3> points, double margin) {
@@ -280,7 +281,8 @@ std::optional<Piece> ShapeReader::read_piece(const Record& record, int type, con
       return hull_piece(std::move(points), convex.margin);
     }
     case STATIC_PLANE_PROXYTYPE:
-      return plane_piece(record.vector("m_planeNormal"), record.number("m_planeConstant"), reach_, note);
+      return plane_piece(record.vector("m_planeNormal"), record.number("m_planeConstant"), reach_,
+                         note);
     case TRIANGLE_MESH_SHAPE_PROXYTYPE: {
       const Record mesh = record["m_meshInterface"];
       return Piece{read_mesh(mesh, mesh.vector("m_scaling")),

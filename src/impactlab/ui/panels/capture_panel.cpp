@@ -127,8 +127,8 @@ class CapturePanel final : public Panel {
     const session::Timeline& timeline = lab_.session().track().timeline();
     const glm::vec3 blue = to_srgb(colors::accent);
     const frame::Body* last = nullptr;
-    for (std::size_t i = timeline.index_at(now - path_span); i <= timeline.index_at(now + path_span);
-         ++i) {
+    for (std::size_t i = timeline.index_at(now - path_span);
+         i <= timeline.index_at(now + path_span); ++i) {
       const frame::Body* body = timeline.frames()[i]->find(selected->id);
       if (body != nullptr && last != nullptr && body->pose.position != last->pose.position) {
         markup_.sketch.line(last->pose.position, body->pose.position, {{blue, 0.7F}, 1.5F, true});
@@ -174,7 +174,8 @@ class CapturePanel final : public Panel {
       }
       if (chosen_ == key) draw_finding(finding);
     }
-    if (all.size() > most_rows) paragraph(fmt::format("`impactlab check` lists all {}.", all.size()));
+    if (all.size() > most_rows)
+      paragraph(fmt::format("`impactlab check` lists all {}.", all.size()));
   }
 
   void draw_finding(const Finding& finding) {
@@ -220,9 +221,9 @@ class CapturePanel final : public Panel {
         if (lower.find(wanted) == std::string::npos) continue;
         ++match_count_;
         const auto place = lower == wanted ? matches_.begin() : matches_.end();
-        matches_.insert(place, {life.id, std::move(name), reader.step(life.first).time,
-                                life.gone ? std::optional(reader.step(*life.gone).time)
-                                          : std::nullopt});
+        matches_.insert(place,
+                        {life.id, std::move(name), reader.step(life.first).time,
+                         life.gone ? std::optional(reader.step(*life.gone).time) : std::nullopt});
         if (matches_.size() > most_matches) matches_.pop_back();
       }
     });
@@ -239,8 +240,9 @@ class CapturePanel final : public Panel {
     if (matches_.empty()) paragraph("No body has such a name.");
     for (const Match& match : matches_) {
       const IdScope scope(match.id);
-      const std::string span = match.gone ? fmt::format("{:.1f} to {:.1f} s", match.first, *match.gone)
-                                          : fmt::format("from {:.1f} s", match.first);
+      const std::string span = match.gone
+                                   ? fmt::format("{:.1f} to {:.1f} s", match.first, *match.gone)
+                                   : fmt::format("from {:.1f} s", match.first);
       if (list_item(match.name, selection_.body() == match.name, span)) show(match);
     }
     if (match_count_ > matches_.size())

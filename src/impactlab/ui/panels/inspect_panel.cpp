@@ -12,11 +12,11 @@
 #include "impactlab/ui/markup.hpp"
 #include "impactlab/ui/measure_plot.hpp"
 #include "impactlab/ui/notices.hpp"
+#include "impactlab/ui/panels/history_section.hpp"
 #include "impactlab/ui/panels/panels.hpp"
 #include "impactlab/ui/plots.hpp"
 #include "impactlab/ui/selection.hpp"
 #include "impactlab/ui/widgets.hpp"
-#include "impactlab/ui/panels/history_section.hpp"
 
 namespace impactlab::ui {
 namespace {
@@ -153,7 +153,8 @@ void draw_body(Lab& lab, Selection& selection, Viewpoint& viewpoint, Plots& plot
   ImGui::Spacing();
   const bool is_captured = lab.session().is_capture();
   if (is_captured) ImGui::NewLine();
-  if (!is_captured && button("Remove", "Take it out of this run")) lab.apply(sim::Remove{info.name});
+  if (!is_captured && button("Remove", "Take it out of this run"))
+    lab.apply(sim::Remove{info.name});
   if (moves && action("Follow", "Keep the camera on it (F)", viewpoint.follow == info.name)) {
     toggle_follow(selection, viewpoint, notices);
   }
@@ -231,7 +232,8 @@ class InspectPanel final : public Panel {
         markup_(markup),
         plots_(plots),
         form_(form),
-        notices_(notices), investigation_(investigation) {}
+        notices_(notices),
+        investigation_(investigation) {}
 
   Badge badge() const override {
     return {"Inspect", "The state and parameters of one body or joint", Icon::inspect};
@@ -250,8 +252,9 @@ class InspectPanel final : public Panel {
       draw_joint(lab_, markup_, plots_, form_, *joint);
     } else {
       paragraph("It does not exist at this moment.");
-      if (!lab_.session().is_capture()) form_.draw(selection_.body().empty() ? "joint." + selection_.joint()
-                                           : "body." + selection_.body());
+      if (!lab_.session().is_capture())
+        form_.draw(selection_.body().empty() ? "joint." + selection_.joint()
+                                             : "body." + selection_.body());
     }
     if (lab_.session().is_capture()) draw_body_history(lab_, investigation_);
   }
@@ -272,7 +275,8 @@ class InspectPanel final : public Panel {
 std::unique_ptr<Panel> make_inspect_panel(Lab& lab, Selection& selection, Viewpoint& viewpoint,
                                           Markup& markup, Plots& plots, Form& form,
                                           Notices& notices, const Investigation& investigation) {
-  return std::make_unique<InspectPanel>(lab, selection, viewpoint, markup, plots, form, notices, investigation);
+  return std::make_unique<InspectPanel>(lab, selection, viewpoint, markup, plots, form, notices,
+                                        investigation);
 }
 
 }  // namespace impactlab::ui

@@ -22,7 +22,10 @@ class TrialSetup;
 struct Viewpoint;
 
 // Each is defined in the file of its name, and refers to what it is given for as long as it lives.
-std::unique_ptr<Panel> make_capture_panel(Lab& lab, Document& document, Investigation& investigation, Selection& selection, Viewpoint& viewpoint, Markup& markup, Plots& plots, Navigation& navigation);
+std::unique_ptr<Panel> make_capture_panel(Lab& lab, Document& document,
+                                          Investigation& investigation, Selection& selection,
+                                          Viewpoint& viewpoint, Markup& markup, Plots& plots,
+                                          Navigation& navigation);
 std::unique_ptr<Panel> make_scene_panel(Lab& lab, Form& form, Navigation& navigation);
 std::unique_ptr<Panel> make_parameters_panel(const Lab& lab, Form& form);
 std::unique_ptr<Panel> make_inspect_panel(Lab& lab, Selection& selection, Viewpoint& viewpoint,
@@ -31,7 +34,7 @@ std::unique_ptr<Panel> make_inspect_panel(Lab& lab, Selection& selection, Viewpo
 std::unique_ptr<Panel> make_time_panel(Lab& lab, const Display& display, Plots& plots, Form& form,
                                        Preferences& preferences);
 std::unique_ptr<Panel> make_view_panel(const Lab& lab, Viewpoint& viewpoint, Display& display,
-                                       Preferences& preferences);
+                                       Form& form, Preferences& preferences);
 std::unique_ptr<Panel> make_compare_panel(Lab& lab, Display& display);
 std::unique_ptr<Panel> make_sweep_panel(Lab& lab, Plots& plots, Notices& notices);
 std::unique_ptr<Panel> make_trials_panel(Lab& lab, TrialSetup& setup, Display& display,

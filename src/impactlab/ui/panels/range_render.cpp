@@ -77,8 +77,7 @@ void RangeRender::draw_picture() {
       static_cast<record::Format>(format_) == record::Format::gif ? record::fastest_gif : 240;
   fps_ = std::min(fps_, fastest);
   slider("Frame rate", fps_, {1, fastest, "/s", false, true});
-  choice("Video quality", quality_, quality_names,
-         "Ultra adds supersampling, ambient occlusion and motion blur");
+  choice("Video quality", quality_, quality_names, "Ultra adds supersampling and motion blur");
   const bool has_ramps = !lab_.scene().direction.ramps.empty();
   if (has_ramps) toggle("Speed ramps", ramps_, "The scene's own slow motion");
   if (!has_ramps || !ramps_) slider("Video speed", speed_, {0.01, 4, "×", true});
@@ -102,6 +101,7 @@ record::Footage RangeRender::footage() const {
   for (std::size_t i = 0; i < session.runs().size(); ++i) {
     footage.takes.push_back(
         record::Take::of_track(session.runs().variant(i).label, session.track(i), from_, to_, 1));
+    footage.takes.back().restyle(session.shown_scene(i).scenery);
   }
   scene::Direction& direction = footage.scene.direction;
   direction.video.from = from_;

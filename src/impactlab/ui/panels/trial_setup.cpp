@@ -19,7 +19,7 @@ std::vector<std::string> subjects_of(const scene::Scene& scene) {
   std::vector<std::string> launched;
   std::vector<std::string> others;
   for (const scene::Body& body : scene.bodies) {
-    if (body.type != scene::BodyType::dynamic) continue;
+    if (body.type != scene::BodyType::dynamic || body.split) continue;
     const bool is_thrown = std::ranges::any_of(scene.actions, [&](const scene::Action& action) {
       return action.verb == scene::Action::Verb::launch && action.body == body.name;
     });
