@@ -12,7 +12,7 @@ std::optional<double> measured(const Trial& trial, const std::string& path) {
   return frame::Measure(path).read(trial.frame());
 }
 
-const std::string dropped_ball = yard + R"(
+const std::string measured_ball = yard + R"(
   body.ball = { shape = "sphere", radius = 0.1, position = [1, 2.1, 0], restitution = 0.5 })";
 
 TEST(History, ADroppedBallBouncesAndRestsAsNewtonsLawSays) {
@@ -20,7 +20,7 @@ TEST(History, ADroppedBallBouncesAndRestsAsNewtonsLawSays) {
   const double fall = std::sqrt(2 * 2 / 9.81);
   for (const int rate : {60, 240, 1000}) {
     SCOPED_TRACE(rate);
-    Trial trial(dropped_ball, "robust", {at_rate(rate)});
+    Trial trial(measured_ball, "robust", {at_rate(rate)});
     EXPECT_EQ(measured(trial.until(fall - 0.05), "bodies.ball.first_hit_time"), std::nullopt);
     while (trial.time() < 2.5 * fall) {
       trial.step();
@@ -82,7 +82,7 @@ TEST(Regions, NothingIsTooFastForAThinOne) {
 }
 
 TEST(Regions, WhatTurnsBackHasNotPassed) {
-  Trial trial(dropped_ball + "\nregion.low = { position = [1, 0, 0] }");
+  Trial trial(measured_ball + "\nregion.low = { position = [1, 0, 0] }");
   trial.until(0.95);
   EXPECT_EQ(measured(trial, "bodies.ball.entered.low"), 1);
   EXPECT_EQ(measured(trial, "bodies.ball.inside.low"), 0);

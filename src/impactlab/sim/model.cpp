@@ -158,8 +158,8 @@ Model build(const scene::Shape& shape, bool dynamic, int segments) {
       if (shape.parts.empty()) add_edges(scene::polyhedron(shape, segments).value(), model);
       break;
     case ShapeKind::heightfield:
-      add_smooth(scene::mesh_of(shape.field), model);
-      add_triangle_edges(model);
+      model = smooth_model(scene::mesh_of(shape.field));
+      add_triangle_edges(model, model);
       return model;
     case ShapeKind::compound:
       break;
