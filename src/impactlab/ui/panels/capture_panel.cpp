@@ -22,7 +22,7 @@ using debugger::Finding;
 using exchange::bullet_file::printable;
 
 constexpr std::size_t most_rows = 100;
-constexpr std::size_t most_matches = 12;
+constexpr std::size_t most_listed_bodies = 12;
 constexpr std::size_t most_note_marks = 2000;
 constexpr double path_span = 0.5;  // s, of a selected body's path on either side of the playhead
 
@@ -224,7 +224,7 @@ class CapturePanel final : public Panel {
         matches_.insert(place,
                         {life.id, std::move(name), reader.step(life.first).time,
                          life.gone ? std::optional(reader.step(*life.gone).time) : std::nullopt});
-        if (matches_.size() > most_matches) matches_.pop_back();
+        if (matches_.size() > most_listed_bodies) matches_.pop_back();
       }
     });
   }
