@@ -30,6 +30,12 @@ glm::vec3 velocity_at(const frame::Body& body, const glm::vec3& point) {
   return body.velocity + glm::cross(body.angular_velocity, point - body.center_of_mass());
 }
 
+/// How much of a bonded body a fracture went through: all, if half of it came away.
+float broken_share(const frame::Body* before, const frame::Body* after) {
+  if (before == nullptr || after == nullptr || !(before->info->mass > 0)) return 1;
+  return std::clamp(2 * (1 - after->info->mass / before->info->mass), 0.01F, 1.0F);
+}
+
 /// A capture of a game that blew up may hold any number.
 bool is_finite(const Sound& sound) {
   return std::isfinite(sound.energy + sound.speed + glm::length(sound.position) + sound.a.pitch() +
@@ -84,6 +90,8 @@ Sound Sources::sound_of(const frame::Frame& frame, const frame::Event& event) co
   } else {
     sound.kind = Sound::Kind::crack;
     sound.a = named(frame, event.a);
+    if (event.type == frame::EventType::fracture)
+      sound.a.length *= std::sqrt(broken_share(bodies_.find(event.a), frame.find(event.a)));
     // The work of fracture goes with the area of the new faces.
     sound.energy = std::min(3000 * sound.a.length * std::max(sound.a.thickness, 0.02F), 3000.0F);
   }

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <functional>
 
 #include "impactlab/geometry/random.hpp"
+#include "impactlab/render/cracks.hpp"
 #include "impactlab/render/flash.hpp"
 #include "impactlab/render/palette.hpp"
 
@@ -16,7 +18,6 @@ using frame::Material;
 constexpr std::size_t most_bursts = 6000;
 constexpr std::size_t most_marks = 2000;
 constexpr std::size_t most_scorched = 24;  // bodies, by one blast
-constexpr std::size_t most_cracks = 28;    // in one step
 constexpr double impacts_a_second = 45;
 constexpr double most_allowance = 12;
 constexpr float least_dusty_energy = 1.2F;  // J
@@ -66,11 +67,6 @@ Site site_of(const frame::Frame& frame) {
     }
   }
   return site;
-}
-
-float girth_of(const frame::Body& body) {
-  const glm::vec3 size = body.info->model->high - body.info->model->low;
-  return std::sqrt((size.x * size.y + size.y * size.z + size.z * size.x) / 3);
 }
 
 }  // namespace
@@ -201,19 +197,11 @@ void Aftermath::add_cracks(const frame::Frame& frame) {
     if (body.info->splinter && body.info->model != nullptr) pieces.push_back(&body);
     if (!body.info->splinter && body.info->breakable) wholes_.insert(body.info->name);
   }
-  const std::size_t count = std::min(pieces.size(), most_cracks);
-  for (std::size_t i = 0; i < count; ++i) {
-    const frame::Body& piece = *pieces[i * pieces.size() / count];
-    // Each stands for its share of them all.
-    const float share = std::cbrt(static_cast<float>(pieces.size()) / static_cast<float>(count));
-    keep(frame, {.kind = Burst::Kind::crack,
-                 .time = frame.time,
-                 .position = piece.center_of_mass(),
-                 .velocity = piece.velocity,
-                 .size = std::min(1.3F * girth_of(piece) * share, 0.7F),
-                 .material = piece.info->look.material,
-                 .color = color_of(piece)});
-  }
+  const auto is_bonded = [](const frame::Body* piece) { return piece->info->pieces > 0; };
+  const auto parts = std::ranges::stable_partition(pieces, std::not_fn(is_bonded));
+  for (Burst& burst : bursts_of_splinters({pieces.begin(), parts.begin()}, frame.time))
+    keep(frame, std::move(burst));
+  for (Burst& burst : bursts_of_parts(parts, frame.time)) keep(frame, std::move(burst));
 }
 
 void Aftermath::add_impacts(const frame::Frame& frame) {

@@ -73,7 +73,7 @@ BodyBuffers::BodyRecord BodyBuffers::record_of(const frame::Body& body, const Vi
           {pattern_origin(body), 0},
           packed(info.look.pattern.orientation),
           {to_linear(color), highlight},
-          {0.235F, 0.08F},
+          info.look.brick_size,
           {shows_sleep || info.look.color ? 1 : 0, 0}};
 }
 
