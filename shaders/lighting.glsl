@@ -22,9 +22,9 @@ vec3 response(Surface surface, vec3 n, vec3 to_eye, vec3 way) {
 
 // What a mirror of this gloss shows in a direction: the sky, a band of scenery, and the ground.
 vec3 surroundings(vec3 direction, float gloss) {
-  float blur = (1.03 - gloss) * (1.03 - gloss) * 1.5 + 0.004;
+  float blur = (1.03 - gloss) * (1.03 - gloss) * 1.5 + 0.05;
   vec3 sky = mix(sky_light * 1.2, sky_color(vec3(direction.x, abs(direction.y), direction.z)), gloss);
-  float roofs = skyline * (0.6 + cell_hash(floor(direction.xz * 4.0)) * gloss * gloss);
+  float roofs = skyline * (0.6 + 2.0 * abs(fract(direction.x * 1.7 + direction.z) - 0.5) * gloss * gloss);
   return mix(ground_light * 0.8, sky, smoothstep(-blur, blur, direction.y - roofs));
 }
 

@@ -24,9 +24,9 @@ glm::vec4 packed(const glm::quat& q) {
 }
 
 Dressing dressing_of(const frame::BodyInfo& info, bool bevels) {
+  if (info.look.material == Material::glass) return Dressing::glazed;
   if (info.splinter) return Dressing::plain;
   if (info.look.material == Material::grenade) return Dressing::grenade;
-  if (info.look.material == Material::glass) return Dressing::glazed;
   // Static boxes are often butted together into one wall, which bevels would groove.
   return bevels && info.type != frame::BodyType::fixed ? Dressing::bevelled : Dressing::plain;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <span>
 
 namespace impactlab::render {
@@ -9,6 +10,7 @@ namespace {
 
 constexpr float bevel_share = 0.025F;   // of the shortest side
 constexpr float widest_bevel = 0.012F;  // m
+constexpr float crack_width = 0.004F;   // m
 
 bool is_box(const frame::Model& model) {
   const glm::vec3 centre = (model.low + model.high) / 2.0F;
@@ -103,6 +105,37 @@ void mark_edges(DrawnMesh& mesh) {
   }
 }
 
+/// A crack in glass mirrors the light inside the pane, and so shows even when it is seen edge on.
+/// A band along each broken edge of the outer faces stands for that.
+void line_cracks(DrawnMesh& mesh, const frame::Model& model) {
+  const auto vertex = [&](std::size_t i, std::size_t k) -> const frame::Vertex& {
+    return model.vertices[model.indices[i - i % 3 + (i + k) % 3]];
+  };
+  const auto edge = [](const glm::vec3& a, const glm::vec3& b) {
+    return std::array{a.x, a.y, a.z, b.x, b.y, b.z};
+  };
+  std::set<std::array<float, 6>> broken;
+  for (std::size_t i = 0; i < model.indices.size(); ++i) {
+    if (vertex(i, 0).fractured) broken.insert(edge(vertex(i, 1).position, vertex(i, 0).position));
+  }
+  for (std::size_t i = 0; i < model.indices.size() && !broken.empty(); ++i) {
+    const glm::vec3& a = vertex(i, 0).position;
+    const glm::vec3& b = vertex(i, 1).position;
+    const glm::vec3& normal = vertex(i, 0).normal;
+    if (vertex(i, 0).fractured || a == b || !broken.contains(edge(a, b))) continue;
+    const glm::vec3 inward = glm::normalize(glm::cross(normal, b - a));
+    const glm::vec3 across = inward * std::min(crack_width, 0.2F * glm::distance(a, b));
+    const auto first = static_cast<std::uint32_t>(mesh.vertices.size());
+    for (const glm::vec3& corner : {a, b})
+      mesh.vertices.push_back({corner, glm::normalize(normal - inward), {1, 0}});
+    for (const glm::vec3& corner : {b, a})
+      mesh.vertices.push_back({corner + across, normal, {0.6F, 0}});
+    mesh.add_quad(first, first + 1, first + 2, first + 3);
+  }
+  mesh.sections.back().index_count =
+      static_cast<std::uint32_t>(mesh.indices.size()) - mesh.sections.back().first_index;
+}
+
 DrawnMesh in_one_section(DrawnMesh mesh) {
   mesh.sections = {{0, static_cast<std::uint32_t>(mesh.indices.size()), nullptr}};
   return mesh;
@@ -140,6 +173,7 @@ DrawnMesh dress(const frame::Model& model, Dressing dressing) {
       mesh.vertices.back().color = glm::clamp(model.colors[i], 0.0F, 1.0F) * 65535.0F;
   }
   if (dressing == Dressing::glazed) mark_edges(mesh);
+  if (dressing == Dressing::glazed && model.sections.empty()) line_cracks(mesh, model);
   if (is_open(model)) add_back(mesh);
   return mesh;
 }

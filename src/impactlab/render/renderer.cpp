@@ -179,6 +179,11 @@ class Renderer::Passes {
     draw_smoke(shot.particles, exposure.camera, surfaces, gpu_);
     draw_strokes(shot.particles.sparks, std::max(0.7F, static_cast<float>(surfaces.size.y) / 720),
                  surfaces.size);
+    if (preset(view.quality).depth_of_field) {
+      // Or else a pane and its shards would be as blurred as what lies behind them.
+      glBindFramebuffer(GL_FRAMEBUFFER, surfaces.with_depth);
+      Coats::draw_glass_depths(slot.bodies, globals.view_projection, gpu_);
+    }
   }
 
   void cast_shadows(const Shot& shot, const ShadowFit& fit) {
