@@ -1,4 +1,4 @@
-"""Makes a textured door and a small level in Blender, and exports them in every format.
+"""Makes textured doors and a small level in Blender, and exports them in every format.
 
 blender --background --factory-startup --python make_art.py -- FOLDER
 
@@ -95,3 +95,50 @@ box("Crate", (0.5, 0.5, 0.5), (-1, -1.5, 0), material("crate", (0.5, 0.1, 0.05))
 box("UCX_Crate_01", (0.6, 0.6, 0.5), (-1, -1.5, 0), yaw=30)
 box("Fence-colonly", (4, 0.1, 1), (0, 4, 0))
 export("level")
+
+
+def without_back(thing):
+    """As artists save the faces that lie against the door."""
+    shape = bmesh.new()
+    shape.from_mesh(thing.data)
+    shape.normal_update()
+    turn = thing.rotation_euler.to_matrix()
+    hidden = [face for face in shape.faces if (turn @ face.normal).y > 0.99]
+    bmesh.ops.delete(shape, geom=hidden, context="FACES")
+    shape.to_mesh(thing.data)
+
+
+def added(paint):
+    bpy.context.object.data.materials.append(paint)
+    return bpy.context.object
+
+
+# A door of several shells: open mouldings and a rose, a sign of one face, a knob that is sunk into
+# the rose, and another that is inside out.
+for thing in set(bpy.data.objects) - {door}:
+    bpy.data.objects.remove(thing)
+door.location = (0, 0, 0)
+brass = material("brass", (0.8, 0.5, 0.1))
+front = -THICKNESS / 2
+facing = (math.pi / 2, 0, 0)
+for height in (0.6, 1.5):
+    bpy.ops.mesh.primitive_torus_add(
+        major_segments=4, minor_segments=4, major_radius=0.4, minor_radius=0.03
+    )
+    moulding = added(plaster)
+    shape = bmesh.new()
+    shape.from_mesh(moulding.data)
+    bmesh.ops.delete(shape, geom=[each for each in shape.verts if each.co.z < -0.01])
+    shape.to_mesh(moulding.data)
+    moulding.location = (0, front, height)
+    moulding.rotation_euler = (math.pi / 2, math.pi / 4, 0)
+bpy.ops.mesh.primitive_cylinder_add(radius=0.04, depth=0.02, location=(0.37, front - 0.01, 1))
+added(brass).rotation_euler = facing
+without_back(bpy.context.object)
+for side in (-1, 1):
+    bpy.ops.mesh.primitive_uv_sphere_add(radius=0.035, location=(0.37, side * 0.055, 1))
+    added(brass).data.polygons.foreach_set("use_smooth", [True] * 512)
+bpy.context.object.data.flip_normals()
+bpy.ops.mesh.primitive_plane_add(size=0.15, location=(0, front - 0.001, 0.6), rotation=facing)
+added(material("sign", (0.8, 0.05, 0.05)))
+bpy.ops.export_scene.gltf(filepath=folder + "panelled.glb")

@@ -40,8 +40,8 @@ using FrameSink = std::function<void(const frame::Frame&)>;
 std::optional<Baked> bake_frames(const std::function<bool(const FrameSink&)>& play,
                                  const BakeOptions& options);
 
-/// From its stored frames.
-std::optional<Baked> bake(const replay::Replay& replay, const BakeOptions& options,
+/// From the stored frames of a replay or a capture.
+std::optional<Baked> bake(const replay::Playback& playback, const BakeOptions& options,
                           const replay::Progress& progress = {});
 
 /// By simulating it again.

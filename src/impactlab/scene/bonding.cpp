@@ -5,9 +5,10 @@
 #include <array>
 
 #include "impactlab/fracture/asset.hpp"
-#include "impactlab/geometry/welding.hpp"
+#include "impactlab/geometry/mending.hpp"
 #include "impactlab/scene/fields.hpp"
 #include "impactlab/scene/instances.hpp"
+#include "impactlab/scene/nodes.hpp"
 #include "impactlab/scene/placing.hpp"
 #include "impactlab/scene/validation.hpp"
 
@@ -20,6 +21,8 @@ constexpr std::array substances{fracture::wood, fracture::glass, fracture::concr
 
 /// A little over the gap that the library bridges, in metres.
 constexpr double anchor_reach = 0.006;
+/// With more of its main shell missing, what solid a mesh stands for would be a guess.
+constexpr double widest_opening = 0.05;
 
 /// Of the copies of that name, or of all if it is the body's own.
 std::vector<Extent> extents_of(const Scene& scene, const std::string& name) {
@@ -37,14 +40,22 @@ std::vector<Extent> extents_of(const Scene& scene, const std::string& name) {
   return extents;
 }
 
-bool is_loose(const Scene& scene, const Body& body, const std::string& anchor) {
-  if (!body.is_bonded() || !body.starts()) return false;
-  const std::vector<Extent> beneath = extents_of(scene, anchor);
-  return std::ranges::none_of(extents_of(scene, body.name), [&](const Extent& own) {
+bool any_touch(const std::vector<Extent>& above, const std::vector<Extent>& beneath) {
+  return std::ranges::any_of(above, [&](const Extent& own) {
     return std::ranges::any_of(beneath, [&](const Extent& other) {
       return glm::all(glm::lessThan(own.low, other.high + anchor_reach) &&
                       glm::lessThan(other.low, own.high + anchor_reach));
     });
+  });
+}
+
+bool is_loose(const Scene& scene, const Body& body, const std::string& anchor) {
+  if (!body.is_bonded() || !body.starts()) return false;
+  const std::vector<Extent> own = extents_of(scene, body.name);
+  if (!scene.find_body(anchor)->split) return !any_touch(own, extents_of(scene, anchor));
+  return std::ranges::none_of(scene.bodies, [&](const Body& node) {
+    return whole_of(node.name) == anchor && &node != &body &&
+           any_touch(own, extents_of(scene, node.name));
   });
 }
 
@@ -55,14 +66,13 @@ std::optional<Problem> find_open_mesh(const Shape& shape) {
       return Problem{fmt::format("parts.{}.{}", index, problem->key), problem->cause};
   }
   if (shape.kind != ShapeKind::mesh) return std::nullopt;
-  geometry::TriangleMesh mesh{shape.vertices, shape.triangles};
-  geometry::weld(mesh);
-  const int open = geometry::open_edges(mesh);
-  if (open == 0) return std::nullopt;
+  const double openness = geometry::mend({shape.vertices, shape.triangles}).openness;
+  if (openness <= widest_opening) return std::nullopt;
   return Problem{shape.source.file.empty() ? "triangles" : "file",
-                 fmt::format("the mesh is open: {} edges have a triangle on one side only, and a "
-                             "substance needs a closed solid to cut",
-                             open)};
+                 fmt::format("the mesh is open: {:.0f}% of the surface of its largest shell is "
+                             "missing, and a substance needs a solid to cut; close it, or leave "
+                             "out the substance to shatter its hull",
+                             100 * openness)};
 }
 
 }  // namespace
@@ -83,12 +93,11 @@ void describe_bonding(Breakable& breakable, Fields& fields) {
                       "pattern, density and looks. Without one it shatters whole.",
               .unset = "none",
               .choices = substance_names});
-  fields.add(
-      breakable.anchors,
-      {.key = "anchors",
-       .help =
-           "The bodies that it is bonded to where it touches them. A static one holds it still.",
-       .used = bonded});
+  fields.add(breakable.anchors,
+             {.key = "anchors",
+              .help = "The bodies that it is bonded to where it touches them. A static one holds "
+                      "it still, and a split one stands for its nodes.",
+              .used = bonded});
   const fracture::Strengths strengths = substance_of(breakable).strengths;
   const auto add_strength = [&](std::optional<double>& member, std::string_view key,
                                 std::string_view help, double fallback) {
@@ -127,7 +136,7 @@ void describe_bonding(Breakable& breakable, Fields& fields) {
 }
 
 std::optional<Problem> find_bonding_problem(const Scene& scene, const Body& body) {
-  if (!body.is_bonded()) return std::nullopt;
+  if (!body.is_bonded() || body.split) return std::nullopt;
   const Breakable& breakable = *body.breakable;
   if (body.type != BodyType::dynamic) {
     return Problem{"breakable.substance",
@@ -145,6 +154,16 @@ std::optional<Problem> find_bonding_problem(const Scene& scene, const Body& body
   }
   if (auto problem = find_problem(body.shape, true)) return problem;
   return find_open_mesh(body.shape);
+}
+
+std::vector<std::string> bodies_touching(const Scene& scene, const Body& body) {
+  const std::vector<Extent> own = extents_of(scene, body.name);
+  std::vector<std::string> names;
+  for (const Body& other : scene.bodies) {
+    if ((&other != &body || body.repeat) && any_touch(own, extents_of(scene, other.name)))
+      names.push_back(other.name);
+  }
+  return names;
 }
 
 std::optional<Problem> find_loose_anchor(const Scene& scene) {

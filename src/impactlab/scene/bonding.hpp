@@ -24,6 +24,9 @@ inline int most_pieces(const Breakable& breakable) {
 void describe_bonding(Breakable& breakable, Fields& fields);
 std::optional<Problem> find_bonding_problem(const Scene& scene, const Body& body);
 
+/// Those that could be its anchors, judged by their boxes.
+std::vector<std::string> bodies_touching(const Scene& scene, const Body& body);
+
 /// An anchor that is nowhere near its breakable, judged by their boxes.
 std::optional<Problem> find_loose_anchor(const Scene& scene);
 /// Takes those out, and returns a line about each.

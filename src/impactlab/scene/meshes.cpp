@@ -7,6 +7,7 @@
 
 #include "impactlab/files/errors.hpp"
 #include "impactlab/files/text.hpp"
+#include "impactlab/geometry/mending.hpp"
 #include "impactlab/scene/fields.hpp"
 #include "impactlab/scene/mesh/assembly.hpp"
 #include "impactlab/scene/nodes.hpp"
@@ -317,6 +318,13 @@ std::vector<IgnoredKey> mesh_warnings(const Scene& scene) {
         const std::string cause =
             fmt::format("({}): {}", fs::path(shape.source.file).filename().string(), warning);
         if (said.insert(cause).second) found.push_back({"body." + body.name + ".file", cause});
+      }
+      if (!body.is_bonded() || shape.kind != ShapeKind::mesh) return;
+      if (const int holes = geometry::mend({shape.vertices, shape.triangles}).holes; holes > 0) {
+        found.push_back(
+            {"body." + body.name + ".breakable.substance",
+             fmt::format("needs a solid, and the mesh is open; {} capped",
+                         holes == 1 ? "1 hole is" : fmt::format("{} holes are", holes))});
       }
     });
   }

@@ -18,7 +18,7 @@ double surface_area(const Entity& entity) {
   const scene::Shape& shape = entity.source->shape;
   if (shape.kind == scene::ShapeKind::sphere && !entity.info->splinter)
     return 4 * std::numbers::pi * shape.radius * shape.radius;
-  const frame::Model& model = *entity.info->model;
+  const frame::Model& model = entity.unpainted ? *entity.unpainted : *entity.info->model;
   double sum = 0;
   for (std::size_t index = 0; index < model.indices.size(); index += 3) {
     const auto corner = [&](std::size_t offset) {

@@ -52,12 +52,12 @@ fracture::AssetDefinition definition_of(const scene::Body& body, std::uint32_t s
   return definition;
 }
 
-geometry::TriangleMesh surface_to_cut(const scene::Shape& shape) {
-  return has_mesh(shape) ? surface_of(shape) : geometry::TriangleMesh{};
+geometry::MendedMesh surface_to_cut(const scene::Shape& shape) {
+  return has_mesh(shape) ? geometry::mend(surface_of(shape)) : geometry::MendedMesh{};
 }
 
-fracture::Asset asset_of(const scene::Body& body, std::uint32_t seed) {
-  const geometry::TriangleMesh surface = surface_to_cut(body.shape);
+fracture::Asset asset_of(const scene::Body& body, const geometry::TriangleMesh& surface,
+                         std::uint32_t seed) {
   std::vector<btVector3> vertices;
   vertices.reserve(surface.vertices.size());
   for (const glm::dvec3& vertex : surface.vertices) vertices.push_back(to_bullet(vertex));

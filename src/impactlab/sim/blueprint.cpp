@@ -8,6 +8,7 @@
 #include "impactlab/sim/assets.hpp"
 #include "impactlab/sim/collider.hpp"
 #include "impactlab/sim/convert.hpp"
+#include "impactlab/sim/part_model.hpp"
 #include "impactlab/sim/tuning.hpp"
 
 namespace impactlab::sim {
@@ -82,23 +83,29 @@ glm::dvec3 bullet_origin(const scene::Body& body, const scene::Fixes& fixes) {
 }
 
 Blueprint make_blueprint(const scene::Body& source, const scene::Fixes& fixes,
-                         std::shared_ptr<const frame::Model> model, std::uint32_t seed) {
+                         const std::shared_ptr<const frame::Model>& model, std::uint32_t seed) {
   const bool dynamic = source.type == BodyType::dynamic;
   const glm::dvec3 origin = bullet_origin(source, fixes);
   // Only wood has a grain; courses of brick must stay level.
   const bool wooden = material_of(source) == frame::Material::wood;
   const glm::dquat grain_to_y(wooden ? grain_of(source, *model) : glm::dvec3(0, 1, 0),
                               glm::dvec3(0, 1, 0));
+  const geometry::MendedMesh surface =
+      source.is_bonded() ? surface_to_cut(source.shape) : geometry::MendedMesh{};
   return {
       .source = &source,
       .shape = {std::shared_ptr<void>(), &source.shape},  // The scene owns it.
       .collider = std::make_shared<const Collider>(
           source.shape, Collider::Options{dynamic, source.margin, origin}),
-      .model = std::move(model),
+      .model = model,
       .pattern = {.orientation = grain_to_y},
       .mass = dynamic ? mass_of(source) : 0,
       .origin = origin,
-      .asset = source.is_bonded() ? std::optional(asset_of(source, seed)) : std::nullopt,
+      .asset =
+          source.is_bonded() ? std::optional(asset_of(source, surface.mesh, seed)) : std::nullopt,
+      .painter = surface.mesh.triangles.empty()
+                     ? nullptr
+                     : std::make_shared<const PartPainter>(surface, model),
       .solid = dynamic && fixes.has(Fix::exact_mass) ? own_solid(source.shape) : nullptr,
   };
 }

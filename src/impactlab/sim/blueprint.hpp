@@ -13,6 +13,8 @@ struct MassProperties;
 
 namespace impactlab::sim {
 
+class PartPainter;
+
 /// What bodies of one kind are made from.
 struct Blueprint {
   const scene::Body* source = nullptr;
@@ -26,7 +28,8 @@ struct Blueprint {
   /// Set where the shape lies on its principal axes already, and the moments are known.
   std::optional<glm::dvec3> inertia;
   bool splinter = false;
-  std::optional<fracture::Asset> asset;  ///< Only for a bonded body.
+  std::optional<fracture::Asset> asset;        ///< Only for a bonded body.
+  std::shared_ptr<const PartPainter> painter;  ///< Only for one that has a mesh.
   /// Set where the mass is spread otherwise than over the collider.
   std::shared_ptr<const robust::MassProperties> solid;
 };
@@ -47,7 +50,7 @@ glm::dvec3 grain_of(const scene::Body& body, const frame::Model& model);
 glm::dvec3 bullet_origin(const scene::Body& body, const scene::Fixes& fixes);
 
 Blueprint make_blueprint(const scene::Body& source, const scene::Fixes& fixes,
-                         std::shared_ptr<const frame::Model> model, std::uint32_t seed);
+                         const std::shared_ptr<const frame::Model>& model, std::uint32_t seed);
 
 /// Gives an entity a new Bullet body, not yet in any world, and the facts about it.
 void build_body(Entity& entity, std::string name, const Blueprint& blueprint,

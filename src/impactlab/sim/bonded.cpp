@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "impactlab/scene/bonding.hpp"
+#include "impactlab/scene/nodes.hpp"
 #include "impactlab/sim/behaviour.hpp"
 #include "impactlab/sim/changed_key.hpp"
 #include "impactlab/sim/convert.hpp"
@@ -97,6 +98,7 @@ void BondedBodies::embody(Entity& entity, std::string name, const Blueprint& blu
   entity.source = &source;
   entity.shape = blueprint.shape;
   entity.collider = blueprint.collider;
+  if (blueprint.painter) painters_[&source] = blueprint.painter;
   parts_.push_back(&entity);
   describe(entity,
            {.name = std::move(name),
@@ -116,7 +118,12 @@ void BondedBodies::describe(Entity& entity, frame::BodyInfo info, bool has_new_s
   entity.body->setUserPointer(&entity);
   entity.previous = entity.body->getWorldTransform();
   entity.shape_in_body = part.asset_in_body() * bonding.shape_in_asset;
-  if (has_new_shape) info.model = part_model(part.mesh(), bonding.shape_in_asset);
+  if (has_new_shape) {
+    const fracture::Mesh mesh = part.mesh();
+    info.model = entity.unpainted = part_model(mesh, bonding.shape_in_asset);
+    if (const auto painter = painters_.find(entity.source); painter != painters_.end())
+      info.model = painter->second->paint(*entity.unpainted, mesh, bonding.shape_in_asset);
+  }
   info.mass = static_cast<float>(part.mass());
   info.inertia = ascending(part.inertia());
   info.center_of_mass = to_glm(entity.shape_in_body.inverse().getOrigin());
@@ -167,7 +174,9 @@ void BondedBodies::anchor_all() {
     for (const std::string& anchor : source.breakable->anchors) {
       double area = 0;
       for (const auto& beneath : world_.entities()) {
-        if (beneath->name() != anchor && beneath->info->source != anchor) continue;
+        const std::string& table = beneath->info->source;
+        if (beneath->name() != anchor && table != anchor && scene::whole_of(table) != anchor)
+          continue;
         for (const Entity* entity : parts_) {
           if (entity->source == &source)
             area += destruction_->anchor(entity->bonding->part, *beneath->body);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 namespace impactlab::sim {
 
 struct Blueprint;
+class PartPainter;
 class World;
 
 /// What makes an entity a part of a bonded body.
@@ -63,6 +65,7 @@ class BondedBodies {
   World& world_;
   std::unique_ptr<fracture::Destruction> destruction_;
   std::vector<Entity*> parts_;
+  std::map<const scene::Body*, std::shared_ptr<const PartPainter>> painters_;
 };
 
 /// Gives a dynamic body an impulse at `arm` from its centre of mass, and wakes it. A bonded body

@@ -122,11 +122,14 @@ void add_art(const Model& part, Model& whole) {
     whole.sections.push_back({start + section.first_index, section.index_count, section.material});
 }
 
+bool is_plain(const frame::Section& section) {
+  return section.material && !frame::has_textures(*section.material);
+}
+
 /// Leaves to the body's look all materials that are only a colour.
 void drop_plain_materials(Model& model) {
-  if (!model.colors.empty()) return;
   for (frame::Section& section : model.sections) {
-    if (section.material && !frame::has_textures(*section.material)) section.material = nullptr;
+    if (is_plain(section)) section.material = nullptr;
   }
   if (std::ranges::none_of(model.sections,
                            [](auto& section) { return section.material != nullptr; }))
@@ -209,7 +212,9 @@ std::shared_ptr<const Model> ModelCache::styled(std::shared_ptr<const Model> mod
                                                 const scene::Body& body) {
   if (const auto found = originals_.find(model.get()); found != originals_.end())
     model = found->second;
-  if (model->sections.empty() || (!body.material && !body.color)) return model;
+  if ((!body.material && !body.color) || !model->colors.empty() ||
+      std::ranges::none_of(model->sections, is_plain))
+    return model;
   auto& plain = plain_[model];
   if (!plain) {
     Model changed = *model;

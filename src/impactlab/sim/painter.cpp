@@ -78,6 +78,22 @@ Facet cut_off(Facet& facet, const glm::dvec3& point, const glm::dvec3& normal, d
 
 }  // namespace
 
+Paint paint_at(const frame::Model& model, std::uint32_t first_index, const glm::dvec3& point,
+               bool clamped) {
+  const auto indices = std::span(model.indices).subspan(first_index, 3);
+  const Corners corners{model.vertices[indices[0]].position, model.vertices[indices[1]].position,
+                        model.vertices[indices[2]].position};
+  const glm::vec3 weights = weights_at(corners, clamped ? nearest_point(corners, point) : point);
+  Paint paint;
+  for (int corner = 0; corner < 3; ++corner) {
+    paint.normal += model.vertices[indices[corner]].normal * weights[corner];
+    if (!model.uvs.empty()) paint.uv += model.uvs[indices[corner]] * weights[corner];
+    if (!model.colors.empty()) paint.color += model.colors[indices[corner]] * weights[corner];
+  }
+  paint.color = glm::clamp(paint.color, 0.0F, 1.0F);
+  return paint;
+}
+
 /// One piece while it is being painted.
 class Painter::Canvas {
  public:
@@ -165,24 +181,13 @@ class Painter::Canvas {
     }
   }
 
-  /// With `clamped`, what lies beyond the triangle's edges repeats them.
   void fill(const Facet& facet, const Triangle& source, bool clamped) {
     const auto first = static_cast<std::uint32_t>(model_.vertices.size());
     for (const Spot& spot : facet) {
-      const glm::vec3 weights = weights_at(
-          source.corners, clamped ? nearest_point(source.corners, spot.whole) : spot.whole);
-      glm::vec3 normal{0};
-      glm::vec2 uv{0};
-      glm::vec4 color{0};
-      for (int corner = 0; corner < 3; ++corner) {
-        const std::uint32_t index = whole_.indices[source.first_index + corner];
-        normal += whole_.vertices[index].normal * weights[corner];
-        if (!whole_.uvs.empty()) uv += whole_.uvs[index] * weights[corner];
-        if (!whole_.colors.empty()) color += whole_.colors[index] * weights[corner];
-      }
-      normal = glm::normalize(glm::conjugate(place_.orientation) * normal);
-      add_vertex({spot.own, glm::dot(normal, face_normal_) > 0.5F ? normal : face_normal_}, uv,
-                 glm::clamp(color, 0.0F, 1.0F));
+      const Paint paint = paint_at(whole_, source.first_index, spot.whole, clamped);
+      const glm::vec3 normal = glm::normalize(glm::conjugate(place_.orientation) * paint.normal);
+      add_vertex({spot.own, glm::dot(normal, face_normal_) > 0.5F ? normal : face_normal_},
+                 paint.uv, paint.color);
     }
     std::vector<std::uint32_t>& run = runs_[source.section];
     for (std::uint32_t corner = 2; corner < facet.size(); ++corner)
@@ -256,6 +261,16 @@ void Painter::search(std::size_t branch, const glm::dvec3& point, const glm::dve
   for (const std::size_t half : halves) {
     if (gap(half) < nearest.distance) search(half, point, normal, nearest);
   }
+}
+
+const Painter::Triangle* Painter::triangle_at(const glm::dvec3& point,
+                                              const glm::dvec3& normal) const {
+  if (triangles_.empty()) return nullptr;
+  Nearest any;
+  search(0, point, glm::dvec3(0), any);
+  Nearest facing{any.triangle, any.distance + 1e-5 * std::sqrt(area_)};
+  if (glm::dot(any.triangle->normal, normal) <= 0) search(0, point, normal, facing);
+  return facing.triangle;
 }
 
 std::shared_ptr<const frame::Model> Painter::paint(std::shared_ptr<const frame::Model> piece,

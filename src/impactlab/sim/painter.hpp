@@ -7,6 +7,17 @@
 
 namespace impactlab::sim {
 
+/// What a model has at a point of one of its triangles.
+struct Paint {
+  glm::vec3 normal{0};  ///< Not of unit length.
+  glm::vec2 uv{0};
+  glm::vec4 color{0};
+};
+
+/// With `clamped`, what lies beyond the triangle's edges repeats them.
+Paint paint_at(const frame::Model& model, std::uint32_t first_index, const glm::dvec3& point,
+               bool clamped);
+
 /// Carries a body's materials, texture coordinates, colours and normals over to its pieces.
 ///
 /// Each point of a piece's outer faces takes them from the nearest triangle of the body that faces
@@ -21,15 +32,19 @@ class Painter {
   std::shared_ptr<const frame::Model> paint(std::shared_ptr<const frame::Model> piece,
                                             const frame::Pose& place = {}) const;
 
- private:
-  class Canvas;
-
   struct Triangle {
     std::array<glm::dvec3, 3> corners;
     glm::dvec3 normal;
     std::uint32_t first_index;
     std::size_t section;
   };
+  /// The nearest to a point; of two that are as near, the one that faces along `normal`. Null if
+  /// the whole has no materials.
+  const Triangle* triangle_at(const glm::dvec3& point, const glm::dvec3& normal) const;
+
+ private:
+  class Canvas;
+
   /// A box around a range of the triangles. Its halves are at 2n + 1 and 2n + 2.
   struct Branch {
     glm::dvec3 low{0};

@@ -75,11 +75,10 @@ std::string World::name_for_copy(const std::string& name) {
 const Blueprint& World::blueprint_of(const scene::Body& source) {
   auto found = blueprints_.find(&source);
   if (found == blueprints_.end()) {
-    auto model = models_.model_of(source.shape, source.type == frame::BodyType::dynamic);
-    found = blueprints_
-                .emplace(&source,
-                         make_blueprint(source, scene.world.fixes, std::move(model), scene.seed))
-                .first;
+    const auto model = models_.model_of(source.shape, source.type == frame::BodyType::dynamic);
+    found =
+        blueprints_.emplace(&source, make_blueprint(source, scene.world.fixes, model, scene.seed))
+            .first;
   }
   return found->second;
 }

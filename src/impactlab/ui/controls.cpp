@@ -48,6 +48,11 @@ bool switch_control(std::string_view name, bool on, bool faint) {
   return pressed;
 }
 
+bool is_combo_open(std::string_view name) {
+  const IdScope scope(name);
+  return ImGui::IsPopupOpen("options");
+}
+
 std::optional<std::size_t> combo(std::string_view name, std::string_view shown,
                                  std::span<const std::string_view> options, float width) {
   const IdScope scope(name);

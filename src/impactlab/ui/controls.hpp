@@ -25,6 +25,9 @@ bool switch_control(std::string_view name, bool on, bool faint = false);
 std::optional<std::size_t> combo(std::string_view name, std::string_view shown,
                                  std::span<const std::string_view> options, float width);
 
+/// For options that take long to find.
+bool is_combo_open(std::string_view name);
+
 /// Returns the text once the user has changed it and left the field.
 std::optional<std::string> settled_text(std::string_view name, std::string value, float width);
 

@@ -1,10 +1,11 @@
 #include "impactlab/ui/form.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
 
+#include "impactlab/scene/bonding.hpp"
 #include "impactlab/scene/instances.hpp"
 #include "impactlab/scene/key.hpp"
 #include "impactlab/scene/placing.hpp"
@@ -129,6 +130,7 @@ class SettingRow {
       case Kind::vector:
         return draw_vector();
       default:
+        if (setting_.key.ends_with(".breakable.anchors")) return draw_anchors();
         if (parameter_.names_projectile) return draw_projectile_name();
         return parameter_.names_body ? draw_body_name() : draw_words();
     }
@@ -214,7 +216,53 @@ class SettingRow {
     if (parameter_.optional) options.insert(options.begin(), automatic);
     const std::string shown = written(setting_, setting_.value);
     const std::optional<std::size_t> chosen = combo(setting_.key, shown, options, start_row());
-    if (chosen && options[*chosen] != shown) lab_.set(setting_.key, std::string(options[*chosen]));
+    if (!chosen || options[*chosen] == shown) return;
+    std::vector<scene::Override> changes{{setting_.key, std::string(options[*chosen])}};
+    if (setting_.key.ends_with(".breakable.substance")) add_standing(changes);
+    lab_.later([changes](session::Session& session) { session.set(changes); });
+  }
+
+  /// The body that the setting belongs to; null if it is that of several.
+  const scene::Body* owner() const {
+    return lab_.scene().find_body(scene::split_key(setting_.key).at(1));
+  }
+
+  /// A static body that gets a substance must become dynamic. Anchors keep it where it stood.
+  void add_standing(std::vector<scene::Override>& changes) const {
+    const scene::Body* body = owner();
+    if (body == nullptr || body->type != frame::BodyType::fixed) return;
+    scene::Texts anchors = scene::bodies_touching(lab_.scene(), *body);
+    std::erase_if(anchors, [&](const std::string& name) {
+      const scene::Body& other = *lab_.scene().find_body(name);
+      return other.type != frame::BodyType::fixed && !other.is_bonded();
+    });
+    changes.push_back({"body." + body->name + ".type", "dynamic"});
+    changes.push_back({"body." + body->name + ".breakable.anchors",
+                       scene::to_toml({.kind = Kind::texts}, anchors)});
+  }
+
+  /// A choice among the bodies that it touches adds that one, or takes it out.
+  void draw_anchors() {
+    scene::Texts anchors = std::get<scene::Texts>(setting_.value);
+    const scene::Body* body = owner();
+    if (body == nullptr) return draw_words();
+    scene::Texts names = anchors;
+    if (is_combo_open(setting_.key)) {
+      for (std::string& name : scene::bodies_touching(lab_.scene(), *body)) {
+        if (std::ranges::count(anchors, name) == 0) names.push_back(std::move(name));
+      }
+    }
+    scene::Texts labels = names;
+    for (std::size_t i = 0; i < labels.size(); ++i)
+      labels[i].insert(0, i < anchors.size() ? "Let go of " : "Anchor to ");
+    if (labels.empty()) labels = {"It touches nothing"};
+    const std::vector<std::string_view> options(labels.begin(), labels.end());
+    const std::string shown =
+        anchors.empty() ? "(none)" : fmt::format("{}", fmt::join(anchors, ", "));
+    const auto chosen = combo(setting_.key, shown, options, start_row());
+    if (!chosen || names.empty()) return;
+    if (std::erase(anchors, names[*chosen]) == 0) anchors.push_back(names[*chosen]);
+    change(anchors);
   }
 
   void draw_body_name() {

@@ -214,14 +214,14 @@ std::optional<Baked> bake_frames(const std::function<bool(const FrameSink&)>& pl
   return std::move(animation).write();
 }
 
-std::optional<Baked> bake(const replay::Replay& replay, const BakeOptions& options,
+std::optional<Baked> bake(const replay::Playback& playback, const BakeOptions& options,
                           const replay::Progress& progress) {
   const auto play = [&](const FrameSink& sink) {
-    for (std::size_t index = 0; index < replay.frame_count(); ++index) {
+    for (std::size_t index = 0; index < playback.frame_count(); ++index) {
       if (progress &&
-          !progress(static_cast<double>(index) / static_cast<double>(replay.frame_count())))
+          !progress(static_cast<double>(index) / static_cast<double>(playback.frame_count())))
         return false;
-      sink(*replay.frame(index));
+      sink(*playback.frame(index));
     }
     return true;
   };

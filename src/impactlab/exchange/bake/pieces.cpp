@@ -6,21 +6,20 @@
 #include "impactlab/files/text.hpp"
 #include "impactlab/scene/instances.hpp"
 #include "impactlab/scene/validation.hpp"
+#include "impactlab/sim/blueprint.hpp"
+#include "impactlab/sim/convert.hpp"
+#include "impactlab/sim/model.hpp"
+#include "impactlab/sim/part_model.hpp"
 #include "impactlab/sim/simulation.hpp"
+#include "impactlab/sim/tuning.hpp"
 
 namespace impactlab::exchange {
 namespace gltf {
 namespace {
 
-struct Joining {
-  std::size_t a = 0;
-  std::size_t b = 0;
-  double area = 0;  ///< m².
-};
-
 struct Pieces {
   std::vector<frame::Body> bodies;
-  std::vector<Joining> bonds;
+  std::map<std::pair<int, int>, double> bond_areas;  ///< m².
 };
 
 /// The body's table, and the copy of it that the name means.
@@ -59,6 +58,35 @@ Pieces splinters_of(const scene::Scene& scene) {
   return {{frame.bodies.begin(), frame.bodies.end()}};
 }
 
+Pieces bonded_pieces_of(const scene::Scene& scene, const scene::Body& body,
+                        const scene::Instance& copy) {
+  sim::ModelCache models(1);
+  const sim::Blueprint blueprint = sim::make_blueprint(
+      body, scene.world.fixes, models.styled(models.model_of(body.shape, true), body), scene.seed);
+  const fracture::Asset& asset = *blueprint.asset;
+  const frame::Pose whole{copy.position, copy.orientation};
+  Pieces pieces;
+  pieces.bodies.reserve(asset.piece_count());
+  for (int index = 0; index < asset.piece_count(); ++index) {
+    const fracture::Mesh mesh = asset.piece_mesh(index);
+    const btTransform place(btQuaternion::getIdentity(), asset.piece_center(index));
+    auto model = sim::part_model(mesh, place);
+    if (blueprint.painter) model = blueprint.painter->paint(*model, mesh, place);
+    pieces.bodies.push_back(
+        {.info = std::make_shared<const frame::BodyInfo>(
+             frame::BodyInfo{.name = fmt::format("{}/{}", copy.name, index),
+                             .source = body.name,
+                             .model = std::move(model),
+                             .look = {sim::material_of(body), body.color},
+                             .mass = static_cast<float>(asset.piece_mass(index))}),
+         .pose = {whole.to_world(sim::to_glm(place.getOrigin())), whole.orientation}});
+  }
+  // Two pieces may meet on several faces.
+  for (const fracture::AssetBond& bond : asset.bonds())
+    pieces.bond_areas[std::minmax(bond.a, bond.b)] += bond.area;
+  return pieces;
+}
+
 }  // namespace
 }  // namespace gltf
 
@@ -67,15 +95,17 @@ Baked bake_pieces(const scene::Scene& scene, const std::string& body,
   using tinygltf::Value;
   const auto [source, copy] = gltf::find_breakable(scene, body);
   gltf::Document document(path, true);
-  const gltf::Pieces pieces = gltf::splinters_of(gltf::alone(scene, source, copy));
+  const gltf::Pieces pieces = source.is_bonded()
+                                  ? gltf::bonded_pieces_of(scene, source, copy)
+                                  : gltf::splinters_of(gltf::alone(scene, source, copy));
 
   std::vector<Value::Array> bonds(pieces.bodies.size());
-  for (const gltf::Joining& bond : pieces.bonds) {
-    for (const auto& [own, other] : {std::pair{bond.a, bond.b}, {bond.b, bond.a}}) {
+  for (const auto& [pair, area] : pieces.bond_areas) {
+    for (const auto& [own, other] : {pair, {pair.second, pair.first}}) {
       bonds[own].emplace_back(
-          Value::Object{{"node", Value(static_cast<int>(other))},
+          Value::Object{{"node", Value(other)},
                         {"name", Value(files::valid_utf8(pieces.bodies[other].info->name))},
-                        {"area", Value(bond.area)}});
+                        {"area", Value(area)}});
     }
   }
   for (const frame::Body& piece : pieces.bodies) {
@@ -85,7 +115,7 @@ Baked bake_pieces(const scene::Scene& scene, const std::string& body,
                                                      {"bonds", Value(std::move(bonds[node]))}});
   }
   return {.bodies = pieces.bodies.size(),
-          .bonds = pieces.bonds.size(),
+          .bonds = pieces.bond_areas.size(),
           .bytes = std::move(document).write()};
 }
 

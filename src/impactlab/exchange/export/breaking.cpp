@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "impactlab/scene/nodes.hpp"
 #include "impactlab/scene/settings.hpp"
 #include "impactlab/sim/assets.hpp"
 #include "impactlab/sim/collider.hpp"
@@ -11,11 +12,13 @@
 namespace impactlab::exchange::cpp {
 namespace {
 
-/// The body of that name, or the copies of it.
+/// The body of that name, or the copies or nodes of it.
 std::vector<std::string> copies_of(const Setup& setup, const std::string& name) {
   std::vector<std::string> names;
   for (const auto& entity : setup.world().entities()) {
-    if (entity->name() == name || entity->info->source == name) names.push_back(entity->name());
+    const std::string& source = entity->info->source;
+    if (entity->name() == name || source == name || scene::whole_of(source) == name)
+      names.push_back(entity->name());
   }
   return names;
 }
@@ -75,7 +78,7 @@ void Setup::write_asset(const scene::Body& body) {
   if (body.breakable->substance == scene::Substance::wood) set("elongation", definition.elongation);
   set("seed", fmt::format("{}U", definition.seed));
 
-  const geometry::TriangleMesh surface = sim::surface_to_cut(body.shape);
+  const geometry::TriangleMesh surface = sim::surface_to_cut(body.shape).mesh;
   if (surface.triangles.empty()) {
     const std::string shape =
         write_shape(sim::Collider(body.shape, {}).shape(), body.shape, stem, false);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "impactlab/debugger/capture_file.hpp"
 #include "impactlab/exchange/bake.hpp"
 #include "impactlab/ui/document.hpp"
 #include "impactlab/ui/lab.hpp"
@@ -61,7 +62,7 @@ void BakeSection::start(const std::filesystem::path& path) {
   };
   if (session.is_replay()) {
     job_.start([path, words, file = document_.source().name](platform::Progress& progress) {
-      return words(exchange::bake(replay::Replay(file), {path}, std::ref(progress)));
+      return words(exchange::bake(*debugger::open_playback(file), {path}, std::ref(progress)));
     });
     return;
   }
