@@ -42,14 +42,17 @@ TEST(Branch, ShapesFiltersFactorsAndAConveyorCarryOver) {
   terrain.setLocalScaling({4, 0.5F, 3});
   game.add("hill", terrain, 0, place(20, 2, 0));
   game.add("roller", game.ball(0.3F), 1, place(21, 3, 1));
-  game.add("can", game.make<btCylinderShapeZ>(btVector3(0.3F, 0.3F, 1)), 2, place(0, 0.3F, 0))
+  // A scene has a box for a plane, and Bullet rolls a cylinder differently on the two.
+  game.add("deck", game.box(9, 1, 3), 0, place(0, 0.5F, 0));
+  game.add("can", game.make<btCylinderShapeZ>(btVector3(0.3F, 0.3F, 1)), 2, place(0, 1.3F, 0))
       .setLinearVelocity({2, 0, 0});
+  game.add("puck", game.ball(0.3F), 1, place(0, 0.3F, 12)).setLinearVelocity({2, 0, 0});
   btRigidBody& railed = game.add("railed", game.box(1, 1, 1), 1, place(0, 9, 4));
   railed.setLinearFactor({1, 0, 1});
   railed.setLinearVelocity({1, 0, 0});
-  game.add("ghost", game.ball(0.5F), 1, place(0, 2, 8))
-      .getBroadphaseHandle()
-      ->m_collisionFilterMask = 0;
+  btRigidBody& ghost = game.add("ghost", game.ball(0.5F), 1, place(0, 2, 8));
+  game.world.removeRigidBody(&ghost);
+  game.world.addRigidBody(&ghost, 1, 0);
   btRigidBody& belt = game.add_kinematic("belt", game.box(9, 1, 2), place(0, 0.5F, -5));
   game.world.setInternalTickCallback(
       [](btDynamicsWorld* world, btScalar) {

@@ -127,6 +127,19 @@ TEST(Findings, AnOvershootingControllerJitters) {
   EXPECT_THAT(finding.message, HasSubstr("by 2 cm"));
 }
 
+TEST(Findings, ARattleIsJitterOnlyIfTheBodyGetsNowhere) {
+  for (const btScalar speed : {0.F, 3.F}) {
+    Game game;
+    game.world.setGravity({0, 0, 0});
+    btRigidBody& cart = game.add("cart", game.box(1, 1, 1), 1, place(0, 0, 0));
+    cart.setLinearVelocity({speed, 0, 0});
+    cart.setAngularVelocity({0, 0, 2});
+    game.start();
+    game.play(3, [&] { cart.setAngularVelocity(-cart.getAngularVelocity()); });
+    EXPECT_EQ(findings_of(game).size(), speed == 0 ? 1 : 0);
+  }
+}
+
 TEST(Findings, ACrateThatHasNoRoomIsEmbedded) {
   Game game;
   game.add_ground();
@@ -138,6 +151,28 @@ TEST(Findings, ACrateThatHasNoRoomIsEmbedded) {
   const Finding finding = finding_of(game, Fault::embedded);
   EXPECT_EQ(finding.bodies.at(0), "crate");
   EXPECT_NEAR(finding.time, 1, 0.05);
+}
+
+TEST(Findings, ASpinningTileThatSinksIntoAPlane) {
+  Game game;
+  game.add("floor", game.make<btStaticPlaneShape>(btVector3(0, 1, 0), 0.F), 0, place(0, 0, 0));
+  btRigidBody& tile = game.add("tile", game.box(1, 0.1F, 0.5F), 1, place(0, 0.05F, 0));
+  game.start();
+  game.play(2, [&] {
+    tile.setAngularVelocity(tile.getAngularVelocity() * btVector3(1, 0, 1) + btVector3(0, 8, 0));
+  });
+  ASSERT_LT(tile.getCenterOfMassPosition().y(), 0.03);
+  EXPECT_THAT(finding_of(game, Fault::embedded, false).cause, HasSubstr("one contact point"));
+}
+
+TEST(Findings, ACrateThatLagsBehindThePlayersHandIsNone) {
+  Game game;
+  btRigidBody& crate = game.add("crate", game.box(0.6F, 0.6F, 0.6F), 10, place(0, 0, 0));
+  auto& hand = game.join<btPoint2PointConstraint>(crate, btVector3(0, 0, 0));
+  game.start();
+  game.play(2, [&] { hand.setPivotB({static_cast<btScalar>(5 * game.time), 0, 0}); });
+  ASSERT_GT(hand.getPivotInB().x() - crate.getCenterOfMassPosition().x(), 0.1);
+  EXPECT_EQ(listed(findings_of(game)), "");
 }
 
 TEST(Findings, AHeavyWeightStretchesALightChainOnStockAlone) {

@@ -83,6 +83,7 @@ TEST(History, ItTellsWhatBecameOfABodyAndWhoTouchedIt) {
   game.recorder->note(crate, "hit");
   game.world.removeRigidBody(&ball);
   crate.setCenterOfMassTransform(place(7, 0.5F, 0));
+  crate.activate();
   game.play(0.5);
   game.world.removeRigidBody(&crate);
   game.play(0.5);

@@ -35,8 +35,14 @@ bool Clock::advance(double elapsed) {
   const double steps = fixed > 0 ? std::round((before + elapsed - remainder_) / fixed) : 1;
   if (!(steps >= 1)) return false;
   // A sixtieth in single precision is not one, and over a long game the difference would show.
-  const double rate = std::round(1 / length);
-  now_.time += std::abs(rate * length - 1) < 1e-6 ? steps / rate : steps * length;
+  const double whole = std::round(1 / length);
+  const double rate = std::abs(whole * length - 1) < 1e-6 ? whole : 1 / length;
+  if (std::exchange(rate_, rate) != rate) {
+    rate_since_ = now_.time;
+    steps_at_rate_ = 0;
+  }
+  steps_at_rate_ += steps;
+  now_.time = rate_since_ + steps_at_rate_ / rate;
   now_.steps = static_cast<std::uint32_t>(std::min(steps, most_steps));
   now_.step_length = static_cast<float>(length);
   return true;

@@ -21,6 +21,10 @@ class Clock {
   const btDynamicsWorld& world_;
   BlockHead now_{.step_length = 1.0F / 60};
   double remainder_ = 0;
+  /// The time is counted in steps from when their rate last changed, so that no error adds up.
+  double rate_ = 0;
+  double rate_since_ = 0;
+  double steps_at_rate_ = 0;
 };
 
 }  // namespace impactlab::capture::detail

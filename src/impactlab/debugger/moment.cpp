@@ -34,7 +34,10 @@ bool Moment::advance() {
   step_ = reader_.step(next_);
   earlier_time_ = reader_.step(next_ > 0 ? next_ - 1 : 0).time;
   has_changes_ = reader_.revision(next_) == next_;
-  if (has_changes_) match_bodies();
+  if (has_changes_) {
+    match_bodies();
+    match_joints();
+  }
   stirring_.clear();
   for (std::size_t i = 0; i < watches_.size(); ++i) {
     Watch& watch = watches_[i];
@@ -55,6 +58,23 @@ void Moment::match_bodies() {
     watch.is_reshaped = std::exchange(watch.shape, shape) != shape || !watch.figure;
     if (watch.is_reshaped) watch.figure = figures_.of(*state_, shape);
   }
+}
+
+void Moment::match_joints() {
+  std::erase_if(steering_,
+                [&](const auto& entry) { return !state_->joints.contains(entry.first); });
+  for (const auto& [id, joint] : state_->joints) {
+    const std::array frames{joint.constraint.frame_a, joint.constraint.frame_b};
+    Steering& known = steering_.try_emplace(id, Steering{frames}).first->second;
+    if (!capture::detail::same_bits(std::exchange(known.frames, frames), frames))
+      known.time = time();
+  }
+}
+
+bool Moment::is_handle(const capture::Constraint& joint) const {
+  constexpr double steering_time = 0.5;  // s
+  return (joint.flags & capture::Constraint::clamped) != 0 ||
+         steering_.at(joint.id).time > time() - steering_time;
 }
 
 void Moment::follow(Watch& watch) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "impactlab/debugger/figure.hpp"
@@ -78,9 +79,18 @@ class Moment {
   std::span<const Watch* const> stirring() const { return stirring_; }
   const Watch* find(Id id) const;
   std::string name(Id id) const { return name_of(reader_, id); }
+  /// Whether the game drags a body by this joint: it keeps moving the joint's frames, or has
+  /// clamped its impulse. Such a joint lags behind, and may well add energy.
+  bool is_handle(const capture::Constraint& joint) const;
 
  private:
+  struct Steering {
+    std::array<capture::Pose, 2> frames;
+    double time = -1e9;  ///< When they last changed.
+  };
+
   void match_bodies();
+  void match_joints();
   void follow(Watch& watch);
 
   capture::Reader& reader_;
@@ -92,6 +102,7 @@ class Moment {
   bool has_changes_ = false;
   std::vector<Watch> watches_;  ///< In step with the state's bodies.
   std::vector<const Watch*> stirring_;
+  std::map<Id, Steering> steering_;
 };
 
 }  // namespace impactlab::debugger

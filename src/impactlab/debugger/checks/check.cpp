@@ -43,6 +43,11 @@ std::size_t Ledger::begin(const Spell& spell) {
   return findings.spells.size() - 1;
 }
 
+std::string number_words(double number) {
+  return number > 999 && number < 1e7 ? fmt::format("{:.0f}", number)
+                                      : fmt::format("{:.3g}", number);
+}
+
 std::string length_words(double metres) {
   if (metres < 0.01) return fmt::format("{:.2g} mm", metres * 1000);
   return metres < 0.995 ? fmt::format("{:.2g} cm", metres * 100) : fmt::format("{:.1f} m", metres);

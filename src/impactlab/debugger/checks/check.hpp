@@ -36,6 +36,9 @@ std::unique_ptr<Check> make_overlap_check();
 std::unique_ptr<Check> make_stretch_check();
 std::unique_ptr<Check> make_finite_check();
 
+/// Such as `0.25`, `52.4`, `1770` or `7.94e+09`.
+std::string number_words(double number);
+
 /// Such as `3 mm`, `12 cm` or `1.4 m`.
 std::string length_words(double metres);
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "impactlab/debugger/checks/check.hpp"
 #include "impactlab/debugger/joints.hpp"
@@ -16,10 +15,9 @@ constexpr float least_parting_speed = 2;  // m/s
 constexpr float least_depth = 0.01F;      // m
 /// Of the impulses times the speeds of parting. A restitution of 1.2 gives this much.
 constexpr float least_work = 0.08F;
-constexpr float least_gap = 0.1F;      // m
-constexpr float absurd_speed = 2000;   // m/s
-constexpr double quiet_time = 2;       // s, between two findings on one body
-constexpr double steering_time = 0.5;  // s
+constexpr float least_gap = 0.1F;     // m
+constexpr float absurd_speed = 2000;  // m/s
+constexpr double quiet_time = 2;      // s, between two findings on one body
 
 float parting_speed(const Watch& a, const Watch& b, const capture::Contact& contact) {
   // Contacts are found before the bodies move.
@@ -123,7 +121,6 @@ class EnergyCheck final : public Check {
     islands_.reset();
     for (const capture::Contact& contact : moment.state().contacts)
       check_contact(moment, contact, ledger);
-    if (moment.has_changes()) note_steering(moment);
     if (!moment.stirring().empty()) {
       for (const auto& [id, joint] : moment.state().joints) check_joint(moment, joint, ledger);
     }
@@ -148,8 +145,9 @@ class EnergyCheck final : public Check {
             .branch_at = thrown.is_new || thrown.teleported ? moment.time() : moment.earlier_time(),
             .point = thrown.now.pose.position,
             .ids = {thrown.id, other},
-            .message = fmt::format("'{}' was thrown at {:.3g} m/s, with {:.3g} J from nowhere.",
-                                   moment.name(thrown.id), glm::length(thrown.now.velocity), gain)};
+            .message = fmt::format(
+                "'{}' was thrown at {} m/s, with {} J from nowhere.", moment.name(thrown.id),
+                number_words(glm::length(thrown.now.velocity)), number_words(gain))};
   }
 
   static const Watch& faster(const Watch& a, const Watch* b) {
@@ -169,8 +167,10 @@ class EnergyCheck final : public Check {
       return check_swat(moment, thrown, other, ledger);
 
     const float restitution = a->properties().restitution * b->properties().restitution;
-    if ((contact.distance > -least_depth && restitution <= 1) ||
-        parting_speed(*a, *b, contact) < least_parting_speed)
+    const float parting = parting_speed(*a, *b, contact);
+    // A solver undoes an overlap in one step at the soonest, so a shallow one explains no speed.
+    const float depth_needed = std::max(least_depth, 0.8F * parting * moment.step().step_length);
+    if (parting < least_parting_speed || (contact.distance > -depth_needed && restitution <= 1))
       return;
     const Account& account = account_of(moment, thrown);
     if (account.pushing <= 0 || account.work() < least_work * account.pushing ||
@@ -203,25 +203,13 @@ class EnergyCheck final : public Check {
         !is_due(moment, thrown))
       return;
     Finding finding = begin(moment, thrown, jumper.id, account_of(moment, thrown).gain);
-    finding.cause = fmt::format("The kinematic '{}' jumped {}, which Bullet took for {:.3g} m/s.",
+    finding.cause = fmt::format("The kinematic '{}' jumped {}, which Bullet took for {} m/s.",
                                 moment.name(jumper.id), length_words(jumper.travel),
-                                glm::length(jumper.now.velocity));
+                                number_words(glm::length(jumper.now.velocity)));
     finding.fix =
         "To teleport a kinematic body, also set its world transform and its "
         "interpolation world transform.";
     ledger.add(moment, std::move(finding));
-  }
-
-  /// A joint whose frames the game keeps moving is a handle, and may well add energy.
-  void note_steering(const Moment& moment) {
-    const auto& joints = moment.state().joints;
-    std::erase_if(steering_, [&](const auto& entry) { return !joints.contains(entry.first); });
-    for (const auto& [id, joint] : joints) {
-      const std::array frames{joint.constraint.frame_a, joint.constraint.frame_b};
-      Steering& known = steering_.try_emplace(id, Steering{frames}).first->second;
-      if (!capture::detail::same_bits(std::exchange(known.frames, frames), frames))
-        known.time = moment.time();
-    }
   }
 
   void check_joint(const Moment& moment, const capture::Joint& source, Ledger& ledger) {
@@ -229,11 +217,9 @@ class EnergyCheck final : public Check {
     const Watch* first = moment.find(constraint.a);
     const Watch* second = moment.find(constraint.b);
     if (first == nullptr) std::swap(first, second);
-    if (first == nullptr || (constraint.flags & capture::Constraint::clamped) != 0) return;
+    if (first == nullptr || moment.is_handle(constraint)) return;
     const Watch& thrown = faster(*first, second);
-    if (!thrown.is_dynamic() || glm::length(thrown.now.velocity) < least_parting_speed ||
-        steering_[constraint.id].time > moment.time() - steering_time)
-      return;
+    if (!thrown.is_dynamic() || glm::length(thrown.now.velocity) < least_parting_speed) return;
     const auto joint = placed_joint(moment.state(), constraint);
     if (!joint || joint->broken) return;
     const glm::vec3 gap = gap_of(*joint);
@@ -276,15 +262,9 @@ class EnergyCheck final : public Check {
     ledger.add(moment, std::move(finding));
   }
 
-  struct Steering {
-    std::array<capture::Pose, 2> frames;
-    double time = -1e9;
-  };
-
   std::optional<Islands> islands_;  ///< Made only in a step that needs them.
   std::map<std::size_t, Account> accounts_;
   std::map<Id, double> last_seen_;
-  std::map<Id, Steering> steering_;
 };
 
 }  // namespace

@@ -14,6 +14,10 @@ constexpr int least_reversals = 10;
 constexpr int least_windows = 2;
 constexpr float least_pace = 0.03F;  // m/s
 constexpr float most_headway = 0.2F;
+/// A shake shows if it is this share of the body's length, or of a metre.
+constexpr float least_shake = 0.002F;
+/// A body that rattles as it slides or rolls this share of its length in a window is on its way.
+constexpr float most_drift = 0.5F;
 constexpr double calm_time = 5;  // s, before a body's jitter counts anew
 
 /// The steps of a body's position, or of a point on its rim.
@@ -29,9 +33,10 @@ struct Zigzag {
     sum += way;
     path += glm::length(way);
   }
-  bool shakes() const {
-    return reversals >= least_reversals && path > least_pace * window &&
-           glm::length(sum) < most_headway * path;
+  bool shakes(float length) const {
+    return reversals >= least_reversals &&
+           path > least_shake * std::min(length, 1.0F) * static_cast<float>(reversals) &&
+           path > least_pace * window && glm::length(sum) < most_headway * path;
   }
 };
 
@@ -70,9 +75,12 @@ class JitterCheck final : public Check {
 
  private:
   static void judge(const Moment& moment, const Watch& watch, Tremor& tremor, Ledger& ledger) {
-    const Zigzag shaking = tremor.moving.shakes() ? tremor.moving : tremor.turning;
+    const float length = watch.figure->length;
+    const Zigzag shaking = tremor.moving.shakes(length) ? tremor.moving : tremor.turning;
+    const bool stays =
+        tremor.moving.shakes(length) || glm::length(tremor.moving.sum) < most_drift * length;
     if (tremor.windows == 0) tremor.began = tremor.since;
-    tremor.windows = shaking.shakes() ? tremor.windows + 1 : 0;
+    tremor.windows = stays && shaking.shakes(length) ? tremor.windows + 1 : 0;
     tremor.since = moment.time();
     tremor.moving = tremor.turning = {};
     if (tremor.windows < least_windows ||

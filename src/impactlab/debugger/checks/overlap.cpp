@@ -43,6 +43,8 @@ class OverlapCheck final : public Check {
     double since = 0;
     double last = 0;
     bool was_placed = false;
+    int steps = 0;
+    int points = 0;                   ///< Summed over those steps.
     std::vector<std::size_t> spells;  ///< Empty until it is reported.
   };
 
@@ -69,7 +71,8 @@ class OverlapCheck final : public Check {
     Overlap& overlap =
         overlaps_.try_emplace(std::minmax(a->id, b->id), Overlap{moment.time(), 0, is_placed})
             .first->second;
-    overlap.last = moment.time();
+    overlap.points += 1;
+    if (std::exchange(overlap.last, moment.time()) != moment.time()) overlap.steps += 1;
     const double flown =
         glm::distance(a->now.velocity, b->now.velocity) * (moment.time() - moment.earlier_time());
     const bool is_buried = is_placed && moment.step().steps == 1 &&
@@ -88,17 +91,39 @@ class OverlapCheck final : public Check {
                     .message = fmt::format("'{}' {} {} deep in '{}'.", moment.name(a->id),
                                            is_buried ? "appears" : "stays", length_words(depth),
                                            moment.name(b->id))};
-    explain(moment, *a, overlap, finding);
+    explain(moment, *a, overlap, depth, finding);
     ledger.add(moment, std::move(finding));
   }
 
-  static void explain(const Moment& moment, const Watch& inner, const Overlap& overlap,
+  /// Whether it has had about one deep point at a time, and nothing else is as deep in it.
+  static bool is_on_one_point(const Moment& moment, const Finding& finding, const Overlap& overlap,
+                              float depth) {
+    const auto is_another = [&](const capture::Contact& contact) {
+      const Id inner = finding.ids.front();
+      return contact.distance < -depth / 2 && (contact.a == inner || contact.b == inner) &&
+             std::minmax(contact.a, contact.b) != std::minmax(inner, finding.ids.back());
+    };
+    const capture::State& state = moment.state();
+    return 2 * overlap.points < 3 * overlap.steps &&
+           std::ranges::none_of(state.contacts, is_another) &&
+           std::ranges::none_of(state.resting_contacts, is_another);
+  }
+
+  static void explain(const Moment& moment, const Watch& inner, const Overlap& overlap, float depth,
                       Finding& finding) {
     finding.cause = mass_ratio_words(moment, inner);
     finding.fix = "Use closer masses, more iterations, or impactlab::robust.";
     if (overlap.was_placed) {
       finding.cause = "They overlapped as soon as the game put them there.";
       finding.fix = "Test the place with contactTest first, or let the two ignore each other.";
+    } else if (finding.cause.empty() && inner.has_moved &&
+               is_on_one_point(moment, finding, overlap, depth)) {
+      finding.cause =
+          "It rocks on one contact point at a time, and sinks. Bullet finds one new point in a "
+          "step, and drops the old ones of a body that slides or turns.";
+      finding.fix =
+          "Call setConvexConvexMultipointIterations or setPlaneConvexMultipointIterations on the "
+          "collision configuration, or use shorter steps or impactlab::robust.";
     } else if (finding.cause.empty()) {
       finding.cause =
           "Something holds it there: a second contact, a joint, a kinematic body, or "

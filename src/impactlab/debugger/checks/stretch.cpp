@@ -38,8 +38,7 @@ class StretchCheck final : public Check {
 
   void check(const Moment& moment, const capture::Joint& source, Ledger& ledger) {
     const auto joint = placed_joint(moment.state(), source.constraint);
-    if (!joint || joint->broken || (source.constraint.flags & capture::Constraint::clamped) != 0)
-      return;
+    if (!joint || joint->broken || moment.is_handle(source.constraint)) return;
     const float gap = glm::length(gap_of(*joint));
     if (gap < least_stretch) return;
     const Watch* light = nullptr;

@@ -226,13 +226,14 @@ class TunnellingCheck final : public Check {
         .branch_at = std::max(0.0, passage.branch_at),
         .point = obstacle.now.pose.to_world(passage.entry_point),
         .ids = {passer.id, obstacle.id},
-        .message = fmt::format("'{}' passed through '{}' at {:.3g} m/s.", moment.name(passer.id),
-                               moment.name(obstacle.id), passage.speed)};
+        .message = fmt::format("'{}' passed through '{}' at {} m/s.", moment.name(passer.id),
+                               moment.name(obstacle.id), number_words(passage.speed))};
     if (passage.stride < thickness / 2) {
-      finding.cause = !passage.pressure.empty()
-                          ? passage.pressure
-                          : "It was slow enough to be stopped, so something pushed it through: a "
-                            "kinematic body, a joint, or a force of the game's.";
+      finding.cause =
+          !passage.pressure.empty()
+              ? passage.pressure
+              : "Its steps were short enough to be stopped, so something pushed it through: a "
+                "kinematic body, a joint, or the game, by a force or by setting its transform.";
       finding.fix = "Make the obstacle thicker or the push weaker, or use impactlab::robust.";
       return finding;
     }

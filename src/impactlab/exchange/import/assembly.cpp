@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "impactlab/exchange/import/legal.hpp"
 #include "impactlab/scene/validation.hpp"
 #include "impactlab/scene/writer.hpp"
@@ -48,6 +50,8 @@ std::vector<std::string> Remarks::lines() const {
     all.push_back(fmt::format("{}{}: {}", fmt::join(named, ", "),
                               more > 0 ? fmt::format(" and {} more", more) : "", words));
   }
+  std::ranges::stable_partition(all,
+                                [](const auto& line) { return line.starts_with("the world"); });
   return all;
 }
 
