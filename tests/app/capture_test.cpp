@@ -41,7 +41,8 @@ TEST(CaptureCommands, ThePlantedBugIsFoundAndItsBranchIsCuredOnRobust) {
 
   const std::string scene = folder / "bug.toml";
   const Outcome imported =
-      run_impactlab({"import", capture, "--at", findings[0]["branch_at"].dump(), "-o", scene});
+      run_impactlab({"import", capture, "--at", findings[0]["branch_at"].dump(), "--near",
+                     "grenade_3", "-o", scene});
   EXPECT_THAT(imported.output, testing::HasSubstr("the game's own forces")) << imported.errors;
   for (const std::string profile : {"stock", "robust"}) {
     const nlohmann::json report =

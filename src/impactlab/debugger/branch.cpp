@@ -32,10 +32,10 @@ std::size_t nearest_step(const capture::Reader& reader, double time) {
   return takes_earlier ? later - 1 : later;
 }
 
-/// The world at a step, with what the game fired just after it put back at its muzzle.
+/// The world at a step, with what the game fired just after it put back by one of Bullet's steps.
 capture::State state_with_shots(capture::Reader& reader, std::size_t index) {
   capture::State state = reader.state(index);
-  if (index + 1 == reader.size() || reader.step(index + 1).steps > 1) return state;
+  if (index + 1 == reader.size()) return state;
   const float length = reader.step(index + 1).step_length;
   const capture::State& next = reader.state(index + 1);
   for (const capture::Body& body : next.bodies) {
@@ -167,6 +167,7 @@ class Brancher {
     scene_.world.gravity = direction(world.gravity);
     scene_.world.step_hz = tidy(rate);
     scene_.panel.compare = "world.profile=stock,robust";
+    scene_.panel.overlays = scene::Texts{"trails"};
     imported::keep_in_range(scene::Fields::of(scene_), note);
     note(
         "the game's own forces, impulses and callbacks are not in a capture, so from here on only "

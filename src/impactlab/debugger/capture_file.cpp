@@ -17,6 +17,8 @@ CaptureFile::CaptureFile(const std::filesystem::path& path)
   };
   scene_.duration = std::clamp(duration(), 0.001, 1e5);
   scene_.world.fixes.profile = scene::Profile::stock;
+  // Without joints, whose frames would bury a game's ragdolls.
+  scene_.panel.overlays = scene::Texts{"trails"};
   reading(path_, [&] { frames_.stand_upright(); });
 }
 
