@@ -78,6 +78,12 @@ class Brancher {
     follow_paths();
     for (const Id id : chosen_) add_body(*state_.find(id));
     for (const auto& [id, joint] : state_.joints) add_joint(joint);
+    if (const auto focus = names_.find(focus_); focus != names_.end()) {
+      const std::string& name = focus->second;
+      scene_.panel.plots = {{"Speed of " + name, {"bodies." + name + ".speed"}},
+                            {"Overlap of " + name, {"bodies." + name + ".overlap"}},
+                            {"Energy", {"metrics.energy"}}};
+    }
     remark_on_ignoring();
     remark_on_inertia();
     return imported::finish_import(

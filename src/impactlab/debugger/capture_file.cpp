@@ -17,6 +17,7 @@ CaptureFile::CaptureFile(const std::filesystem::path& path)
   };
   scene_.duration = std::clamp(duration(), 0.001, 1e5);
   scene_.world.fixes.profile = scene::Profile::stock;
+  scene_.scenery.place = frame::Scenery::Place::none;
   // Without joints, whose frames would bury a game's ragdolls.
   scene_.panel.overlays = scene::Texts{"trails"};
   reading(path_, [&] { frames_.stand_upright(); });

@@ -126,7 +126,8 @@ class Viewer {
 
   /// A capture cannot be changed, so it has only the pages for looking.
   void choose_pages() {
-    static const std::set<std::string_view> looking{capture_page, "Inspect", "View", "Record"};
+    static const std::set<std::string_view> looking{capture_page, "Inspect", "View", "Replay",
+                                                    "Record"};
     navigation_.hidden_pages.clear();
     for (const std::unique_ptr<Panel>& panel : panels_) {
       const std::string_view page = panel->badge().title;

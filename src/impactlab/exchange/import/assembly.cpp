@@ -78,6 +78,8 @@ bool complete_body(scene::Body& body, std::vector<Piece> pieces, const Transform
 }
 
 Imported finish_import(scene::Scene scene, const Remarks& remarks, const std::string& heading) {
+  // Scenery would pass for a part of the game's level.
+  scene.scenery.place = frame::Scenery::Place::none;
   Imported result{std::move(scene), remarks.lines()};
   if (result.scene.bodies.empty()) {
     throw std::runtime_error(fmt::format("it holds no body that a scene can have{}{}",

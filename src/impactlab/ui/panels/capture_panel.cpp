@@ -36,7 +36,7 @@ render::Camera watching(render::Camera camera, const glm::vec3& point, const glm
   const glm::vec3 level(velocity.x, 0, velocity.z);
   if (glm::length(level) > 1) {
     const glm::vec3 ahead = glm::normalize(level);
-    camera.eye = camera.target + glm::cross(ahead, glm::vec3(0, 1, 0)) - 0.3F * ahead +
+    camera.eye = camera.target + glm::cross(ahead, glm::vec3(0, 1, 0)) - 0.12F * ahead +
                  glm::vec3(0, 0.4F, 0);
   }
   const float reach = std::clamp(std::max(3 * size, 0.03F * glm::length(velocity)), 0.5F, 20.0F);
@@ -126,6 +126,7 @@ class CapturePanel final : public Panel {
     if (selected == nullptr || selected->info->type == frame::BodyType::fixed) return;
     const session::Timeline& timeline = lab_.session().track().timeline();
     const glm::vec3 blue = to_srgb(colors::accent);
+    markup_.sketch.dot(selected->pose.position, {{blue, 1}, 11, true});
     const frame::Body* last = nullptr;
     for (std::size_t i = timeline.index_at(now - path_span);
          i <= timeline.index_at(now + path_span); ++i) {

@@ -100,7 +100,7 @@ class RecordPanel final : public Panel {
 
  private:
   void draw_capture() {
-    heading("Capture");
+    heading("This window");
     const float half = (ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ItemSpacing.x) / 2;
     if (button("Screenshot", "Saves a PNG (F12)", Emphasis::normal, half))
       screenshot_wanted_ = true;

@@ -56,6 +56,7 @@ class ReplayPanel final : public Panel {
 
   void draw() override {
     const session::Session& session = lab_.session();
+    if (session.is_capture()) return bake_.draw();
     heading(session.is_replay() ? "This replay" : "This run");
     if (!session.variants().empty()) fact("Variant", session.variants()[lab_.focus].label);
     const session::Track& track = session.track(lab_.focus);
@@ -138,6 +139,8 @@ class ReplayPanel final : public Panel {
   }
 
   void ask_to_save() {
+    if (lab_.session().is_capture())
+      return notices_.notify("A capture is saved already. Branch from it to make a replay.");
     if (job_.is_pending()) return;
     // Otherwise the run would grow while the user thinks of a name.
     lab_.pause();
