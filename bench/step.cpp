@@ -23,7 +23,7 @@ constexpr int steps = 300;
 constexpr std::string_view usage =
     "usage: step_bench [WORD] [SEED] [--rounds N]\n"
     "WORD chooses the cases whose names hold it: a workload, 'workloads', 'door', 'scaling' or\n"
-    "such as 'scaling chairs', 'asleep', or 'few'.\n";
+    "such as 'scaling chairs', 'asleep', 'wall' or 'few'.\n";
 
 struct Options {
   std::string word;
@@ -124,14 +124,7 @@ Result median(std::span<Result> rounds) {
 }
 
 /// The runs take turns, so that a slow spell of the machine falls on all of them.
-std::vector<Result> measure(const Case& of, const std::vector<Run>& runs, const Options& options) {
-  std::vector<scene::Scene> scenes;
-  for (const Run& run : runs) {
-    Changes changes{{"seed", std::to_string(options.seed)}, {"world.profile", run.profile}};
-    changes.insert(changes.end(), of.changes.begin(), of.changes.end());
-    changes.insert(changes.end(), run.changes.begin(), run.changes.end());
-    scenes.push_back(scene::load(of.scene, changes));
-  }
+std::vector<Result> measure(const std::vector<scene::Scene>& scenes, const std::vector<Run>& runs, const Options& options) {
   std::vector<std::vector<Result>> rounds(runs.size());
   for (int round = 0; round < options.rounds; ++round) {
     for (std::size_t index = 0; index < runs.size(); ++index)
@@ -140,6 +133,17 @@ std::vector<Result> measure(const Case& of, const std::vector<Run>& runs, const 
   std::vector<Result> medians(runs.size());
   std::ranges::transform(rounds, medians.begin(), [](auto& results) { return median(results); });
   return medians;
+}
+
+std::vector<Result> measure(const Case& of, const std::vector<Run>& runs, const Options& options) {
+  std::vector<scene::Scene> scenes;
+  for (const Run& run : runs) {
+    Changes changes{{"seed", std::to_string(options.seed)}, {"world.profile", run.profile}};
+    changes.insert(changes.end(), of.changes.begin(), of.changes.end());
+    changes.insert(changes.end(), run.changes.begin(), run.changes.end());
+    scenes.push_back(scene::load(of.scene, changes));
+  }
+  return measure(scenes, runs, options);
 }
 
 /// Prints its head before its first row, and each row as soon as it is known.
@@ -225,6 +229,26 @@ void print_extremes(const Options& options) {
   }
 }
 
+/// What a standing wall of 5,000 bonded pieces adds to the debris: nearby, and as the pit's side.
+void print_walls(const Options& options) {
+  if (!options.wants("wall")) return;
+  constexpr std::string_view wall = R"(extends = "bench/debris"
+[body.wall]
+size = [6.9, 5, 0.6]
+position = [0, 2.5, 5]
+breakable = { substance = "concrete", pieces = 5000, anchors = ["ground"] }
+)";
+  const scene::Override seed{"seed", std::to_string(options.seed)};
+  const scene::Override in_place{"body.wall.position.2", "2.3"};
+  const scene::Override one_side{"body.side.repeat.count.2", "1"};
+  const scene::Override far_side{"body.side.position.2", "-2.1"};
+  const auto results = measure({scene::load("bench/debris", {seed}), scene::parse(wall, "wall", {seed}),
+                                scene::parse(wall, "wall", {seed, in_place, one_side, far_side})},
+                               std::vector<Run>(3, {"robust", 2}), options);
+  const auto added = [&](int run) { return 100 * (results[run].total / results[0].total - 1); };
+  fmt::print("\nA wall of 5,000 pieces adds {:.1f}% to the debris's step from nearby, and {:.1f}% when it bears the heap.\n", added(1), added(2));
+}
+
 bool read_number(std::string_view text, auto& number) {
   const auto [stop, error] = std::from_chars(text.begin(), text.end(), number);
   return error == std::errc{} && stop == text.end();
@@ -244,7 +268,7 @@ std::optional<Options> read_options(std::span<char*> arguments) {
       options.word = argument;
     }
   }
-  std::string names = "door, 200 splinters\ndoor, 500 splinters\ndoor, 2000 splinters\nasleep\nfew";
+  std::string names = "door, 200 splinters\ndoor, 500 splinters\ndoor, 2000 splinters\nasleep\nwall\nfew";
   for (const Case& each : workloads())
     names += "\nworkloads " + each.name + (each.tenfold.empty() ? "" : "\nscaling " + each.name);
   return options.wants(names) ? std::optional(options) : std::nullopt;
@@ -262,4 +286,5 @@ int main(int count, char** arguments) {
   print_comparisons(*options);
   print_scaling(*options);
   print_extremes(*options);
+  print_walls(*options);
 }

@@ -18,12 +18,14 @@ class DisjointSets {
     return member;
   }
 
-  void join(int a, int b) {
+  /// False if they were in one set already.
+  bool join(int a, int b) {
     a = find(a);
     b = find(b);
-    if (a == b) return;
+    if (a == b) return false;
     parents_[std::max(a, b)] = std::min(a, b);
     --count_;
+    return true;
   }
 
   int count() const { return count_; }

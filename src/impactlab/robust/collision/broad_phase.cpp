@@ -53,7 +53,7 @@ std::optional<Aabb> new_fat_aabb(State& state, int slot) {
   const auto [needed, move] = reach_of(state, body, state.step);
   const double room = body.awake ? std::min(body.collider->radius / 16, 0.05) : 0;
   const Aabb fat = state.aabbs.fat(slot);
-  if (body.reshaped || !fat.contains(needed) ||
+  if (body.reshaped || body.checked.slack < 0 || !fat.contains(needed) ||
       !needed.grown(4 * room + 3 * length(move)).contains(fat)) {
     body.checked.slack = 0;
     return needed.swept(move).grown(room);
@@ -90,6 +90,31 @@ void limit_partners(State& state, int slot, std::vector<int>& partners) {
                       std::max(id, body.id) - std::min(id, body.id), id);
   });
   partners.erase(kept, partners.end());
+  ++state.over_budget;
+}
+
+/// The splinters of an explosion each have dozens of others within reach, which pass by too fast
+/// for contacts to hold. Those are left to the continuous stage, and the body looks again in the
+/// next step.
+void leave_out_swarm(State& state, int slot, std::vector<int>& partners) {
+  const int most = (state.settings.max_partners + 5) / 6;
+  Body& body = state.bodies[slot];
+  if (std::ssize(partners) <= most || !body.flies() || !state.fixes.continuous_collision) return;
+  const auto swing = [](const Body& own) {
+    return length(own.collider->visible_spin(own.velocity.angular, own.pose.basis)) *
+           own.collider->core_radius;
+  };
+  const double own_swing = swing(body);
+  const auto swarm = std::ranges::partition(partners, [&](int other) {
+    const Body& partner = state.bodies[other];
+    if (other == slot || !partner.flies() || !state.may_collide(slot, other)) return true;
+    const double speed =
+        distance(body.velocity.linear, partner.velocity.linear) + own_swing + swing(partner);
+    return speed * state.step < state.speculative_distance(half_thickness(body, partner));
+  });
+  if (std::ssize(swarm) <= most) return;
+  partners.erase(swarm.begin(), swarm.end());
+  body.checked.slack = -1;
   ++state.over_budget;
 }
 
@@ -132,6 +157,7 @@ void update_pairs(State& state) {
         std::vector<int> partners;
         partners.reserve(32);
         state.aabbs.query(moves[i].fat, [&](int other) { partners.push_back(other); });
+        leave_out_swarm(state, slot, partners);
         limit_partners(state, slot, partners);
         std::erase_if(partners, [&](int other) { return !wants_pair(state, slot, other); });
         // The tree's order depends on the whole world.

@@ -104,13 +104,10 @@ class PairUpdate {
   /// they would push in the wrong places. The time of impact alone does better, and for two that
   /// meet with nothing else near it is affordable at any brisk movement.
   bool whirls() const {
-    const auto flies = [](const Body& body) {
-      return body.is_simulated() && !body.supported && body.joints.empty();
-    };
     const auto angle = [&](const Body& body, const BodyState& now) {
       return square(body.collider->visible_spin(now.velocity.angular, now.pose.basis) * duration_);
     };
-    if (!flies(body_a_) || !flies(body_b_) || !state_.fixes.continuous_collision) return false;
+    if (!body_a_.flies() || !body_b_.flies() || !state_.fixes.continuous_collision) return false;
     const double turn = std::max(angle(body_a_, a_), angle(body_b_, b_));
     const bool are_alone = body_a_.pairs.size() == 1 && body_b_.pairs.size() == 1 && !was_touching_;
     const double drift = distance(a_.velocity.linear, b_.velocity.linear) * duration_;

@@ -107,6 +107,40 @@ class Stage {
     return speed * (common_end(a, b) - from) > fast_share * half_thickness(body(a), body(b));
   }
 
+  /// Adds the pairs of a searching body that are its own to find.
+  void list_partners(int slot, const Aabb& swept, double from, std::vector<Slots>& list) {
+    const Body& own = body(slot);
+    const auto first = std::ssize(list);
+    const auto is_peer = [&](int other) {
+      return from == 0 && own.is_dynamic() && tracks_[other].is_fast && state_.is_simulated(other);
+    };
+    Swarm swarm(state_, tracks_, slot);
+    state_.aabbs.query(swept, [&](int other) {
+      if (other == slot) return;
+      if (is_peer(other)) {
+        swarm.meet(other);
+        if (swarm.is_explosion()) return;
+      }
+      const Body& partner = body(other);
+      // Where both search, the pair is the dynamic one's to find, or else the first one's.
+      const bool is_theirs =
+          tracks_[other].is_searching &&
+          (own.is_dynamic() == partner.is_dynamic() ? partner.id <= own.id : partner.is_dynamic());
+      if (!is_theirs && (own.is_dynamic() || partner.is_dynamic()) &&
+          move_apart_fast(slot, other, from) && state_.may_collide(slot, other)) {
+        list.emplace_back(slot, other);
+      }
+    });
+    if (swarm.is_explosion()) {
+      const auto is_surplus = [&](const Slots& slots) { return is_peer(slots.second); };
+      list.erase(std::remove_if(list.begin() + first, list.end(), is_surplus), list.end());
+      swarm.add_candidates(list);
+      tracks_[slot].is_crowded = true;
+    }
+    std::ranges::sort(list.begin() + first, list.end(), {},
+                      [&](const Slots& slots) { return body(slots.second).id; });
+  }
+
   /// The pairs that may collide, now that the solver has given `bodies` paths from `from`.
   std::vector<Slots> find_candidates(std::span<const int> bodies, std::span<const int> pairs,
                                      double from) {
@@ -121,30 +155,7 @@ class Stage {
     for (const auto& [slot, aabb] : searches) state_.aabbs.extend(slot, aabb);
 
     auto found = state_.workers.collect<Slots>(searches.size(), 32, [&](int i, auto& list) {
-      const int slot = searches[i].first;
-      const Body& own = body(slot);
-      const auto first = std::ssize(list);
-      state_.aabbs.query(searches[i].second, [&](int other) {
-        const Body& partner = body(other);
-        // Where both search, the pair is the dynamic one's to find, or else the first one's.
-        const bool is_theirs = tracks_[other].is_searching &&
-                               (own.is_dynamic() == partner.is_dynamic() ? partner.id <= own.id
-                                                                         : partner.is_dynamic());
-        if (!is_theirs && (own.is_dynamic() || partner.is_dynamic()) &&
-            move_apart_fast(slot, other, from) && state_.may_collide(slot, other)) {
-          list.emplace_back(slot, other);
-        }
-      });
-      std::ranges::sort(list.begin() + first, list.end(), {},
-                        [&](const Slots& slots) { return body(slots.second).id; });
-      // So many fast partners make an explosion, whose budget would drop the rest anyway.
-      int fast = 0;
-      const auto is_surplus = [&](const Slots& slots) {
-        return own.is_dynamic() && state_.is_simulated(slots.second) &&
-               tracks_[slots.second].is_fast && from == 0 &&
-               ++fast > 2 * state_.settings.max_fast_bodies;
-      };
-      list.erase(std::remove_if(list.begin() + first, list.end(), is_surplus), list.end());
+      list_partners(searches[i].first, searches[i].second, from, list);
     });
     for (const int index : pairs) {
       const Pair& pair = state_.pairs[index];

@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "impactlab/robust/core/disjoint_sets.hpp"
+#include "impactlab/geometry/disjoint_sets.hpp"
 
 namespace impactlab::robust::detail {
 namespace {
@@ -14,10 +14,26 @@ constexpr int explosion_candidates = 64;
 
 }  // namespace
 
+void Swarm::meet(int other) {
+  const std::uint64_t id = state_.bodies[other].id;
+  const std::pair rank(square(tracks_[slot_].velocity - tracks_[other].velocity), id);
+  const bool is_first = id < first_id_;
+  const bool is_fastest = rank > fastest_rank_;
+  if ((is_explosion() && !is_first && !is_fastest) || !state_.may_collide(slot_, other)) return;
+  ++count_;
+  if (is_first) std::tie(first_, first_id_) = std::pair(other, id);
+  if (is_fastest) std::tie(fastest_, fastest_rank_) = std::pair(other, rank);
+}
+
+void Swarm::add_candidates(std::vector<Slots>& candidates) const {
+  candidates.emplace_back(slot_, first_);
+  if (fastest_ != first_) candidates.emplace_back(slot_, fastest_);
+}
+
 Crowds::Crowds(State& state, std::vector<Track>& tracks, std::vector<Slots>& candidates)
     : state_(state), tracks_(tracks) {
   std::vector<int> slots;
-  DisjointSets sets(2 * candidates.size());
+  geometry::DisjointSets sets(2 * candidates.size());
   const auto node = [&](int slot) {
     if (tracks[slot].crowd < 0) {
       tracks[slot].crowd = static_cast<int>(slots.size());
@@ -34,9 +50,12 @@ Crowds::Crowds(State& state, std::vector<Track>& tracks, std::vector<Slots>& can
   bool any_explosion = false;
   for (const int slot : slots) {
     Crowd& crowd = crowds_[tracks[slot].crowd = sets.find(tracks[slot].crowd)];
-    if (tracks[slot].is_fast && ++crowd.fast_bodies == state.settings.max_fast_bodies + 1) {
+    if (tracks[slot].is_fast) ++crowd.fast_bodies;
+    const bool is_many =
+        tracks[slot].is_crowded || crowd.fast_bodies > state.settings.max_fast_bodies;
+    if (is_many && !crowd.is_explosion) {
       crowd.budget = explosion_work;
-      any_explosion = true;
+      crowd.is_explosion = any_explosion = true;
       ++state.over_budget;
     }
   }
@@ -50,7 +69,7 @@ void Crowds::thin_out(std::vector<Slots>& candidates) {
     Track& a = tracks_[candidates[i].first];
     Track& b = tracks_[candidates[i].second];
     if (a.crowd < 0 || b.crowd < 0) continue;
-    if (crowds_[a.crowd].fast_bodies <= state_.settings.max_fast_bodies) continue;
+    if (!crowds_[a.crowd].is_explosion) continue;
     a.is_crowded = b.is_crowded = true;
     ranking.emplace_back(a.crowd, -square(a.velocity - b.velocity), i);
   }
@@ -81,7 +100,7 @@ void Crowds::charge(int a, int b, int work) {
     if (std::exchange(charged, index) == index) continue;
     Crowd& crowd = crowds_[index];
     const bool runs_out = crowd.budget > 0 && crowd.budget <= work;
-    if (runs_out && crowd.fast_bodies <= state_.settings.max_fast_bodies) ++state_.over_budget;
+    if (runs_out && !crowd.is_explosion) ++state_.over_budget;
     crowd.budget -= work;
   }
 }

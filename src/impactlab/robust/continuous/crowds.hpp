@@ -10,6 +10,29 @@ namespace impactlab::robust::detail {
 
 using Slots = std::pair<int, int>;
 
+/// The fast bodies in the way of one. With so many that they make an explosion, its budget would
+/// drop nearly all of their pairs, so only two are listed: the fastest, and the first by id, which
+/// ties the crowd together. The result does not depend on the order in which they are met.
+class Swarm {
+ public:
+  Swarm(const State& state, const std::vector<Track>& tracks, int slot)
+      : state_(state), tracks_(tracks), slot_(slot) {}
+
+  void meet(int other);
+  bool is_explosion() const { return count_ >= state_.settings.max_fast_bodies; }
+  void add_candidates(std::vector<Slots>& candidates) const;
+
+ private:
+  const State& state_;
+  const std::vector<Track>& tracks_;
+  int slot_;
+  int count_ = 0;
+  int first_ = -1;
+  int fastest_ = -1;
+  std::pair<double, std::uint64_t> fastest_rank_{-1, 0};
+  std::uint64_t first_id_ = UINT64_MAX;
+};
+
 /// The islands of the continuous stage: dynamic bodies whose paths may cross, directly or through
 /// others. Each has its own budget for collisions among its bodies. What that leaves out falls to
 /// the next step's contacts. Collisions with static and kinematic bodies have no budget.
@@ -26,6 +49,7 @@ class Crowds {
   struct Crowd {
     int fast_bodies = 0;
     int budget = 0;
+    bool is_explosion = false;
   };
 
   void thin_out(std::vector<Slots>& candidates);

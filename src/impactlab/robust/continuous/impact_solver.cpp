@@ -106,13 +106,15 @@ bool ImpactSolver::add_touches(int a, int b, bool is_the_impact, const Separatio
   return true;
 }
 
-/// The bodies that a member may collide with and is near to, by id.
+/// The bodies that a member may collide with and is near to, by id. Two in an explosion do not
+/// pass a blow on.
 const std::vector<int>& ImpactSolver::neighbours_of(int member, double margin) {
   const int slot = members_[member].slot;
   const Aabb aabb =
       state_.bodies[slot].collider->aabb_at(members_[member].state.pose).grown(margin);
   neighbours_.clear();
   state_.aabbs.query(aabb, [&](int other) {
+    if (tracks_[other].is_crowded && tracks_[slot].is_crowded && tracks_[other].member < 0) return;
     const Body& body = state_.bodies[other];
     const Aabb around = Aabb{}.joined(body.path.position_at(time_)).grown(body.collider->radius);
     if (other != slot && around.overlaps(aabb) && state_.may_collide(slot, other)) {
@@ -138,10 +140,7 @@ void ImpactSolver::add_neighbours(int member, std::pair<int, int> struck, bool s
     const std::pair<int, int> pair = state_.ordered(slot, other);
     if (pair == struck || has_had_its_turn(other)) continue;
     if (state_.bodies[other].is_dynamic() && tracks_[other].member < 0) {
-      if (!spread || dynamic_members_ >= most_touching_members + std::ssize(joints_) ||
-          (tracks_[other].is_crowded && tracks_[slot].is_crowded)) {
-        continue;
-      }
+      if (!spread || dynamic_members_ >= most_touching_members + std::ssize(joints_)) continue;
       // Another articulation answers in the next slice.
       if (!joints_.empty() && !state_.bodies[other].joints.empty()) continue;
       if (tracks_[slot].impacts <= most_single_blows &&

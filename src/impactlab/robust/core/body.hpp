@@ -77,7 +77,7 @@ struct Body : BodyState {
     Quat rotation{1, 0, 0, 0};
     double slack = 0;
   };
-  Checked checked;  ///< Against its fat AABB.
+  Checked checked;  ///< Against its fat AABB. A negative slack says that it lacks pairs.
   Checked stirred;  ///< For its dormant pairs.
 
   double mass = 0;
@@ -104,6 +104,7 @@ struct Body : BodyState {
   bool exists() const { return id != 0; }
   bool is_dynamic() const { return kind == Kind::dynamic; }
   bool is_simulated() const { return awake && is_dynamic(); }
+  bool flies() const { return is_simulated() && !supported && joints.empty(); }
 
   /// The matrix R for which R Rᵀ is the inverse inertia in world axes.
   Mat3 inverse_inertia_root(const Mat3& basis, const Vec3& inverse) const {

@@ -1,6 +1,6 @@
 #include "impactlab/robust/core/islands.hpp"
 
-#include "impactlab/robust/core/disjoint_sets.hpp"
+#include "impactlab/geometry/disjoint_sets.hpp"
 #include "impactlab/robust/joints/joint.hpp"
 
 namespace impactlab::robust::detail {
@@ -43,7 +43,7 @@ void Islands::build(State& state, std::span<const int> slots) {
   const int count = static_cast<int>(members.size());
   for (int i = 0; i < count; ++i) state.marks[members[i]] = i;
 
-  DisjointSets sets(count);
+  geometry::DisjointSets sets(count);
   std::vector<Owned<int>> bodies;
   std::vector<Owned<int>> pairs;
   std::vector<Owned<Joint*>> joints;

@@ -1,6 +1,6 @@
 #include "impactlab/robust/solver/island_solver.hpp"
 
-#include "impactlab/robust/core/disjoint_sets.hpp"
+#include "impactlab/geometry/disjoint_sets.hpp"
 #include "impactlab/robust/solver/motion.hpp"
 
 namespace impactlab::robust::detail {
@@ -258,7 +258,7 @@ bool IslandSolver::has_sunk(bool is_crowded) const {
 }
 
 void IslandSolver::find_support() {
-  DisjointSets clusters(bodies_.size());
+  geometry::DisjointSets clusters(bodies_.size());
   std::vector<char> has_contact(bodies_.size());
   for (int index = bodies_.dynamic_end; index < bodies_.size(); ++index) clusters.join(0, index);
   for (const JointEnds& joint : joints_) clusters.join(joint.a, joint.b);

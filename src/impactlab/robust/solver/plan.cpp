@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "impactlab/robust/core/disjoint_sets.hpp"
+#include "impactlab/geometry/disjoint_sets.hpp"
 #include "impactlab/robust/joints/joint.hpp"
 
 namespace impactlab::robust::detail {
@@ -121,8 +121,8 @@ bool has_easy_joints(const State& state, const Island& island, const Numbering& 
   constexpr int most_parts = 20;
   constexpr double greatest_ratio = 20;
   const int outside = number.outside();
-  DisjointSets loops(outside + 1);
-  DisjointSets articulations(outside);
+  geometry::DisjointSets loops(outside + 1);
+  geometry::DisjointSets articulations(outside);
   bool is_easy = true;
   for (const Joint* joint : island.joints) {
     const int a = number(joint->a);
