@@ -141,7 +141,7 @@ void expect_export_to_match(Arguments scene) {
           << line;
     }
   }
-  EXPECT_EQ(count, run["bodies"].size() - 3) << "all but the ground, the ramp and the dunes move";
+  EXPECT_EQ(count, run["bodies"].size() - 5) << "the scene has five static bodies";
 }
 
 TEST(ExportCommand, TheRecipeNeedsBulletAloneAndMatchesTheLab) {

@@ -135,6 +135,9 @@ TEST_F(ReplayTest, HoldsEveryFrameAsItWasSimulated) {
   Recording run = busy_run();
   run.commands.insert(run.commands.end() - 1,
                       {run.steps - 2, 0, sim::ShootBullet{{5, 3, 5}, {0, -300, 0}, 0.01}});
+  run.commands.insert(run.commands.end() - 1,
+                      {{run.steps - 2, 0, sim::Explode{{6, 1, 5}, 0.1}},
+                       {run.steps - 2, 0, sim::Hammer{"ball", {0, 1, 0}, {3, 0, 0}, 2}}});
   saved(run);
   const Replay replay(path);
   const std::vector<frame::Frame> live = frames_of(run);

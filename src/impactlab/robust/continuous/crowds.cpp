@@ -9,6 +9,9 @@ namespace {
 
 /// Work is counted in searches for a time of impact; solving an impact takes a few dozen.
 constexpr int calm_work = 24000;
+/// With more fast bodies than this, a crowd is on its way to being an explosion, and its budget
+/// falls in proportion.
+constexpr int calm_bodies = 16;
 constexpr int explosion_work = 400;
 constexpr int explosion_candidates = 64;
 
@@ -53,11 +56,11 @@ Crowds::Crowds(State& state, std::vector<Track>& tracks, std::vector<Slots>& can
     if (tracks[slot].is_fast) ++crowd.fast_bodies;
     const bool is_many =
         tracks[slot].is_crowded || crowd.fast_bodies > state.settings.max_fast_bodies;
-    if (is_many && !crowd.is_explosion) {
-      crowd.budget = explosion_work;
-      crowd.is_explosion = any_explosion = true;
-      ++state.over_budget;
-    }
+    if (is_many && !std::exchange(crowd.is_explosion, true)) ++state.over_budget;
+    any_explosion = any_explosion || is_many;
+    crowd.budget = crowd.is_explosion
+                       ? explosion_work
+                       : calm_work * calm_bodies / std::max(calm_bodies, crowd.fast_bodies);
   }
   if (any_explosion) thin_out(candidates);
 }
