@@ -123,8 +123,8 @@ bool IslandSolver::is_still_heap() const {
            const Body& body = state_->bodies[slot];
            const double speed =
                length(body.velocity.linear) + length(body.velocity.angular) * body.collider->radius;
-           return body.is_dynamic() && body.supported && body.frequency == 0 &&
-                  speed * state_->step < state_->settings.slop;
+           return body.is_dynamic() && body.frequency == 0 &&
+                  speed * state_->step < 2 * state_->settings.contact_margin;
          });
 }
 
