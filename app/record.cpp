@@ -124,9 +124,32 @@ record::Footage load_footage(const RecordOptions& options) {
   return record::footage_of(scene, variants, threads);
 }
 
+/// Holds on to what the takes warn of, since recording uses them up.
+class TakeWarnings {
+ public:
+  explicit TakeWarnings(const record::Footage& footage) {
+    lists_.reserve(footage.takes.size());
+    for (const record::Take& take : footage.takes) lists_.push_back(take.warnings());
+  }
+
+  void print() const {
+    std::vector<std::string> distinct;
+    for (const auto& list : lists_) {
+      for (const std::string& warning : *list) {
+        if (std::ranges::count(distinct, warning) == 0) distinct.push_back(warning);
+      }
+    }
+    warn(distinct);
+  }
+
+ private:
+  std::vector<std::shared_ptr<const std::vector<std::string>>> lists_;
+};
+
 int record_with_progress(record::Footage footage, const record::Output& output,
                          std::optional<double> speed) {
   const platform::Interruption interruption;
+  const TakeWarnings warnings(footage);
   std::optional<ProgressBar> bar;
   const record::Result result = record::record_video(std::move(footage), output, speed,
                                                      [&](std::int64_t done, std::int64_t total) {
@@ -135,6 +158,7 @@ int record_with_progress(record::Footage footage, const record::Output& output,
                                                        return !interruption.requested();
                                                      });
   bar.reset();
+  warnings.print();
   for (const std::string& note : result.notes) fmt::print(stderr, "impactlab: {}\n", note);
   if (!result.whole) fmt::print(stderr, "impactlab: interrupted after {} frames\n", result.frames);
   if (result.frames > 0) {
@@ -167,7 +191,9 @@ int run_record(const RecordOptions& options) {
                                           footage.scene.captured_body ? "capture" : "replay",
                                           footage.duration));
     }
+    const TakeWarnings warnings(footage);
     record::record_still(std::move(footage), options.output, asked, *options.at);
+    warnings.print();
     fmt::print("Wrote {}\n", options.output);
     return exit_done;
   }

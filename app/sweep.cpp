@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 
 #include "commands.hpp"
 #include "impactlab/files/errors.hpp"
@@ -77,6 +79,22 @@ bool report_gaps(const analysis::Sweep& sweep) {
   return whole;
 }
 
+/// Each cause once, with the time that it had in the first of its runs.
+void warn_of_ignored_actions(const analysis::Sweep& sweep) {
+  constexpr std::size_t most_causes = 20;
+  std::map<std::string, std::pair<std::string, std::size_t>> by_cause;
+  for (std::size_t run = 0; run < sweep.plan().runs(); ++run) {
+    if (sweep.row(run) == nullptr) continue;
+    for (const std::string& warning : sweep.row(run)->warnings)
+      ++by_cause.try_emplace(warning.substr(warning.find(':') + 1), warning, 0)
+            .first->second.second;
+  }
+  for (const auto& [warning, runs] : by_cause | std::views::values | std::views::take(most_causes))
+    warn({fmt::format("{} (in {} of {} runs)", warning, runs, sweep.rows_done())});
+  if (by_cause.size() > most_causes)
+    warn({fmt::format("and {} more like these", by_cause.size() - most_causes)});
+}
+
 /// Another axis may give a key its effect, so the last run counts as well as the first.
 void warn_of_idle_axes(const analysis::SweepPlan& plan) {
   const std::vector<scene::Override> first = plan.overrides(0);
@@ -132,6 +150,7 @@ int run_sweep(const SweepOptions& options) {
   TableFile each(options.each);
 
   wait_for(sweep);
+  warn_of_ignored_actions(sweep);
   const bool whole = sweep.rows_done() == sweep.plan().runs();
   if (options.csv.empty()) {
     fmt::print("{}", sweep.csv());
@@ -151,8 +170,7 @@ void add_sweep(CommandLine& line) {
   options->scene.add_to(command);
   command.add(options->varied, {"--vary", "KEY=VALUES", "A,B,... or FROM:TO:COUNT; repeatable"})
       .add(options->measures,
-           {"--measure", "PATH",
-            "A path into the JSON of run, such as bodies.ball.position.1; repeatable"})
+           {"--measure", "PATH", "A measure, such as bodies.ball.position.1; repeatable"})
       .add(options->goals,
            {"--goal", "PATH=VALUE[:TOLERANCE]", "What a run must meet to pass; repeatable"});
   options->trials.add_to(command);

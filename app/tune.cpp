@@ -101,6 +101,7 @@ int run_tune(const TuneOptions& options) {
 
   const analysis::Tuning tuning = search(plan, options.scene.threads.value_or(0));
   if (!tuning.best) throw std::runtime_error("cancelled before the first run had ended");
+  warn(tuning.best->result.warnings);
   const bool met = tuning.best->met;
   options.json ? print_tuning_json(plan, tuning) : print_tuning(plan, tuning);
   std::fflush(stdout);

@@ -38,6 +38,16 @@ TEST(TuneCommand, SaysPlainlyWhenTheGoalsAreOutOfReach) {
   EXPECT_THAT(outcome.errors, HasSubstr("was never true"));
 }
 
+TEST(SweepCommand, SaysInHowManyRunsAnActionCouldNotBeCarriedOut) {
+  const Outcome outcome =
+      run_impactlab({"sweep", "grenade_window", "--duration", "0.2", "--set",
+                     R"(action.bang={ do = "detonate", body = "grenade" })", "--set",
+                     "body.grenade.explosive={ fuse = 0.1 }", "--vary",
+                     "action.bang.at=0.05,0.15,0.18", "--measure", "events.count"});
+  EXPECT_EQ(outcome.status, 0) << outcome.errors;
+  EXPECT_THAT(outcome.errors, HasSubstr("cannot detonate (in 2 of 3 runs)"));
+}
+
 TEST(SweepCommand, TrialsNeedNothingToVary) {
   const Outcome outcome =
       run_impactlab({"sweep", "grenade_window", "--duration", "1.2", "--trials", "4", "--noise",

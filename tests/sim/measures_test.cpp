@@ -111,5 +111,67 @@ TEST(Standing, FallsWithEachCopyThatShatters) {
   EXPECT_EQ(measured(trial.until(0.2), "breakables.pane.standing"), 0);
 }
 
+const std::string anchored_slab = yard + R"(
+  [body.slab]
+  size = [1, 1.5, 0.1]
+  position = [0, 0.75, 0]
+  restitution = 1
+  breakable = { substance = "concrete", pieces = 20, max_pieces = 40, anchors = ["ground"] }
+)";
+
+TEST(Standing, IsTheMassOfABondedBodyThatIsHeldOrInItsPlace) {
+  Trial trial(anchored_slab + "repeat = { count = [2, 1, 1], spacing = [40, 0, 0] }");
+  EXPECT_EQ(measured(trial.until(0.1), "breakables.slab.standing"), 1);
+  trial.apply(Explode{{20, 1.3, 0.2}, 0.6});
+  trial.until(1);
+  double held = 0;
+  for (const frame::Body& body : trial.frame().bodies)
+    held += body.info->held ? body.info->mass : 0;
+  const double both = 2 * 0.15 * 2400;
+  ASSERT_LT(held, 0.95 * both);
+  EXPECT_NEAR(measured(trial, "breakables.slab.standing").value(), held / both, 0.01);
+}
+
+TEST(Standing, OutlastsTheAnchorUntilTheBodyHasLeftItsPlace) {
+  Trial trial(anchored_slab + R"([action.sink]
+    do = "remove"
+    body = "ground"
+    at = 0.1)");
+  // A fall of 5 cm takes 0.101 s.
+  EXPECT_EQ(measured(trial.until(0.17), "bodies.slab.held"), 0);
+  EXPECT_EQ(measured(trial, "breakables.slab.standing"), 1);
+  EXPECT_EQ(measured(trial.until(0.24), "breakables.slab.standing"), 0);
+}
+
+TEST(Standing, IsTheLargestPartOfWhatWasNeverHeld) {
+  Trial trial(anchored_slab, "robust",
+              {{"body.slab.breakable.anchors", "[]"}, {"body.slab.position.1", "20"}});
+  EXPECT_EQ(measured(trial.until(0.3), "breakables.slab.standing"), 1);
+  trial.apply(Explode{{0, 20, 0.2}, 0.6});
+  const double largest = trial.until(0.4).body("slab").info->mass / (0.15 * 2400);
+  ASSERT_LT(largest, 0.95);
+  EXPECT_NEAR(measured(trial, "breakables.slab.standing").value(), largest, 1e-5);
+}
+
+TEST(History, ABallBouncesOffAPaneThatHoldsAndNotOffOneThatGivesWay) {
+  const std::string range = weightless + R"(
+    body.sill = { type = "static", size = [1, 0.1, 0.1], position = [0, -0.35, 0] }
+    body.ball = { shape = "sphere", radius = 0.03, position = [0, 0, -0.1], restitution = 0.8 }
+    [body.pane]
+    size = [0.6, 0.6, 0.004]
+    restitution = 1
+    breakable = { substance = "glass", pieces = 20, max_pieces = 40, anchors = ["sill"] })";
+  Trial soft(range, "robust", {{"body.ball.mass", "0.005"}, {"body.ball.velocity.2", "0.5"}});
+  EXPECT_EQ(measured(soft.until(0.3), "bodies.ball.bounces"), 1);
+  EXPECT_EQ(measured(soft, "bodies.pane.bounces"), 0);
+  EXPECT_EQ(measured(soft, "bodies.pane.rest_time"), 0);
+  EXPECT_NEAR(measured(soft, "bodies.pane.first_hit_time").value(), 0.068 / 0.5, 0.005);
+
+  Trial hard(range, "robust", {{"body.ball.mass", "1"}, {"body.ball.velocity.2", "15"}});
+  ASSERT_GT(hard.until(0.1).body("ball").pose.position.z, 0.5);
+  EXPECT_EQ(measured(hard, "bodies.ball.bounces"), 0);
+  EXPECT_NEAR(measured(hard, "bodies.ball.first_hit_speed").value(), 15, 0.1);
+}
+
 }  // namespace
 }  // namespace impactlab::sim

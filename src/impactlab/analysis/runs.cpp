@@ -112,6 +112,7 @@ std::optional<RunResult> Runs::measure(std::size_t run, int threads,
     }
     const auto expectations = analysis::run(simulation, options);
     if (stopped) return std::nullopt;
+    result.warnings = simulation.warnings();
     result.readings = reader.read(report(simulation, expectations), simulation.frame());
   } catch (const std::exception& error) {
     result.failure = error.what();

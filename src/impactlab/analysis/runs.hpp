@@ -35,6 +35,7 @@ struct RunResult {
   std::string failure;            ///< Why the run did not reach its end, if it did not.
   std::vector<glm::vec3> path;    ///< Of the followed centre, without the points on straight parts.
   std::optional<glm::vec3> first_hit;
+  std::vector<std::string> warnings;  ///< As in sim::Simulation.
 };
 
 /// Runs many scenes on threads of its own, from construction until it is done or destroyed.

@@ -31,15 +31,20 @@ Take::Take(std::string label, scene::Scene scene, session::Track::Script command
 
 Take Take::simulated(std::string label, scene::Scene scene, session::Track::Script commands,
                      int threads) {
-  auto open = [scene, commands, threads]() -> Reel {
+  const auto warnings = std::make_shared<std::vector<std::string>>();
+  auto open = [scene, commands, threads, warnings]() -> Reel {
     const auto track = std::make_shared<session::Track>(scene, commands, threads, 0);
-    return [track, started = false]() mutable {
+    return [track, warnings, started = false]() mutable {
       if (std::exchange(started, true)) track->step();
       if (!track->failure().empty()) throw std::runtime_error(track->failure());
+      if (const auto& all = track->simulation().warnings(); all.size() > warnings->size())
+        *warnings = all;
       return track->timeline().frames().back();
     };
   };
-  return {std::move(label), std::move(scene), std::move(commands), std::move(open)};
+  Take take(std::move(label), std::move(scene), std::move(commands), std::move(open));
+  take.warnings_ = warnings;
+  return take;
 }
 
 Take Take::replayed(const std::shared_ptr<const replay::Playback>& replay) {

@@ -32,6 +32,9 @@ class Take {
   /// std::runtime_error if the simulation fails.
   frame::Frame advance_to(double time, const std::function<void(const frame::Frame&)>& see = {});
 
+  /// What its simulation has so far been asked for and could not do. The list outlives the take.
+  std::shared_ptr<const std::vector<std::string>> warnings() const { return warnings_; }
+
   /// Shows it in another light and place.
   void restyle(const frame::Scenery& scenery) { start_.scenery = scene_.scenery = scenery; }
 
@@ -54,6 +57,8 @@ class Take {
   scene::Scene start_;
   session::Track::Script commands_;
   std::function<Reel()> open_;
+  std::shared_ptr<std::vector<std::string>> warnings_ =
+      std::make_shared<std::vector<std::string>>();
   Reel reel_;
   session::FramePointer earlier_;
   session::FramePointer later_;

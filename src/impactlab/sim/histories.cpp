@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "impactlab/sim/convert.hpp"
 #include "impactlab/sim/world.hpp"
 
 namespace impactlab::sim {
@@ -17,13 +18,14 @@ constexpr btScalar resting_speed = 0.01F;  // m/s
 constexpr btScalar resting_spin = 0.1F;    // rad/s
 constexpr double resting_spell = 0.1;      // s
 
+float speed_along(const Entity& entity, const glm::vec3& point, const glm::vec3& normal) {
+  const btVector3 arm = to_bullet(glm::dvec3(point)) - entity.body->getCenterOfMassPosition();
+  return glm::dot(glm::vec3(to_glm(entity.body->getVelocityInLocalPoint(arm))), normal);
+}
+
 }  // namespace
 
-Histories::Histories(World& world) : world_(world) {
-  for (const scene::Body& body : world.scene.bodies) {
-    if (body.breakable) copies_[&body] = 0;
-  }
-}
+Histories::Histories(World& world) : world_(world), standing_(world) {}
 
 Histories::Record& Histories::record_of(const Entity& entity) {
   if (entity.id >= records_.size()) records_.resize(entity.id + 1);
@@ -48,25 +50,38 @@ void Histories::note_impact(Entity& entity, const Entity* other, const frame::Im
     if (other != nullptr) first_hits_[entity.id] = other->name();
     world_.activity.disturb(entity);
   }
-  if (!entity.is_dynamic() || impact.parting_speed <= least_bounce) return;
-  Record& record = record_of(entity);
+  if (!entity.is_free() || impact.parting_speed <= least_bounce) return;
   const glm::vec3 normal = entity.id == impact.a ? impact.normal : -impact.normal;
+  if (entity.bonding || (other != nullptr && other->bonding)) {
+    uncertain_.push_back({entity.id, impact.point, normal,
+                          speed_along(entity, impact.point, normal) - impact.parting_speed});
+  } else {
+    count_bounce(entity, normal);
+  }
+}
+
+void Histories::count_bounce(Entity& entity, const glm::vec3& normal) {
+  Record& record = record_of(entity);
   const std::int64_t step = world_.activity.now();
   if (record.bounce_step == step && glm::dot(normal, record.bounce_normal) > same_bounce) return;
   record.bounce_step = step;
   record.bounce_normal = normal;
-  ++history.bounces;
+  ++entity.history.bounces;
 }
 
 void Histories::note_motion() {
+  standing_.note_new_bodies();
+  for (const Bounce& bounce : std::exchange(uncertain_, {})) {
+    Entity* entity = world_.find(bounce.id);
+    if (entity != nullptr &&
+        speed_along(*entity, bounce.point, bounce.normal) - bounce.other_speed > least_bounce)
+      count_bounce(*entity, bounce.normal);
+  }
   const double now = world_.clock.time();
   // Disturbing one that is stirring already leaves the list as it is.
   for (Entity* entity : world_.activity.stirring()) {
     const btRigidBody& body = *entity->body;
     Record& record = record_of(*entity);
-    if (entity->info->breakable && !entity->info->splinter &&
-        !std::exchange(record.is_counted, true))
-      ++copies_[entity->source];
     float& rest_time = entity->history.rest_time;
     if (body.getLinearVelocity().length2() > resting_speed * resting_speed ||
         body.getAngularVelocity().length2() > resting_spin * resting_spin) {
@@ -89,14 +104,7 @@ const std::string& Histories::first_hit_of(frame::BodyId id) const {
 }
 
 void Histories::report(frame::Frame& frame) const {
-  std::unordered_map<const scene::Body*, double> standing;
-  for (const frame::BodyId id : world_.destructibles()) {
-    const Entity& entity = *world_.find(id);
-    if (id < records_.size() && records_[id].is_counted) standing[entity.source] += 1;
-  }
-  for (const auto& [source, copies] : copies_)
-    frame.breakables.push_back(
-        {source->name, copies > 0 ? static_cast<float>(standing[source] / copies) : 1});
+  standing_.report(frame);
 }
 
 }  // namespace impactlab::sim

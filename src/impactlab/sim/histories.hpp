@@ -1,13 +1,12 @@
 #pragma once
 
-#include <map>
 #include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "impactlab/frame/frame.hpp"
-#include "impactlab/scene/body.hpp"
+#include "impactlab/sim/standing.hpp"
 
 namespace impactlab::sim {
 
@@ -33,18 +32,26 @@ class Histories {
   struct Record {
     double still_since = -1;  ///< Negative while it moves.
     bool has_moved = false;
-    bool is_counted = false;  ///< Among the copies of a breakable.
     std::int64_t bounce_step = -1;
     glm::vec3 bounce_normal{0};
   };
 
+  /// What gives way hands an impulse back after the step, so a bounce on it is not yet certain.
+  struct Bounce {
+    frame::BodyId id;
+    glm::vec3 point;
+    glm::vec3 normal;   ///< The way that it leaves.
+    float other_speed;  ///< Of what it hit, along the normal.
+  };
+
   Record& record_of(const Entity& entity);
   void note_impact(Entity& entity, const Entity* other, const frame::Impact& impact);
+  void count_bounce(Entity& entity, const glm::vec3& normal);
 
   World& world_;
   std::vector<Record> records_;  ///< By id.
-  /// How many there have been of each breakable body, in the scene's order.
-  std::map<const scene::Body*, int> copies_;
+  std::vector<Bounce> uncertain_;
+  Standing standing_;
   std::unordered_map<frame::BodyId, std::string> first_hits_;
 };
 

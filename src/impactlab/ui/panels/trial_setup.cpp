@@ -13,10 +13,11 @@
 namespace impactlab::ui {
 namespace {
 
-/// What is launched comes first.
+/// What is launched comes first, and then what explodes.
 std::vector<std::string> subjects_of(const scene::Scene& scene) {
   constexpr std::size_t most_subjects = 200;
   std::vector<std::string> launched;
+  std::vector<std::string> charges;
   std::vector<std::string> others;
   for (const scene::Body& body : scene.bodies) {
     if (body.type != scene::BodyType::dynamic || body.split) continue;
@@ -25,13 +26,15 @@ std::vector<std::string> subjects_of(const scene::Scene& scene) {
     });
     const std::string name = "bodies." + body.name;
     if (body.placed) {
-      (body.velocity != glm::dvec3(0) ? launched : others)
+      std::vector<std::string>& at_rest = body.explosive ? charges : others;
+      (body.velocity != glm::dvec3(0) ? launched : at_rest)
           .push_back(body.repeat ? name + "/0" : name);
     }
     if (is_thrown && !(body.placed && body.repeat)) launched.push_back(name + "/0");
   }
   for (const scene::Projectile& shot : scene.projectiles)
     launched.push_back("projectiles." + shot.name);
+  launched.insert(launched.end(), charges.begin(), charges.end());
   launched.insert(launched.end(), others.begin(), others.end());
   launched.resize(std::min(launched.size(), most_subjects));
   return launched;
@@ -124,7 +127,7 @@ void TrialSetup::choose(const scene::Scene& scene, std::string subject) {
   subject_ = std::move(subject);
   ++edition_;
   noise_.clear();
-  table_ = launcher_ = "";
+  table_ = launcher_ = charge_ = standing_ = "";
   if (subject_.empty()) return;
   const std::string name = subject_.substr(subject_.find('.') + 1);
   const std::string source = name.substr(0, name.find('/'));
@@ -138,8 +141,19 @@ void TrialSetup::choose(const scene::Scene& scene, std::string subject) {
   double speed = 0;
   for (const char* axis : {".0", ".1", ".2"})
     speed += std::abs(analysis::present_value(scene, launcher_ + ".velocity" + axis).value_or(0));
-  noise_ = {speed > 0 ? NoiseRow{launcher_ + ".velocity", "3%"}
-                      : NoiseRow{table_ + ".position", "0.05"}};
+  is_launched_ = speed > 0;
+  const scene::Body* body = subject_.starts_with("bodies.") ? scene.find_body(source) : nullptr;
+  if (body != nullptr && body->explosive && body->explosive->charge)
+    charge_ = table_ + ".explosive.charge";
+  const auto bonded = std::ranges::find_if(scene.bodies, &scene::Body::is_bonded);
+  if (bonded != scene.bodies.end() && (is_launched_ || !charge_.empty()))
+    standing_ = "breakables." + bonded->name + ".standing";
+
+  if (is_launched_) {
+    noise_ = {{launcher_ + ".velocity", "3%"}};
+  } else {
+    noise_ = {charge_.empty() ? NoiseRow{table_ + ".position", "0.05"} : NoiseRow{charge_, "10%"}};
+  }
 }
 
 void TrialSetup::draw_subject(const Lab& lab) {

@@ -46,6 +46,12 @@ class TrialSetup {
   /// The subject's table, such as `body.grenade`, and the one that sets its velocity.
   const std::string& table() const { return table_; }
   const std::string& launcher() const { return launcher_; }
+  /// Whether it starts with a speed.
+  bool is_launched() const { return is_launched_; }
+  /// The key of its kilograms of TNT; empty if it has none.
+  const std::string& charge() const { return charge_; }
+  /// The measure of what stands of the bonded body that it may break; empty if there is none.
+  const std::string& standing() const { return standing_; }
   /// Grows whenever the subject changes.
   std::uint64_t edition() const { return edition_; }
 
@@ -63,6 +69,9 @@ class TrialSetup {
   std::string subject_;
   std::string table_;
   std::string launcher_;
+  bool is_launched_ = false;
+  std::string charge_;
+  std::string standing_;
   std::vector<std::string> subjects_;
   std::vector<NoiseRow> noise_;
   Picker picker_;

@@ -85,6 +85,8 @@ class TrialsPanel final : public Panel {
     if (subject.empty()) return;
     if (!scene.regions.empty())
       goals_.rows.push_back({subject + ".passed." + scene.regions.front().name, "true"});
+    measure_ = setup_.standing();
+    if (!measure_.empty()) return;
     const auto along = [&](const char* axis) {
       const auto& found = lab_.settings(setup_.launcher() + ".velocity" + axis);
       return found.empty() ? 0 : std::abs(std::get<double>(found.front().value));

@@ -108,6 +108,10 @@ class TunePanel final : public Panel {
     job_.reset();
     marked_ = !setup_.subject().empty();
     if (!marked_) return;
+    if (!setup_.is_launched() && !setup_.standing().empty()) {
+      marked_ = false;
+      goals_.rows.push_back({setup_.standing(), "0.8:0.05"});
+    }
     const auto vector_at = [&](const std::string& key) {
       const std::vector<scene::Setting>& found = lab_.settings(key);
       const auto* numbers = found.empty() ? nullptr : std::get_if<scene::Numbers>(&found[0].value);

@@ -46,8 +46,14 @@ void TunedKeyList::suggest(const scene::Scene& scene, const TrialSetup& setup) {
   for (int axis = 0; axis < 3; ++axis) {
     if (Row* added = add(scene, key_of(axis), fmt::format("Velocity {}", "XYZ"[axis]))) {
       added->range = {std::round(velocity[axis]) - reach, std::round(velocity[axis]) + reach};
-      added->on = true;
+      added->on = setup.is_launched() || setup.charge().empty();
     }
+  }
+  if (Row* added = setup.charge().empty() ? nullptr : add(scene, setup.charge(), "Charge")) {
+    const double now = analysis::present_value(scene, setup.charge()).value_or(1);
+    const scene::Range allowed = added->parameter.range;
+    added->range = {std::max(now / 4, allowed.low), std::min(now * 4, allowed.high)};
+    added->on = !setup.is_launched();
   }
   if (Row* added = add(scene, setup.table() + ".restitution", "Restitution"))
     added->range = {0, 0.9};
