@@ -48,6 +48,13 @@ TEST(SweepCommand, SaysInHowManyRunsAnActionCouldNotBeCarriedOut) {
   EXPECT_THAT(outcome.errors, HasSubstr("cannot detonate (in 2 of 3 runs)"));
 }
 
+TEST(SweepCommand, RefusesAMeasureOfOneBodyThatNamesSeveral) {
+  const Outcome outcome = run_impactlab(
+      {"sweep", "grenade_window", "--trials", "2", "--measure", "max.bodies.pier.height"});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.errors, HasSubstr("name one, as in 'pier/0'"));
+}
+
 TEST(SweepCommand, TrialsNeedNothingToVary) {
   const Outcome outcome =
       run_impactlab({"sweep", "grenade_window", "--duration", "1.2", "--trials", "4", "--noise",

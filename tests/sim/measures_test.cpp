@@ -37,6 +37,24 @@ TEST(History, ADroppedBallBouncesAndRestsAsNewtonsLawSays) {
   }
 }
 
+TEST(History, APebbleBouncesOffASlabAndTheSlabDoesNot) {
+  const std::string pair = weightless + R"(
+    body.slab = { restitution = 1 }
+    [body.pebble]
+    shape = "sphere"
+    radius = 0.05
+    mass = 0.1
+    position = [-1, 0, 0]
+    velocity = [4, 0, 0]
+    restitution = 0.5)";
+  // The slab leaves at 1.5 × 4 m/s × 0.1 kg over the two masses.
+  for (const auto& [mass, bounces] : {std::pair("100", 0), std::pair("1", 1)}) {
+    Trial trial(pair, "robust", {{"body.slab.mass", mass}});
+    EXPECT_EQ(measured(trial.until(0.5), "bodies.pebble.bounces"), 1) << mass;
+    EXPECT_EQ(measured(trial, "bodies.slab.bounces"), bounces) << mass;
+  }
+}
+
 TEST(History, ABounceOnASeamCountsOnce) {
   Trial trial(R"(
     body.left = { type = "static", size = [2, 1, 2], position = [-1, -0.5, 0], restitution = 1 }

@@ -155,12 +155,29 @@ MeasureKind kind_of(const scene::Expectation& over_time) {
   return kind_of(frame::Measure(over_time.measure));
 }
 
+/// No run has a body under the plain name of one that is split, repeated or only thrown.
+void require_one_body(const scene::Scene& scene, const std::string& path) {
+  const std::string_view measured = as_over_time(path) ? after_first_part(path) : path;
+  const auto measure = as_frame_measure(measured);
+  if (first_part(measured) != "bodies" ||
+      (measure && !measure->other().empty() && !measure->is_distance()))
+    return;
+  const std::string_view subject = first_part(after_first_part(measured));
+  const scene::Body* body = scene.find_body(subject);
+  if (body == nullptr || body->name != subject || !(body->split || body->repeat || !body->placed))
+    return;
+  throw files::InputError({"measure " + path},
+                          fmt::format("'{0}' stands for several bodies; name one, as in '{0}/{1}'",
+                                      subject, body->split ? "NODE" : "0"));
+}
+
 /// `report` is the one at time 0.
 MeasureKind check_measure(const Json& report, const scene::Scene& scene, const std::string& path) {
   const auto require_subjects = [&](const std::string& measure) {
     if (const auto problem = scene::find_measure_problem(scene, "", measure))
       throw files::InputError({"measure " + path}, problem->cause);
   };
+  require_one_body(scene, path);
   if (const std::optional<scene::Expectation> over_time = as_over_time(path)) {
     require_subjects(over_time->measure);
     return kind_of(*over_time);

@@ -18,6 +18,13 @@ constexpr btScalar resting_speed = 0.01F;  // m/s
 constexpr btScalar resting_spin = 0.1F;    // rad/s
 constexpr double resting_spell = 0.1;      // s
 
+/// Whether the impact changed the speed of the body's own point by as much as a bounce takes.
+bool is_deflected(const Entity& entity, const frame::Impact& impact) {
+  const btScalar inverse_mass = entity.body->computeImpulseDenominator(
+      to_bullet(glm::dvec3(impact.point)), to_bullet(glm::dvec3(impact.normal)));
+  return impact.impulse * inverse_mass > least_bounce;
+}
+
 float speed_along(const Entity& entity, const glm::vec3& point, const glm::vec3& normal) {
   const btVector3 arm = to_bullet(glm::dvec3(point)) - entity.body->getCenterOfMassPosition();
   return glm::dot(glm::vec3(to_glm(entity.body->getVelocityInLocalPoint(arm))), normal);
@@ -52,6 +59,8 @@ void Histories::note_impact(Entity& entity, const Entity* other, const frame::Im
   }
   if (!entity.is_free() || impact.parting_speed <= least_bounce) return;
   const glm::vec3 normal = entity.id == impact.a ? impact.normal : -impact.normal;
+  // A slab does not bounce when a pebble does so on it.
+  if (other != nullptr && other->is_free() && !is_deflected(entity, impact)) return;
   if (entity.bonding || (other != nullptr && other->bonding)) {
     uncertain_.push_back({entity.id, impact.point, normal,
                           speed_along(entity, impact.point, normal) - impact.parting_speed});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "impactlab/scene/nodes.hpp"
 #include "impactlab/sim/world.hpp"
 
 namespace impactlab::sim {
@@ -56,11 +57,23 @@ double Standing::share_of(const Whole& whole) const {
 
 void Standing::report(frame::Frame& frame) const {
   frame.breakables.reserve(wholes_.size());
+  struct Total {
+    double shares = 0;
+    double count = 0;
+  };
+  std::map<std::string_view, Total> totals;
   for (const auto& [source, copies] : wholes_) {
-    double sum = 0;
-    for (const auto& [name, whole] : copies) sum += share_of(whole);
-    const auto count = static_cast<double>(copies.size());
-    frame.breakables.push_back({source->name, count > 0 ? static_cast<float>(sum / count) : 1});
+    Total own{.count = static_cast<double>(copies.size())};
+    for (const auto& [name, whole] : copies) own.shares += share_of(whole);
+    // A node also counts towards its split body.
+    for (const auto name : {std::string_view(source->name), scene::whole_of(source->name)}) {
+      totals[name].shares += own.shares;
+      totals[name].count += own.count;
+    }
+  }
+  for (const auto& [source, copies] : wholes_) {
+    const auto [shares, count] = totals[source->name];
+    frame.breakables.push_back({source->name, count > 0 ? static_cast<float>(shares / count) : 1});
   }
 }
 

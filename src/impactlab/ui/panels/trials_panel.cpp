@@ -124,14 +124,17 @@ class TrialsPanel final : public Panel {
   void draw_results() {
     if (!shows_trial()) results_->opened.reset();
     ImGui::Spacing();
+    const analysis::Sweep& sweep = results_->sweep;
+    const bool whole = sweep.rows_done() == sweep.plan().runs();
+    if (!whole && !is_running())
+      paragraph(
+          fmt::format("Stopped after {} of {} runs.", sweep.rows_done(), sweep.plan().runs()));
     results_->draw_figures();
     const bool apart =
         !lab_.session().variants().empty() && compares_the_same() && !display_.overlaid;
     results_->draw_in_scene(markup_, apart);
 
-    const analysis::Sweep& sweep = results_->sweep;
     if (button("Save table", "Each trial's values and result, as CSV")) {
-      const bool whole = sweep.rows_done() == sweep.plan().runs();
       plots_.offer = {whole ? "trials.csv" : "trials.partial.csv", sweep.runs_csv()};
     }
     if (shows_trial()) {
