@@ -76,8 +76,10 @@ TEST(Trials, FollowFromTheSeedAndNotFromTheThreads) {
   EXPECT_THAT(table, HasSubstr("\n1,0,0,0,0,0,0,0,0.24")) << "too slow to get there";
   EXPECT_THAT(table, HasSubstr(",,,,,,12,12\n5,0.")) << "so its times are all missing";
   EXPECT_EQ(plan.noise(6).at(0).value, plan.noise(7).at(0).value) << "both are equally sloppy";
+  const std::string each = finished(Sweep(plan, 1)).runs_csv();
+  EXPECT_EQ(finished(Sweep(plan, 5)).runs_csv(), each);
   ++plan.scene.seed;
-  EXPECT_NE(finished(Sweep(plan, 1)).csv(), table);
+  EXPECT_NE(finished(Sweep(plan, 1)).runs_csv(), each);
 }
 
 TEST(Noise, StaysInRangeAndAboutEachNamesOwnValue) {
@@ -139,7 +141,7 @@ TunePlan search_of(scene::Scene scene, const Texts& varied, const Texts& goals) 
 TEST(Tune, FindsTheRestitutionAndHeightThatTheClosedFormHas) {
   const scene::Scene drop = scene::parse(R"(
     extends = "_yard"
-    duration = 3
+    duration = 6  # by when any fourth bounce has come
     body.ball = { shape = "sphere", radius = 0.1, position = [0, 1, 0] })");
   const TunePlan plan =
       search_of(drop, {"body.ball.restitution=0:0.9", "body.ball.position.1=0.5:5"},
