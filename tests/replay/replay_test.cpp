@@ -165,7 +165,7 @@ TEST_F(ReplayTest, HoldsEveryFrameAsItWasSimulated) {
 
 TEST_F(ReplayTest, ItsFramesCanBeMeasuredLikeTheRuns) {
   Recording run{.scene = scene::load("grenade_window", {{"body.sill.breakable", "true"}}),
-                .steps = 240};
+                .steps = 300};
   saved(run);
   const Replay replay(path);
   const std::vector<frame::Frame> live = frames_of(run);

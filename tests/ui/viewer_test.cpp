@@ -203,9 +203,12 @@ TEST_F(Viewer, AClickOnALandingPointOpensThatTrialUntilItIsLeft) {
     return state["controls"].contains("histogram") && state["controls"].contains("Run trials");
   });
   desktop.click("first trial");
-  EXPECT_TRUE(desktop.settled()["changes"].contains("body.grenade.velocity"));
+  const auto has_noise = [](const Json& state) {
+    return state["changes"].contains("body.grenade.velocity");
+  };
+  desktop.until("the trial's noise", has_noise);
   desktop.click("Leave trial 0");
-  EXPECT_FALSE(desktop.settled()["changes"].contains("body.grenade.velocity"));
+  desktop.until("the scene without it", std::not_fn(has_noise));
 }
 
 TEST_F(Viewer, TuningToADraggedMarkerIsOneStepOfUndo) {
@@ -222,7 +225,7 @@ TEST_F(Viewer, TuningToADraggedMarkerIsOneStepOfUndo) {
       desktop.until("the run's end", [](const Json& state) { return state["time"] >= 5; });
   EXPECT_NEAR(stopped["bodies"]["grenade"]["pixel"][0].get<double>(), marker[0].get<double>(), 30);
   desktop.key("ctrl+z");
-  EXPECT_TRUE(desktop.settled()["changes"].empty());
+  desktop.until("the undoing", [](const Json& state) { return state["changes"].empty(); });
 }
 
 TEST_F(Viewer, TakesAScreenshotACaptureAndARenderedRange) {
