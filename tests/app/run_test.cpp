@@ -110,14 +110,13 @@ TEST(Run, TheManualsFirstSceneBlowsUpItsPillar) {
   }
 }
 
-TEST(Run, TheTutorialsSceneBouncesAsItSays) {
-  const ScratchFolder folder;
-  folder.write("gem.obj", code_block("tutorial.md", "obj"));
-  const std::string scene = folder.write("gem.toml", code_block("tutorial.md", "toml"));
-  // It lands on its tip, under its centre, and so rises to the square of its restitution.
-  const json result = run_json({scene, "--set", "body.gem.restitution=0.7"});
-  EXPECT_NEAR(result["expectations"]["rebound"]["measured"].get<double>(), 0.49, 0.005);
-  EXPECT_EQ(result["expectations"]["rebound"]["met"], true);
+TEST(Run, TheTutorialsDoorIsBreachedAndStands) {
+  const std::string scene = source_folder() / "examples/door/door.toml";
+  EXPECT_EQ(read_file(scene), code_block("tutorial.md", "toml"));
+  const json result = run_json({scene, "--duration", "0.5"});
+  EXPECT_GT(result["metrics"]["splinters"], 50);
+  EXPECT_EQ(result["bodies"]["door"]["held"], true);
+  EXPECT_GT(result["bodies"]["door"]["mass"], 0.5 * 520 * 0.9 * 2 * 0.05);
 }
 
 TEST(Run, BadInputIsStatusTwoAndAFailureStatusOne) {

@@ -71,7 +71,7 @@ TEST_F(OtherPrograms, BlenderPlaysTheBlastOfATexturedDoorAsItsTraceHasIt) {
   EXPECT_LT(result["error"], 1e-3);
   EXPECT_GT(result["poses"], 10'000);
   EXPECT_EQ(result["wrongly_shown"], 0);
-  EXPECT_GT(result["textured"], 100);
+  EXPECT_GT(result["textured"], 50);
   baked({door, "--pieces", "door"});
 }
 
@@ -79,6 +79,8 @@ TEST_F(OtherPrograms, TheValidatorAcceptsScenesAndReplays) {
   EXPECT_LT(fs::file_size(baked({"door_explosion"})), 5'000'000);
   baked({"door_explosion", "--pieces", "door"});
   baked({"_yard"});
+  EXPECT_LT(fs::file_size(baked({"door_breach"})), 5'000'000);
+  baked({"wall_breach", "--pieces", "wall"});
   baked({folder_.write("empty.toml", "duration = 1")});
   baked({source_folder() / "tests/fixtures/every_record.toml", "--fps", "24"});
   baked({source_folder() / "tests/fixtures/format1.replay"});
@@ -112,6 +114,18 @@ TEST_F(OtherPrograms, WhatBlenderExportsComesInAtItsSizeWithItsTexture) {
     expect_box(*level.find_body("b/Crate"), {-1 - reach, 0, 1.5 - reach},
                {-1 + reach, 0.5, 1.5 + reach});
   }
+}
+
+TEST_F(OtherPrograms, ADoorOfOpenShellsStandsWholeUntilItIsBreached) {
+  blender("make_art.py", {folder_.path()});
+  const Arguments door{source_folder() / "examples/door/door.toml", "--set",
+                       "body.door.file=" + (folder_ / "panelled.glb")};
+  const Outcome outcome = run_impactlab({"run", door[0], door[1], door[2], "--json"});
+  const auto report = nlohmann::json::parse(outcome.output);
+  EXPECT_THAT(outcome.errors, testing::HasSubstr("4 holes are capped"));
+  EXPECT_EQ(report["events"].at(0)["type"], "explode");
+  EXPECT_GT(report["metrics"]["splinters"], 50);
+  baked(door);
 }
 
 TEST_F(OtherPrograms, AssimpsModelsAreReadOrRefusedWithACause) {

@@ -1,8 +1,11 @@
 #include "impactlab/exchange/bake.hpp"
 
 #include <fmt/core.h>
+#include <glm/gtc/type_ptr.hpp>
 #include <gmock/gmock.h>
 #include <tiny_gltf.h>
+
+#include <set>
 
 #include "impactlab/analysis/run.hpp"
 #include "impactlab/files/errors.hpp"
@@ -34,6 +37,16 @@ class Player {
         model.bufferViews.at(accessor.bufferView).byteOffset + accessor.byteOffset;
     return {reinterpret_cast<const float*>(&model.buffers[0].data.at(start)),
             accessor.count * tinygltf::GetNumComponentsInType(accessor.type)};
+  }
+
+  double area_of(const tinygltf::Primitive& primitive) const {
+    const auto points = floats(primitive.attributes.at("POSITION"));
+    const auto* indices = reinterpret_cast<const std::uint16_t*>(floats(primitive.indices).data());
+    const auto point = [&](std::size_t at) { return glm::make_vec3(&points[3UL * indices[at]]); };
+    double area = 0;
+    for (std::size_t at = 0; at < model.accessors.at(primitive.indices).count; at += 3)
+      area += glm::length(glm::cross(point(at + 1) - point(at), point(at + 2) - point(at))) / 2;
+    return area;
   }
 
   const tinygltf::AnimationSampler* sampler(int node, std::string_view path) const {
@@ -119,6 +132,19 @@ class Baking : public testing::Test {
       )" + keys));
   }
 
+  /// It stands on the ground, and a charge takes a bite out of it, and later another.
+  scene::Scene bonded_door(bool textured) {
+    door(textured);
+    return scene::load(folder_.write("bonded.toml", R"(extends = "_yard"
+      duration = 0.15
+      body.a = { size = [0.1, 0.1, 0.1], position = [0, 1.9, 0.2], explosive = { fuse = 0.02, charge = 0.05 } }
+      body.b = { size = [0.1, 0.1, 0.1], position = [0.9, 1.9, 0.2], explosive = { fuse = 0.1, charge = 0.05 } }
+      [body.'<door> "ü"']
+      shape = "mesh"
+      file = "door.obj"
+      breakable = { substance = "wood", pieces = 100, max_pieces = 130, anchors = ["ground"] })"));
+  }
+
   /// How far any vertex ever is from where the frames have it.
   double worst_error(const Player& player, std::size_t stride = 1) const {
     float worst = 0;
@@ -186,6 +212,85 @@ TEST_F(Baking, TexturesLieOnSplintersAsOnTheWholeAndChangeNoPhysics) {
   EXPECT_GT(painted, 200);
   EXPECT_NEAR(mass, 300 * 0.8 * 2 * 0.05, 1e-3);
   EXPECT_THROW(bake_pieces(door(true), "bomb", path_), files::InputError);
+}
+
+TEST_F(Baking, TexturesLieOnBondedPartsAsOnTheWholeAndChangeNoPhysics) {
+  run(bonded_door(false));
+  const frame::Frame plain = frames_.back();
+  run(bonded_door(true));
+  double painted = 0;
+  for (const frame::Body& body : frames_.back().bodies) {
+    ASSERT_EQ(body.pose, plain.find(body.id)->pose);
+    const frame::Model& model = *body.info->model;
+    for (const frame::Section& section : model.sections) {
+      const auto indices =
+          std::span(model.indices).subspan(section.first_index, section.index_count);
+      const auto point = [&](std::size_t at) { return model.vertices[indices[at]].position; };
+      for (std::size_t at = 0; at < indices.size(); ++at) {
+        ASSERT_EQ(model.vertices[indices[at]].fractured, !section.material);
+        if (!section.material) continue;
+        const glm::vec3 in_whole = body.info->look.pattern.to_world(point(at));
+        ASSERT_LT(glm::distance(model.uvs[indices[at]], {in_whole.x, 1 - in_whole.y}), 1e-4F);
+        if (at % 3 == 0)
+          painted +=
+              glm::length(glm::cross(point(at + 1) - point(at), point(at + 2) - point(at))) / 2;
+      }
+    }
+  }
+  EXPECT_GT(frames_.back().metrics.splinters, 10);
+  EXPECT_NEAR(painted, 2 * 2 * (0.4 * 2 + 0.4 * 0.05 + 2 * 0.05), 1e-3);
+}
+
+TEST_F(Baking, ABondedBodyShowsItsTrianglesAtEveryStepAndStoresFewOfThemTwice) {
+  run(bonded_door(true));
+  bake_all();
+  const Player player(path_);
+  EXPECT_LT(worst_error(player, 3), 1e-3);
+  const auto corners_in = [&](int node) {
+    std::size_t count = 0;
+    for (const auto& primitive : player.model.meshes.at(player.model.nodes[node].mesh).primitives)
+      count += player.model.accessors.at(primitive.indices).count;
+    return count;
+  };
+  const std::vector<int>& children = player.model.nodes.at(player.node(door_name_)).children;
+  std::set<const frame::Model*> models;
+  std::size_t in_models = 0;
+  for (const frame::Frame& frame : frames_) {
+    const frame::Model& model = *frame.find(door_name_)->info->model;
+    if (models.insert(&model).second) in_models += model.indices.size();
+    std::size_t shown = 0;
+    for (const int child : children)
+      shown += player.shows(child, frame.time) ? corners_in(child) : 0;
+    ASSERT_EQ(shown, model.indices.size()) << frame.time;
+  }
+  std::size_t stored = 0;
+  for (const int child : children) stored += corners_in(child);
+  EXPECT_LT(stored, in_models * 3 / 4);
+}
+
+TEST_F(Baking, BondedPiecesHaveTheirMassesAndTheBondsThatCoverTheirInnerFaces) {
+  const scene::Scene scene = scene::parse(R"([body.wall]
+    size = [2, 1, 0.2]
+    position = [3, 4, 5]
+    rotation = [0, 30, 0]
+    breakable = { substance = "concrete", pieces = 25 })");
+  EXPECT_EQ(bake_pieces(scene, "wall", path_).bodies, 25);
+  const Player player(path_);
+  glm::dvec3 moment{0};
+  for (const tinygltf::Node& node : player.model.nodes) {
+    moment += node.extras.Get("mass").GetNumberAsDouble() *
+              glm::dvec3(player.pose(player.node(node.name), 0).position);
+    double bonded = 0;
+    for (const tinygltf::Value& bond : node.extras.Get("bonds").Get<tinygltf::Value::Array>()) {
+      bonded += bond.Get("area").GetNumberAsDouble();
+      EXPECT_EQ(bond.Get("node").GetNumberAsInt(),
+                player.node(bond.Get("name").Get<std::string>()));
+    }
+    const tinygltf::Primitive& inner = player.model.meshes.at(node.mesh).primitives.back();
+    ASSERT_EQ(player.model.materials.at(inner.material).name, "wall inner");
+    EXPECT_NEAR(bonded, player.area_of(inner), 1e-5);
+  }
+  EXPECT_LT(glm::distance(moment / (2400 * 2 * 1 * 0.2), {3, 4, 5}), 1e-4);
 }
 
 TEST_F(Baking, AReplayKeepsTheArtInItsFramesAndInItsScene) {

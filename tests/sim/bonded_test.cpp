@@ -2,6 +2,7 @@
 
 #include "impactlab/files/errors.hpp"
 #include "sim/trial.hpp"
+#include "support/art.hpp"
 #include "support/environment.hpp"
 
 namespace impactlab::sim {
@@ -140,6 +141,28 @@ TEST(Bonded, RunsRepeatToTheBitOnAnyThreads) {
     hashes.push_back(simulation.hash());
   }
   EXPECT_THAT(hashes, testing::Each(hashes[0]));
+}
+
+TEST(Bonded, ANodeWithAFaceMissingIsCappedAndAnchoredToTheRestOfItsLevel) {
+  const test::ScratchFolder folder;
+  std::string door = test::obj_box("Door", {0, 1, 0}, {1, 3, 0.05});
+  door.erase(door.rfind("f "));
+  folder.write("level.obj", test::obj_box("Post", {-0.2, 0, -0.1}, {0, 3, 0.1}) + door);
+  std::vector<std::string> warnings;
+  Simulation simulation(scene::load(folder.write("level.toml", R"([body.level]
+    shape = "mesh"
+    file = "level.obj"
+    type = "static"
+    split = true
+    [body.level.nodes.Door]
+    type = "dynamic"
+    breakable = { substance = "wood", pieces = 20, anchors = ["level"] })"),
+                                    {}, nullptr, &warnings));
+  EXPECT_THAT(warnings, testing::ElementsAre(HasSubstr("1 hole is capped")));
+  for (int step = 0; step < 20; ++step) simulation.step();
+  const frame::Frame frame = simulation.frame();
+  EXPECT_TRUE(frame.find("level/Door")->info->held);
+  EXPECT_NEAR(frame.find("level/Door")->info->mass, 520 * 1 * 2 * 0.05, 1e-3);
 }
 
 TEST(Bonded, BadInputNamesItsLineAndCause) {

@@ -242,6 +242,12 @@ MendedMesh mend(const TriangleMesh& original) {
     std::swap(triangle.y, triangle.z);
     changed = true;
   }
+  const auto backs = std::ranges::stable_partition(
+      std::span(mesh.triangles).subspan(mended.first_cap), [&](const glm::ivec3& triangle) {
+        const Shell& shell = shells.at(sets.find(triangle.x));
+        return std::abs(shell.volume) > 1e-5 * shell.area * std::sqrt(shell.area);
+      });
+  mended.first_back = mesh.triangles.size() - backs.size();
   if (!changed) mesh = original;
   return mended;
 }

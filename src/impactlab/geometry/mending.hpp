@@ -8,7 +8,8 @@ namespace impactlab::geometry {
 
 struct MendedMesh {
   TriangleMesh mesh;
-  std::size_t first_cap = 0;  ///< The triangles from this one on fill holes.
+  std::size_t first_cap = 0;   ///< The triangles from this one on fill holes.
+  std::size_t first_back = 0;  ///< And from this one on they are the backs of flat sheets.
   int holes = 0;
   /// The caps' share of the area of the shell that has the most: 0.5 for a sheet.
   double openness = 0;

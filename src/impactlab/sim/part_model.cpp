@@ -50,7 +50,7 @@ std::shared_ptr<const frame::Model> part_model(const fracture::Mesh& mesh,
 
 PartPainter::PartPainter(const geometry::MendedMesh& surface,
                          std::shared_ptr<const frame::Model> whole)
-    : whole_(std::move(whole)) {
+    : whole_(std::move(whole)), first_back_(static_cast<int>(surface.first_back)) {
   if (whole_->sections.empty()) {
     frame::Model model = *whole_;
     model.sections = {{0, static_cast<std::uint32_t>(model.indices.size())}};
@@ -116,6 +116,7 @@ std::shared_ptr<const frame::Model> PartPainter::paint(const frame::Model& plain
   // The inner faces come after the whole's sections.
   std::map<std::size_t, std::vector<std::uint32_t>> runs;
   for (const std::uint32_t index : mesh.indices) {
+    if (mesh.vertices[index].triangle >= first_back_) continue;
     const Source* source = source_of(mesh.vertices[index]);
     runs[source != nullptr ? source->section : whole.sections.size()].push_back(numbers[index]);
   }

@@ -19,7 +19,8 @@ class PartPainter {
   /// `surface` is what the asset was cut from, and `whole` how that is drawn.
   PartPainter(const geometry::MendedMesh& surface, std::shared_ptr<const frame::Model> whole);
 
-  /// `plain` is the `part_model` of the same mesh and frame. Caps count as inner faces.
+  /// `plain` is the `part_model` of the same mesh and frame. Caps count as inner faces, but the
+  /// backs of sheets, which would flicker through their fronts, are left out.
   std::shared_ptr<const frame::Model> paint(const frame::Model& plain, const fracture::Mesh& mesh,
                                             const btTransform& frame_in_asset) const;
 
@@ -31,6 +32,7 @@ class PartPainter {
 
   std::shared_ptr<const frame::Model> whole_;
   std::vector<Source> sources_;  ///< The drawn triangle for each of the surface's, up to its caps.
+  int first_back_;
 };
 
 }  // namespace impactlab::sim

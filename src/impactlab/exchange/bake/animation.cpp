@@ -6,6 +6,7 @@
 #include "impactlab/exchange/bake.hpp"
 #include "impactlab/exchange/bake/document.hpp"
 #include "impactlab/exchange/bake/keys.hpp"
+#include "impactlab/exchange/bake/layers.hpp"
 #include "impactlab/geometry/mesh.hpp"
 
 namespace impactlab::exchange {
@@ -182,13 +183,17 @@ class Animation {
       document_.node(node).mesh = document_.add_mesh(actor.guises[0].appearance, actor.name);
       return;
     }
-    // Nor can a node change its mesh, so it has a child for each.
-    for (std::size_t index = 0; index < actor.guises.size(); ++index) {
+    // Nor can a node change its mesh, so it has children that come and go.
+    std::vector<Appearance> appearances(actor.guises.size());
+    std::ranges::transform(actor.guises, appearances.begin(), &Actor::Guise::appearance);
+    const std::vector<Layer> layers = layers_of(appearances);
+    for (std::size_t index = 0; index < layers.size(); ++index) {
+      const Layer& layer = layers[index];
       const std::string name = fmt::format("{}:{}", actor.name, index);
       const int child = document_.add_node(name, {}, node);
-      document_.node(child).mesh = document_.add_mesh(actor.guises[index].appearance, name);
-      show(child, index > 0 ? actor.guises[index].start : 0,
-           index + 1 < actor.guises.size() ? actor.guises[index + 1].start : forever);
+      document_.node(child).mesh = document_.add_mesh(layer.appearance, name);
+      show(child, layer.first > 0 ? actor.guises[layer.first].start : 0,
+           layer.end < actor.guises.size() ? actor.guises[layer.end].start : forever);
     }
   }
 

@@ -42,7 +42,10 @@ void bridge_gaps(Lattice& lattice) {
       const int group = groups.of_piece[a];
       for (int b = 0; b < std::ssize(lattice.pieces) && group != largest; ++b) {
         if (groups.of_piece[b] == group) continue;
-        const double gap = square(lattice.cell(a).mass.center - lattice.cell(b).mass.center);
+        // In thicknesses, so that a handle hangs on the door rather than on a nearer sliver.
+        const double gap = distance(lattice.cell(a).mass.center, lattice.cell(b).mass.center) /
+                           std::max(std::min(lattice.cell(a).lengths.z, lattice.cell(b).lengths.z),
+                                    lattice.tolerance);
         nearest[group] = std::min(nearest[group], {gap, a, b});
       }
     }
