@@ -48,7 +48,7 @@ TEST(Mending, ATJunctionIsNoHole) {
   mesh.triangles.emplace_back(8, split.y, split.z);
   const MendedMesh mended = mend(mesh);
   EXPECT_EQ(mended.holes, 0);
-  EXPECT_EQ(open_edges(mended.mesh), 0);
+  EXPECT_TRUE(open_edges(mended.mesh).empty());
   EXPECT_NEAR(mesh_mass(mended.mesh).volume, 8, 1e-9);
 }
 
@@ -75,7 +75,7 @@ TEST(Mending, TheBackOfAFrameIsCappedAsARing) {
     }
   }
   const MendedMesh mended = mend(mesh);
-  EXPECT_EQ(open_edges(mended.mesh), 0);
+  EXPECT_TRUE(open_edges(mended.mesh).empty());
   EXPECT_NEAR(area_of_caps(mended), 25 - 9, 1e-9);
   EXPECT_NEAR(mesh_mass(mended.mesh).volume, 0.5 * 16, 1e-9);
 }

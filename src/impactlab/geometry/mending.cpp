@@ -16,36 +16,18 @@
 namespace impactlab::geometry {
 namespace {
 
-/// From one vertex to another.
-using RimEdge = std::pair<int, int>;
 /// The vertices around a hole, anticlockwise from outside its cap.
 using Rim = std::vector<int>;
 
-/// The edges that no triangle runs the other way, each as often as it is left over.
-std::vector<RimEdge> unpaired_edges(const TriangleMesh& mesh) {
-  std::map<RimEdge, int> surplus;
-  for (const glm::ivec3& triangle : mesh.triangles) {
-    for (int corner = 0; corner < 3; ++corner) {
-      const int from = triangle[corner];
-      const int to = triangle[(corner + 1) % 3];
-      if (from != to) surplus[std::minmax(from, to)] += from < to ? 1 : -1;
-    }
-  }
-  std::vector<RimEdge> edges;
-  for (const auto& [edge, count] : surplus)
-    edges.insert(edges.end(), std::abs(count), count > 0 ? edge : RimEdge(edge.second, edge.first));
-  return edges;
-}
-
-/// Splits each triangle that has a loose vertex on an unpaired edge.
-void join_t_junctions(TriangleMesh& mesh, std::span<const RimEdge> edges) {
+/// Splits each triangle that has a loose vertex on an open edge.
+void join_t_junctions(TriangleMesh& mesh, std::span<const OpenEdge> edges) {
   const auto height = [&](int i) { return glm::dot(mesh.vertices[i], {0.53, 0.31, 0.78}); };
   std::vector<int> loose(edges.size());
-  std::ranges::transform(edges, loose.begin(), &RimEdge::first);
+  std::ranges::transform(edges, loose.begin(), &OpenEdge::first);
   std::ranges::sort(loose, {}, [&](int i) { return std::pair(height(i), i); });
   loose.erase(std::unique(loose.begin(), loose.end()), loose.end());
 
-  std::map<RimEdge, std::map<double, int>> stops;
+  std::map<OpenEdge, std::map<double, int>> stops;
   for (const auto& [from, to] : edges) {
     const glm::dvec3 way = mesh.vertices[to] - mesh.vertices[from];
     const double tolerance = 1e-5 * glm::length(way);
@@ -73,7 +55,7 @@ void join_t_junctions(TriangleMesh& mesh, std::span<const RimEdge> edges) {
 }
 
 /// As many edges leave each vertex as arrive, so every walk comes back to where it has been.
-std::vector<Rim> rims_of(std::span<const RimEdge> edges) {
+std::vector<Rim> rims_of(std::span<const OpenEdge> edges) {
   std::multimap<int, int> ways;
   for (const auto& [from, to] : edges) ways.emplace(to, from);
   std::vector<Rim> rims;
@@ -216,8 +198,8 @@ MendedMesh mend(const TriangleMesh& original) {
   MendedMesh mended{original};
   TriangleMesh& mesh = mended.mesh;
   weld(mesh);
-  const std::vector<RimEdge> unpaired = unpaired_edges(mesh);
-  join_t_junctions(mesh, unpaired);
+  const std::vector<OpenEdge> open = open_edges(mesh);
+  join_t_junctions(mesh, open);
   mended.first_cap = mesh.triangles.size();
 
   DisjointSets sets(mesh.vertices.size());
@@ -225,8 +207,8 @@ MendedMesh mend(const TriangleMesh& original) {
     sets.join(triangle.x, triangle.y);
     sets.join(triangle.x, triangle.z);
   }
-  if (!unpaired.empty()) {
-    std::vector<Rim> rims = rims_of(unpaired_edges(mesh));
+  if (!open.empty()) {
+    std::vector<Rim> rims = rims_of(open_edges(mesh));
     join_rings(mesh, rims, sets);
     mended.holes = static_cast<int>(rims.size());
     for (Rim& rim : rims) cap_rim(mesh, std::move(rim));
@@ -236,7 +218,7 @@ MendedMesh mend(const TriangleMesh& original) {
   const Shell& widest =
       std::ranges::max_element(shells, {}, [](auto& entry) { return entry.second.area; })->second;
   if (widest.cap_area > 0) mended.openness = widest.cap_area / (widest.area + widest.cap_area);
-  bool changed = !unpaired.empty();
+  bool changed = !open.empty();
   for (glm::ivec3& triangle : mesh.triangles) {
     if (!shells.at(sets.find(triangle.x)).is_inside_out) continue;
     std::swap(triangle.y, triangle.z);

@@ -30,8 +30,8 @@ void weld(TriangleMesh& mesh) {
     triangle = {kept[triangle.x], kept[triangle.y], kept[triangle.z]};
 }
 
-int open_edges(const TriangleMesh& mesh) {
-  std::map<std::pair<int, int>, int> surplus;
+std::vector<OpenEdge> open_edges(const TriangleMesh& mesh) {
+  std::map<OpenEdge, int> surplus;
   for (const glm::ivec3& triangle : mesh.triangles) {
     for (int corner = 0; corner < 3; ++corner) {
       const int from = triangle[corner];
@@ -39,8 +39,11 @@ int open_edges(const TriangleMesh& mesh) {
       if (from != to) surplus[std::minmax(from, to)] += from < to ? 1 : -1;
     }
   }
-  return static_cast<int>(
-      std::ranges::count_if(surplus, [](const auto& edge) { return edge.second != 0; }));
+  std::vector<OpenEdge> edges;
+  for (const auto& [edge, count] : surplus)
+    edges.insert(edges.end(), std::abs(count),
+                 count > 0 ? edge : OpenEdge(edge.second, edge.first));
+  return edges;
 }
 
 }  // namespace impactlab::geometry

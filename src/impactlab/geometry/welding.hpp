@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "impactlab/geometry/mesh.hpp"
 
 namespace impactlab::geometry {
@@ -8,7 +10,11 @@ namespace impactlab::geometry {
 /// The triangles keep their order.
 void weld(TriangleMesh& mesh);
 
-/// How many edges of a welded mesh lack a triangle that runs the other way. A closed mesh has none.
-int open_edges(const TriangleMesh& mesh);
+/// From one vertex to another.
+using OpenEdge = std::pair<int, int>;
+
+/// Each edge of a welded mesh, as often as it lacks a triangle that runs the other way. A closed
+/// mesh has none.
+std::vector<OpenEdge> open_edges(const TriangleMesh& mesh);
 
 }  // namespace impactlab::geometry

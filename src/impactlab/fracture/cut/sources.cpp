@@ -87,7 +87,7 @@ Solid smooth_solid_of(const geometry::TriangleMesh& mesh) {
 
 std::vector<Solid> solids_of(geometry::TriangleMesh mesh) {
   geometry::weld(mesh);
-  if (const int open = geometry::open_edges(mesh); open > 0) {
+  if (const std::size_t open = geometry::open_edges(mesh).size(); open > 0) {
     throw std::invalid_argument("the mesh is not closed: " + std::to_string(open) +
                                 " edges have a triangle on one side only");
   }
