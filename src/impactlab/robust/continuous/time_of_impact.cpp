@@ -8,37 +8,84 @@ struct Interval {
   double to;
 };
 
+/// The way of one body's bounding sphere through the frame of another, as a straight line.
+class Passage {
+ public:
+  Passage(const Body& host, const Swing& swing, const Body& passer, const SearchLimits& limits)
+      : times_{limits.from, limits.end} {
+    const double duration = limits.end - limits.from;
+    const Vec3 host_start = host.path.position_at(limits.from);
+    const Vec3 start = passer.path.position_at(limits.from);
+    // The host's orientation at the end is usually at hand; its turning widens the search instead.
+    const Pose host_end = host.pose_at(limits.end);
+    const Vec3 shift = (passer.pose_at(limits.end).origin - start) - (host_end.origin - host_start);
+    start_ = (start - host_start) * host_end.basis;
+    shift_ = shift * host_end.basis;
+    const double bend = distance(host.path.acceleration, passer.path.acceleration);
+    reach_ = passer.collider->radius + bend * square(duration) / 8 +
+             std::min(swing.speed * duration, 2 * host.collider->radius);
+  }
+
+  double speed() const { return length(shift_) / (times_.to - times_.from); }
+
+  /// When the passer is within reach of a box in the host's frame.
+  std::optional<Interval> window(const Aabb& aabb) const {
+    double enter = 0;
+    double leave = 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double low = aabb.low[axis] - reach_ - start_[axis];
+      const double high = aabb.high[axis] + reach_ - start_[axis];
+      if (std::abs(shift_[axis]) < 1e-12) {
+        if (low > 0 || high < 0) return std::nullopt;
+        continue;
+      }
+      const double first = low / shift_[axis];
+      const double second = high / shift_[axis];
+      enter = std::max(enter, std::min(first, second));
+      leave = std::min(leave, std::max(first, second));
+    }
+    if (enter >= leave) return std::nullopt;
+    const double duration = times_.to - times_.from;
+    return Interval{times_.from + enter * duration,
+                    leave < 1 ? times_.from + leave * duration : times_.to};
+  }
+
+  /// All that it may reach within those times.
+  Aabb region(const Interval& times) const {
+    const auto at = [&](double time) {
+      return start_ + shift_ * ((time - times_.from) / (times_.to - times_.from));
+    };
+    return Aabb{}.joined(at(times.from)).joined(at(times.to)).grown(reach_);
+  }
+
+ private:
+  Interval times_;
+  Vec3 start_;
+  Vec3 shift_;
+  double reach_;
+};
+
 /// Searches along one axis at a time. While some axis keeps two solids apart they cannot have
 /// crossed, so only the times between samples are taken on trust, and only for a graze.
 class ImpactSearch {
  public:
   ImpactSearch(const Body& a, const Body& b, const SearchLimits& limits)
-      : a_(a), b_(b), limits_(limits), swing_a_(Swing::of(a)) {
-    const double duration = limits.end - limits.from;
-    const Vec3 start_a = a.path.position_at(limits.from);
-    const Vec3 start_b = b.path.position_at(limits.from);
-    // A's orientation at the end is usually at hand; its turning widens the search instead.
-    const Pose end_a = a.pose_at(limits.end);
-    const Vec3 shift = (b.pose_at(limits.end).origin - start_b) - (end_a.origin - start_a);
-    start_ = (start_b - start_a) * end_a.basis;
-    shift_ = shift * end_a.basis;
-    const double bend = distance(a.path.acceleration, b.path.acceleration);
-    reach_ = b.collider->radius + bend * square(duration) / 8 +
-             std::min(swing_a_.speed * duration, 2 * a.collider->radius);
-  }
+      : a_(a), b_(b), limits_(limits), swing_a_(Swing::of(a)), b_past_a_(a, swing_a_, b, limits) {}
 
   std::optional<double> run(SeparationCache& cache) {
     const Collider& a = *a_.collider;
-    const std::optional<Interval> nearby = window(a.aabb);
+    const std::optional<Interval> nearby = b_past_a_.window(a.aabb);
     if (!nearby) return std::nullopt;
     choose_sampling();
     if (a.is_convex() && b_.collider->is_convex()) {
       return touch(a.pieces[0], b_.collider->pieces[0], *nearby, cache);
     }
-    const auto at = [&](double time) {
-      return start_ + shift_ * ((time - limits_.from) / (limits_.end - limits_.from));
-    };
-    const Aabb region = Aabb{}.joined(at(nearby->from)).joined(at(nearby->to)).grown(reach_);
+    const Aabb region = b_past_a_.region(*nearby);
+    // A small body that spins sweeps all of a large compound through its frame, but passes few
+    // pieces.
+    const bool is_smaller = a_.is_simulated() && a.radius < b_.collider->radius;
+    const std::optional<Passage> a_past_b =
+        is_smaller ? std::optional(Passage(b_, Swing::of(b_), a_, limits_)) : std::nullopt;
     const std::vector<Convex>& others = b_.collider->pieces;
     const std::vector<Aabb> sweeps = sweeps_of_pieces(*nearby);
     constexpr std::size_t most_listed_sweeps = 32;
@@ -46,10 +93,11 @@ class ImpactSearch {
     if (sweeps.size() > most_listed_sweeps) tree.build(sweeps);
     std::optional<double> first;
     const auto try_piece = [&](const Convex& piece) {
-      std::optional<Interval> times = window(piece.aabb);
+      std::optional<Interval> times = b_past_a_.window(piece.aabb);
       if (!times) return;
       const auto try_pair = [&](std::size_t i) {
         if (!sweeps.empty() && !sweeps[i].overlaps(piece.aabb)) return;
+        if (a_past_b && !a_past_b->window(others[i].aabb)) return;
         if (first) times->to = std::min(times->to, *first);
         if (times->to <= times->from) return;
         SeparationCache fresh;
@@ -75,28 +123,6 @@ class ImpactSearch {
     double separation;
   };
 
-  /// When B's centre is within reach of a aabb in A's frame.
-  std::optional<Interval> window(const Aabb& aabb) const {
-    double enter = 0;
-    double leave = 1;
-    for (int axis = 0; axis < 3; ++axis) {
-      const double low = aabb.low[axis] - reach_ - start_[axis];
-      const double high = aabb.high[axis] + reach_ - start_[axis];
-      if (std::abs(shift_[axis]) < 1e-12) {
-        if (low > 0 || high < 0) return std::nullopt;
-        continue;
-      }
-      const double first = low / shift_[axis];
-      const double second = high / shift_[axis];
-      enter = std::max(enter, std::min(first, second));
-      leave = std::min(leave, std::max(first, second));
-    }
-    if (enter >= leave) return std::nullopt;
-    const double duration = limits_.end - limits_.from;
-    return Interval{limits_.from + enter * duration,
-                    leave < 1 ? limits_.from + leave * duration : limits_.end};
-  }
-
   /// The space in A's frame through which each of B's pieces moves: around the chord of its way,
   /// from which an acceleration c takes it by at most c t² / 8. None if A's turning is not known.
   std::vector<Aabb> sweeps_of_pieces(const Interval& times) const {
@@ -110,7 +136,7 @@ class ImpactSearch {
         a_.awake ? length(tumble.steady_spin()) + dot(tumble.own_rates(), Vec3(1)) : 0;
     const double duration = limits_.end - limits_.from;
     const double bend = distance(a_.path.acceleration, b_.path.acceleration);
-    const double speed = length(shift_) / duration + bend * duration / 2 + swing_b.speed;
+    const double speed = b_past_a_.speed() + bend * duration / 2 + swing_b.speed;
     const double lever = length(start.origin) + speed * duration + b_.collider->radius;
     const double curving = swing_b.acceleration + bend + 2 * rate * (speed + rate * lever);
     const double room = curving * square(times.to - times.from) / 8;
@@ -130,7 +156,7 @@ class ImpactSearch {
     // A door's face turns with the door; a spinning body's outline is better seen from outside.
     turns_with_a_ = swing_a_.speed > 0 && a_.collider->symmetry_axis == Vec3(0) &&
                     (rate * duration < 1 || !a_.is_dynamic());
-    const double relative_speed = length(shift_) / duration + swing_b.speed;
+    const double relative_speed = b_past_a_.speed() + swing_b.speed;
     const double curving = swing_b.acceleration +
                            distance(a_.path.acceleration, b_.path.acceleration) +
                            swing_a_.acceleration + (turns_with_a_ ? 2 * rate * relative_speed : 0);
@@ -246,9 +272,7 @@ class ImpactSearch {
   const Body& b_;
   const SearchLimits& limits_;
   Swing swing_a_;
-  Vec3 start_;  ///< B's centre and its movement, in A's axes.
-  Vec3 shift_;
-  double reach_;
+  Passage b_past_a_;
   bool turns_with_a_ = false;
   double sample_interval_ = 0;
 

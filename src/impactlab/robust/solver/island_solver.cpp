@@ -113,21 +113,6 @@ int IslandSolver::choose_substeps(double duration, double shortest) const {
   return static_cast<int>(std::clamp(wanted, 1.0, most));
 }
 
-/// Substeps are for movement, and for what iteration leaves undone. A heap that lies still and is
-/// solved directly has neither.
-bool IslandSolver::is_still_heap() const {
-  constexpr int least_bodies = 24;
-  const std::span<const int> slots(bodies_.slots.begin() + 1, bodies_.slots.end());
-  return joints_.empty() && bodies_.dynamic_end > least_bodies &&
-         std::ranges::all_of(slots, [&](int slot) {
-           const Body& body = state_->bodies[slot];
-           const double speed =
-               length(body.velocity.linear) + length(body.velocity.angular) * body.collider->radius;
-           return body.is_dynamic() && body.frequency == 0 &&
-                  speed * state_->step < 2 * state_->settings.contact_margin;
-         });
-}
-
 void IslandSolver::load_velocities(double duration) {
   State& state = *state_;
   const int count = bodies_.size();
@@ -361,8 +346,11 @@ void IslandSolver::solve(State& state, std::span<const Island> islands, const Pl
   if (bodies_.dynamic_end == 1) return;
 
   Plan attempt = plan;
-  bool is_one_substep = plan.method == Plan::Method::direct && !plan.is_crowded && is_still_heap();
+  // Substeps are for movement, and for what iteration leaves undone. A still heap that is solved
+  // directly has neither.
+  bool may_take_one_substep = plan.is_still && !plan.is_crowded;
   for (int refinement = 1;;) {
+    const bool is_one_substep = may_take_one_substep && attempt.method == Plan::Method::direct;
     const double duration = state.step - from;
     const int count = is_one_substep ? 1 : refinement * choose_substeps(duration, shortest);
     bodies_.substep = duration / count;
@@ -374,9 +362,10 @@ void IslandSolver::solve(State& state, std::span<const Island> islands, const Pl
     has_rows_ = (!joints_.empty() && !has_limbs_) || attempt.method == Plan::Method::direct;
     fell_short_ = false;
     if (has_rows_) rows_.load(state, bodies_, islands.front(), contacts_, joints_, attempt);
-    if (std::exchange(is_one_substep, false) &&
-        !std::ranges::all_of(contacts_, &Contact::is_direct))
+    if (is_one_substep && !std::ranges::all_of(contacts_, &Contact::is_direct)) {
+      may_take_one_substep = false;
       continue;
+    }
     if (has_limbs_) limbs_.load(state, bodies_, joints_, bodies_.substep / 2);
     batches_.load(state, bodies_, contacts_, bodies_.substep / 2);
     const Kick last = run_substeps(attempt, count, shortest);

@@ -20,7 +20,6 @@ class IslandSolver {
   void load(std::span<const Island> islands);
   int index_of(int slot);
   int choose_substeps(double duration, double shortest) const;
-  bool is_still_heap() const;
   void load_velocities(double duration);
   void kick(const Kick& kick, const Plan& plan);
   Kick run_substeps(const Plan& plan, int count, double shortest);

@@ -153,6 +153,25 @@ bool has_easy_joints(const State& state, const Island& island, const Numbering& 
   return true;
 }
 
+/// Whether its contacts will hardly change within a step.
+bool is_still_heap(const State& state, const Island& island) {
+  constexpr int least_bodies = 24;
+  const auto is_still = [&](int slot) {
+    const Body& body = state.bodies[slot];
+    const double speed =
+        length(body.velocity.linear) + length(body.velocity.angular) * body.collider->radius;
+    return speed * state.step < 2 * state.settings.contact_margin;
+  };
+  const auto is_pushed = [&](int index) {
+    const Pair& pair = state.pairs[index];
+    return state.bodies[pair.a].kind == Kind::kinematic ||
+           state.bodies[pair.b].kind == Kind::kinematic;
+  };
+  return island.joints.empty() && std::ssize(island.bodies) >= least_bodies &&
+         std::ranges::all_of(island.bodies, is_still) &&
+         std::ranges::none_of(island.pairs, is_pushed);
+}
+
 Method method_for_contacts(const State& state, const Island& island) {
   constexpr double extreme_ratio = 100;
   constexpr std::size_t long_chain = 64;
@@ -211,7 +230,9 @@ Pinch find_pinch(const State& state, const Island& island, double time) {
 }
 
 Plan make_plan(State& state, const Island& island, double time) {
-  constexpr std::size_t most_loose_bodies = 256;
+  // A direct solution is dearest while contacts keep changing.
+  constexpr std::size_t most_still_bodies = 256;
+  constexpr std::size_t most_moving_bodies = 64;
   constexpr int most_among_joints = 24;
   Plan plan{.passes = passes_for(state, island)};
   if (island.bodies.size() > 1 || !island.joints.empty() ||
@@ -223,14 +244,16 @@ Plan make_plan(State& state, const Island& island, double time) {
       plan.has_hard_joints = !has_easy_joints(state, island, number, plan);
       plan.method = plan.has_hard_joints ? Method::direct : Method::check;
     }
+    plan.is_still = plan.method != Method::direct && is_still_heap(state, island);
     const auto is_loose = [&](int slot) { return state.bodies[slot].joints.empty(); };
-    plan.is_crowded = island.joints.empty()
-                          ? island.bodies.size() > most_loose_bodies
-                          : std::ranges::count_if(island.bodies, is_loose) > most_among_joints;
+    plan.is_crowded =
+        island.joints.empty()
+            ? island.bodies.size() > (plan.is_still ? most_still_bodies : most_moving_bodies)
+            : std::ranges::count_if(island.bodies, is_loose) > most_among_joints;
     if (plan.is_crowded && plan.method == Method::direct) plan.method = Method::joints;
     if (plan.method != Method::direct && is_slender(state, island, number)) {
       plan.method = Method::direct;
-      plan.is_crowded = false;
+      plan.is_crowded = plan.is_still = false;
     }
     if (!state.fixes.heavy_on_light) plan.method = Method::iterate;
   }

@@ -21,6 +21,7 @@ struct Plan {
   Method method = Method::iterate;
   int passes = 1;                ///< Over the contacts, in each kick.
   bool is_crowded = false;       ///< With too many loose bodies to be solved directly as a whole.
+  bool is_still = false;         ///< A heap that barely moves.
   bool has_hard_joints = false;  ///< Not only those of ragdolls.
   bool has_loop = false;         ///< Of joints.
 };
