@@ -116,7 +116,9 @@ class Stage {
     };
     Swarm swarm(state_, tracks_, slot);
     state_.aabbs.query(swept, [&](int other) {
-      if (other == slot) return;
+      // An explosion's pairs were chosen at the start of the step.
+      if (other == slot || (from > 0 && tracks_[slot].is_crowded && tracks_[other].is_crowded))
+        return;
       if (is_peer(other)) {
         swarm.meet(other);
         if (swarm.is_explosion()) return;

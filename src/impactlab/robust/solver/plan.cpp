@@ -153,7 +153,7 @@ bool has_easy_joints(const State& state, const Island& island, const Numbering& 
   return true;
 }
 
-/// Whether its contacts will hardly change within a step.
+/// Whether nearly all of its contacts will hardly change within a step.
 bool is_still_heap(const State& state, const Island& island) {
   constexpr int least_bodies = 24;
   const auto is_still = [&](int slot) {
@@ -168,7 +168,7 @@ bool is_still_heap(const State& state, const Island& island) {
            state.bodies[pair.b].kind == Kind::kinematic;
   };
   return island.joints.empty() && std::ssize(island.bodies) >= least_bodies &&
-         std::ranges::all_of(island.bodies, is_still) &&
+         16 * std::ranges::count_if(island.bodies, is_still) >= 15 * std::ssize(island.bodies) &&
          std::ranges::none_of(island.pairs, is_pushed);
 }
 
