@@ -109,7 +109,7 @@ TEST(ImportCommand, ADamagedFileLeavesTheOutputAlone) {
 }
 
 /// Exports a scene, builds and runs the project, and compares each position with the lab's.
-void expect_export_to_match(Arguments scene) {
+void expect_export_to_match(Arguments scene, std::size_t static_bodies = 5) {
   const ScratchFolder folder;
   const std::string project = folder / "my project";
   scene.insert(scene.begin(), "export");
@@ -141,7 +141,7 @@ void expect_export_to_match(Arguments scene) {
           << line;
     }
   }
-  EXPECT_EQ(count, run["bodies"].size() - 5) << "the scene has five static bodies";
+  EXPECT_EQ(count, run["bodies"].size() - static_bodies);
 }
 
 TEST(ExportCommand, TheRecipeNeedsBulletAloneAndMatchesTheLab) {
@@ -159,6 +159,11 @@ TEST(ExportCommand, StockAndMixedSwitchesMatchTheLab) {
       {scene, "--profile", "stock", "--set", "body.lift.motion.method=teleport"});
   expect_export_to_match({scene, "--set", "world.fixes.exact_mass=false", "--set",
                           "world.step_hz=144", "--set", "world.sleeping=false"});
+}
+
+TEST(ExportCommand, ABreachedWallMatchesTheLab) {
+  if (trials(0, 1) == 0) GTEST_SKIP() << "only in the full run";
+  expect_export_to_match({"wall_breach", "--set", "duration=2.5"}, 2);
 }
 
 TEST(ExportCommand, ListsWhatItLeavesOutAndReplacesOnlyItsOwnFiles) {

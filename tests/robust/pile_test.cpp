@@ -110,6 +110,57 @@ TEST(Splinters, StayInTheYardAndSleep) {
   }
 }
 
+TEST(Splinters, HaveFewPairsWhileTheyBurstAndAllOnceTheyStop) {
+  geometry::Random random(1);
+  Rig rig(240);
+  rig.weightless();
+  build_splinters(rig, 500, random);
+  for (robust::Body* body : rig.bodies) body->setLinearVelocity(vector(random.in_ball()) * 40);
+  rig.step();
+  const btOverlappingPairCache& pairs = *rig.world->getPairCache();
+  EXPECT_LT(pairs.getNumOverlappingPairs(), 500 * 8);
+  EXPECT_GT(rig.world->over_budget(), 0);
+
+  for (robust::Body* body : rig.bodies) {
+    body->setLinearVelocity({0, 0, 0});
+    body->setAngularVelocity({0, 0, 0});
+  }
+  rig.run(2);
+  EXPECT_LT(rig.deepest_overlap(), 0.002);
+}
+
+TEST(Splinters, OneThatSpinsDoesNotPassThroughALoosePanelOfManyPieces) {
+  for (int seed = 0; seed < trials(10, 200); ++seed) {
+    geometry::Random random(seed);
+    Rig rig;
+    rig.weightless();
+    auto* tiles = rig.shape<btCompoundShape>();
+    for (int i = 0; i < 100; ++i) {
+      const auto [row, column] = std::div(i, 10);
+      const btVector3 place = vector(glm::dvec3(column - 4.5, row - 4.5, 0) * 0.2);
+      tiles->addChildShape(btTransform(btQuaternion::getIdentity(), place),
+                           rig.box(0.2F, 0.2F, 0.01F));
+    }
+    const auto add_panel = [&] {
+      return &rig.add(tiles, {.mass = 50, .spin = vector(random.in_ball())});
+    };
+    // Either may be the first of the pair.
+    const robust::Body* panel = seed % 2 == 0 ? add_panel() : nullptr;
+    const robust::Body& splinter =
+        rig.add(rig.box(0.01F, 0.1F, 0.01F),
+                {.position = btVector3(0, 0, 0.6F) + vector(random.in_ball()) * 0.4F,
+                 .mass = 0.01F,
+                 .velocity = {0, 0, -60},
+                 .spin = vector(random.in_ball()) * 300});
+    if (panel == nullptr) panel = add_panel();
+    rig.run(0.05F);
+    EXPECT_GT(btDot(position(splinter) - position(*panel),
+                    quatRotate(panel->getOrientation(), btVector3(0, 0, 1))),
+              0)
+        << seed;
+  }
+}
+
 TEST(Splinters, OneThatLeansOnAWallStopsRocking) {
   Rig rig;
   rig.ground();

@@ -39,6 +39,7 @@ std::string fitted(std::string_view words, float width) {
 
 std::string format_number(double value, std::string_view unit) {
   const double size = std::abs(value);
+  if (unit == "Pa" && size >= 1e5) return format_number(value / 1e6, "MPa");
   std::string words = size >= 1e4 && size < 1e7 ? fmt::format("{:.0f}", value)
                       : size > 0 && size < 1e-4 ? fmt::format("{:.2g}", value)
                                                 : fmt::format("{:.4g}", value + 0.0);
