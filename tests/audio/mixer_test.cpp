@@ -165,6 +165,35 @@ TEST(Sound, GlassBreaksBrighterThanWoodAndABlastIsDeepAndLong) {
   EXPECT_GT(blast.part(1, 1.5).level(), 10 * wood.part(1, 1.5).level());
 }
 
+TEST(Sound, AChipOffABondedBodyIsSofterThanItsBreakingInTwo) {
+  const auto energy = [](float mass_left) {
+    frame::BodyInfo info{.name = "slab", .look = {Material::concrete}, .mass = 100};
+    info.model = std::make_shared<frame::Model>(frame::Model{.high = {2, 1, 0.1F}});
+    const auto frame_of = [&] {
+      return frame::Frame{.bodies = {{.id = 0, .info = std::make_shared<frame::BodyInfo>(info)}}};
+    };
+    Sources sources;
+    sources.sounds(frame_of(), {}, {});
+    info.mass = mass_left;
+    const std::vector<frame::Event> events{{.type = frame::EventType::fracture, .a = "slab"}};
+    return sources.sounds(frame_of(), {}, events).at(0).energy;
+  };
+  EXPECT_LT(energy(99), energy(50) / 5);
+}
+
+TEST(RumbleFilter, HasTheGainOfAButterworthFilter) {
+  for (const float frequency : {10.0F, 30.0F, 200.0F}) {
+    RumbleFilter filter;
+    Waveform wave;
+    wave.samples.resize(sample_rate);
+    for (int i = 0; i < sample_rate; ++i)
+      wave.samples[i] =
+          filter(Sample(std::sin(two_pi * frequency * sample_time * static_cast<float>(i))));
+    EXPECT_NEAR(wave.part(0.5, 1).peak(),
+                1 / std::hypot(1, std::pow(RumbleFilter::cutoff / frequency, 2)), 0.01);
+  }
+}
+
 TEST(Limiter, TurnsALoudToneDownWithoutBendingItAndLeavesASoftOne) {
   for (const float level : {0.5F, 40.0F}) {
     Limiter limiter;

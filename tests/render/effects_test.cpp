@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "impactlab/render/drawn_mesh.hpp"
 #include "impactlab/render/flash.hpp"
 #include "impactlab/render/marks.hpp"
 #include "impactlab/render/particles.hpp"
@@ -110,6 +111,36 @@ TEST_F(Effects, WhatALandingGivesDependsOnSubstanceAndEnergy) {
   EXPECT_TRUE(after(Material::metal, Material::wood, 6, 1).sparks.strokes().empty());
   EXPECT_TRUE(after(Material::rubber, Material::plastic, 6, 40).puffs.empty());
   EXPECT_TRUE(after(Material::concrete, Material::concrete, 0.5F, 40).puffs.empty());
+}
+
+TEST_F(Effects, APartOfABondedBodyRaisesDustAtItsCrack) {
+  frame.time = -1;
+  aftermath.add(frame);
+  const auto beam = box_model({6, 0.4F, 0.4F});
+  for (frame::Vertex& vertex : beam->vertices) vertex.fractured = vertex.normal.x > 0;
+  add_body(frame, {0, 2, 0},
+           {.name = "beam/0",
+            .model = beam,
+            .look = {Material::concrete},
+            .splinter = true,
+            .pieces = 9});
+  frame.time = 0;
+  aftermath.add(frame);
+  const Particles particles = particles_at(0.01);
+  ASSERT_FALSE(particles.puffs.empty());
+  ASSERT_FALSE(particles.chips.empty());
+  for (const Puff& puff : particles.puffs) EXPECT_NEAR(puff.position.x, 3, 0.1F);
+  for (const Chip& chip : particles.chips) EXPECT_NEAR(chip.position.x, 3, 0.1F);
+}
+
+TEST(Glass, HasABandAlongEachCrackAndNoneWhileWhole) {
+  const auto pane = box_model({1, 1, 0.004F});
+  EXPECT_EQ(dress(*pane, Dressing::glazed).indices.size(), pane->indices.size());
+  for (frame::Vertex& vertex : pane->vertices) vertex.fractured = vertex.normal.x > 0;
+  const DrawnMesh mesh = dress(*pane, Dressing::glazed);
+  EXPECT_EQ(mesh.indices.size(), pane->indices.size() + std::size_t{4} * 6);
+  for (const DrawnVertex& vertex : std::span(mesh.vertices).subspan(pane->vertices.size()))
+    EXPECT_NEAR(vertex.position.x, 0.497F, 0.0031F);
 }
 
 TEST_F(Effects, EachKeepsToItsBudget) {

@@ -44,6 +44,17 @@ Sample Reverb::operator()(const Sample& dry) {
                    Sample(lines_[0].dulled - lines_[3].dulled, lines_[1].dulled - lines_[2].dulled);
 }
 
+// Chamberlin's state-variable filter, as a Butterworth high-pass.
+Sample RumbleFilter::operator()(const Sample& input) {
+  constexpr float step = two_pi * cutoff * sample_time;
+  low_ += step * band_;
+  const Sample high = input - low_ - std::numbers::sqrt2_v<float> * band_;
+  band_ += step * high;
+  if (std::abs(low_.x) + std::abs(low_.y) + std::abs(band_.x) + std::abs(band_.y) < negligible)
+    low_ = band_ = Sample(0);
+  return high;
+}
+
 // The gain is the mean of the last N held gains, each of which is at most what any of the N samples
 // before it needs. So it is at most what the sample N - 1 back needs.
 Sample Limiter::operator()(const Sample& input) {

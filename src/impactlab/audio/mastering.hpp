@@ -26,6 +26,19 @@ class Reverb {
   std::array<Line, 4> lines_;
 };
 
+/// Takes out what is too deep to hear, which would only use up the limiter's room. Slow motion
+/// brings much of a blast down there.
+class RumbleFilter {
+ public:
+  static constexpr float cutoff = 30;  // Hz
+
+  Sample operator()(const Sample& input);
+
+ private:
+  Sample low_{0};
+  Sample band_{0};
+};
+
 /// Keeps every sample under `ceiling` by turning the level down just before a peak, so that nothing
 /// is cut off. It delays the sound by `look_ahead` samples less one.
 class Limiter {

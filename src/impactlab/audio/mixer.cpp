@@ -136,7 +136,7 @@ void Mixer::play(const Passage& passage, const Listener& listener, std::span<Sam
     for (Scrape& scrape : scrapes_)
       scrape.add_to(block, time, passage.speed > 0 ? pitch_ : 0, listener);
     for (Sample& sample : block) {
-      sample = limiter_(reverb_(sample));
+      sample = limiter_(rumble_filter_(reverb_(sample)));
       silent_for_ = std::abs(sample.x) + std::abs(sample.y) > faintest / 10 ? 0 : silent_for_ + 1;
     }
   }

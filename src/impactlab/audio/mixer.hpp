@@ -58,6 +58,7 @@ class Mixer {
   std::vector<Voice> voices_;
   std::vector<Scrape> scrapes_;
   Reverb reverb_;
+  RumbleFilter rumble_filter_;
   Limiter limiter_;
   float pitch_ = 1;
   float spent_ = 0;                       ///< The recent starts that count against the budget.
