@@ -28,5 +28,6 @@ Surface material() {
 #ifdef MASKED
   if (base.a < cutoff) discard;
 #endif
-  return Surface(base.rgb, 1.0 - finish.y, finish.x);
+  // lighting.glsl takes the roughness to be 1.08 less the gloss.
+  return Surface(base.rgb, min(1.08 - finish.y, 1.0), finish.x);
 }

@@ -121,11 +121,16 @@ TEST_F(Rendering, ABlastIsAFunctionOfSimulatedTime) {
 }
 
 TEST_F(Rendering, EachOverlayShowsOnlyWhenSwitchedOn) {
-  frame::Body& body =
-      add_body(frame, glm::vec3(0),
-               {.model = box_model(glm::vec3(1)), .look = {.trail = true}, .swept_radius = 0.3F});
+  frame::Body& body = add_body(frame, glm::vec3(0),
+                               {.model = box_model(glm::vec3(1)),
+                                .look = {.trail = true},
+                                .swept_radius = 0.3F,
+                                .pieces = 2,
+                                .stress = 0.5F,
+                                .bonds = {{{-0.4F, 0, 0}, {0.4F, 0, 0}, 0.5F}}});
   body.velocity = {9, 0, 0};
   frame.contacts.push_back({});
+  frame.regions = {{.name = "goal", .half_size = glm::vec3(1)}};
   frame.joints = {{.name = "hinge", .type = frame::JointType::hinge, .angular_high = {1, 0, 0}},
                   {.a = 0}};
   Trails trails;
@@ -191,6 +196,7 @@ TEST_F(Rendering, AnOpenMeshShowsFromBehind) {
 
 TEST_F(Rendering, UltraBlursMotionBehindABodyAndDarkensCorners) {
   view.quality = Quality::ultra;
+  view.scenery.preset = frame::Scenery::Preset::plain;  // bloom would reach ahead of the box
   add_red_box(glm::vec3(0), 1).velocity = {100, 0, 0};
   const Image still = draw();
   view.shutter = 0.01F;

@@ -153,7 +153,8 @@ void Aftermath::add_blast(const frame::Frame& frame, const frame::Blast& blast) 
   for (const auto& [distance, body] : exposed) {
     if (owners.size() == most_scorched) break;
     if (owners.insert(owner_of(*body->info)).second)
-      keep(*body, body->pose, {.time = blast.time, .centre = blast.position, .radius = reach});
+      keep(*body, body->pose,
+           {.time = blast.time, .centre = blast.position, .radius = reach, .walls = walls_});
   }
 }
 

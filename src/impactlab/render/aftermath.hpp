@@ -40,7 +40,8 @@ struct Mark {
   glm::vec3 centre{0};
   glm::vec3 normal{0};  ///< Of the surface around a hole.
   float radius = 0;
-  glm::vec2 chance{0};  ///< Two random numbers.
+  glm::vec2 chance{0};                             ///< Two random numbers.
+  std::shared_ptr<const std::vector<Wall>> walls;  ///< That keep soot off parts of a static body.
 };
 
 /// The ground of a run, and how far out its bodies stand at the start.

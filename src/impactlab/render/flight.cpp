@@ -28,10 +28,18 @@ Flight::Flight(const Launch& launch, const Enclosure& enclosure)
     }
     // Where the curve itself comes within the clearance of that face.
     const glm::vec3 point = glm::mix(from, along(leg, age + chord), hit->fraction);
+    float way = 0;
     for (int halving = 0; halving < 10; ++halving) {
       chord /= 2;
-      if (glm::dot(along(leg, age + chord) - point, hit->normal) > launch.clearance) age += chord;
+      if (glm::dot(along(leg, age + way + chord) - point, hit->normal) > launch.clearance)
+        way += chord;
     }
+    // In a corner, the curve may meet another face first.
+    if (way > 0 && enclosure.cast(from, along(leg, age + way))) {
+      chord = way;
+      continue;
+    }
+    age += way;
     legs_.push_back(deflected(launch, age, along(leg, age), hit->normal));
     chord = first_chord;
   }

@@ -1,6 +1,7 @@
 #include "impactlab/render/marks.hpp"
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 #include <utility>
 
@@ -10,6 +11,66 @@ namespace impactlab::render {
 namespace {
 
 constexpr float scorching_time = 0.06F;  // s
+
+constexpr float shading_cell = 0.2F;  // of a scorch's radius
+
+MarkVertex between(const MarkVertex& a, const MarkVertex& b, float share) {
+  return {glm::mix(a.position, b.position, share), a.on_ground, glm::mix(a.within, b.within, share),
+          a.look};
+}
+
+/// Cuts from the soot on a static body what walls hid from the blast, such as the floor beyond one.
+class Shading {
+ public:
+  Shading(const Mark& mark, const frame::Body& body)
+      : pose_(body.pose),
+        centre_(pose_.to_world(body.info->look.pattern.to_local(mark.centre))),
+        enclosure_(*mark.walls, centre_, 1.8F * mark.radius) {}
+
+  /// Adds the triangles that are left of one.
+  void add(std::array<MarkVertex, 3> corners, std::vector<MarkVertex>& triangles) const {
+    const auto side = [&](int k) {
+      return glm::distance(corners.at(k).within, corners.at((k + 1) % 3).within);
+    };
+    const int longest = std::ranges::max({0, 1, 2}, {}, side);
+    if (side(longest) > shading_cell) {
+      std::ranges::rotate(corners, corners.begin() + longest);
+      const MarkVertex middle = between(corners[0], corners[1], 0.5F);
+      add({corners[0], middle, corners[2]}, triangles);
+      add({middle, corners[1], corners[2]}, triangles);
+      return;
+    }
+    const std::array reached{is_reached(corners[0]), is_reached(corners[1]),
+                             is_reached(corners[2])};
+    std::vector<MarkVertex> polygon;
+    for (std::size_t k = 0; k < 3; ++k) {
+      const MarkVertex& next = corners.at((k + 1) % 3);
+      if (reached.at(k)) polygon.push_back(corners.at(k));
+      if (reached.at(k) != reached.at((k + 1) % 3))
+        polygon.push_back(reached.at(k) ? border(corners.at(k), next)
+                                        : border(next, corners.at(k)));
+    }
+    for (std::size_t k = 2; k < polygon.size(); ++k)
+      triangles.insert(triangles.end(), {polygon[0], polygon[k - 1], polygon[k]});
+  }
+
+ private:
+  bool is_reached(const MarkVertex& vertex) const {
+    return !enclosure_.cast(centre_, glm::mix(centre_, pose_.to_world(vertex.position), 0.99F));
+  }
+
+  MarkVertex border(MarkVertex reached, MarkVertex hidden) const {
+    for (int halving = 0; halving < 6; ++halving) {
+      const MarkVertex middle = between(reached, hidden, 0.5F);
+      (is_reached(middle) ? reached : hidden) = middle;
+    }
+    return reached;
+  }
+
+  frame::Pose pose_;
+  glm::vec3 centre_;
+  Enclosure enclosure_;
+};
 
 /// Cuts away what lies beyond 1 along an axis, or below -1 if `side` is negative.
 void clip(std::vector<MarkVertex>& polygon, int axis, float side) {
@@ -21,14 +82,13 @@ void clip(std::vector<MarkVertex>& polygon, int axis, float side) {
     const float over_b = side * b.within[axis] - 1;
     if (over_a <= 0) kept.push_back(a);
     if ((over_a <= 0) == (over_b <= 0)) continue;
-    const float share = over_a / (over_a - over_b);
-    kept.push_back({glm::mix(a.position, b.position, share), a.on_ground,
-                    glm::mix(a.within, b.within, share), a.look});
+    kept.push_back(between(a, b, over_a / (over_a - over_b)));
   }
   polygon = std::move(kept);
 }
 
-std::vector<MarkVertex> cut_decal(const Mark& mark, const frame::BodyInfo& info) {
+std::vector<MarkVertex> cut_decal(const Mark& mark, const frame::Body& body) {
+  const frame::BodyInfo& info = *body.info;
   const frame::Model& model = *info.model;
   const frame::Pose& pattern = info.look.pattern;
   const glm::vec3 centre = pattern.to_local(mark.centre);
@@ -63,7 +123,12 @@ std::vector<MarkVertex> cut_decal(const Mark& mark, const frame::BodyInfo& info)
     for (std::size_t k = 2; k < polygon.size(); ++k)
       triangles.insert(triangles.end(), {polygon[0], polygon[k - 1], polygon[k]});
   }
-  return triangles;
+  if (!mark.walls || info.type != frame::BodyType::fixed || triangles.empty()) return triangles;
+  const Shading shading(mark, body);
+  std::vector<MarkVertex> reached;
+  for (std::size_t i = 0; i < triangles.size(); i += 3)
+    shading.add({triangles[i], triangles[i + 1], triangles[i + 2]}, reached);
+  return reached;
 }
 
 }  // namespace
@@ -91,7 +156,7 @@ std::vector<MarkVertex> Decals::at(const frame::Frame& frame, float before,
       auto known = earlier.extract(key);
       const std::vector<MarkVertex>& decal =
           known ? cut_.insert(std::move(known)).position->second
-                : cut_.emplace(key, cut_decal(*mark, *body.info)).first->second;
+                : cut_.emplace(key, cut_decal(*mark, body)).first->second;
       const auto age = static_cast<float>(frame.time - mark->time);
       const float grown =
           mark->kind == Mark::Kind::scorch ? std::min(age / scorching_time, 1.0F) : 1;
