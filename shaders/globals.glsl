@@ -46,6 +46,12 @@ float linear_depth(float stored) {
   return near_plane * far_plane / (near_plane + (1.0 - stored) * (far_plane - near_plane));
 }
 
+// The circle of confusion at such a value: 0 in focus, 1 at infinity. What lies about the subject is
+// kept sharper than a real lens would.
+float confusion(float stored) {
+  return saturate((abs(1.0 - focus_distance / linear_depth(stored)) - 0.36) / 0.64);
+}
+
 // 0 to 1, spread evenly over any few neighbouring pixels: a lattice on the plastic number.
 float pixel_noise(vec2 pixel) { return fract(dot(pixel, vec2(0.7548777, 0.5698403)) + noise_phase); }
 

@@ -13,10 +13,8 @@ vec4 tap(vec2 at) { return textureLod(picture, at, 0.0); }
 void main() {
   vec2 texel = 1.0 / vec2(textureSize(picture, 0));
 #if defined(DEFOCUS)
-  // Halves the picture, with the circle of confusion in alpha: 0 in focus, 1 at infinity. What lies
-  // about the subject is kept sharper than a real lens would.
-  float depth = linear_depth(textureLod(depths, uv, 0.0).r);
-  color = vec4(tap(uv).rgb, saturate((abs(1.0 - focus_distance / depth) - 0.36) / 0.64));
+  // Halves the picture, with the circle of confusion in alpha.
+  color = vec4(tap(uv).rgb, confusion(textureLod(depths, uv, 0.0).r));
 #elif defined(GATHER)
   const int taps = 14;
   vec4 centre = tap(uv);

@@ -125,20 +125,6 @@ void Coats::draw_casters(const BodyBuffers& bodies, Bodies which, const glm::mat
   }
 }
 
-void Coats::draw_glass_depths(const BodyBuffers& bodies, const glm::mat4& projection, Gpu& gpu) {
-  for (const Coat& coat : bodies.coats()) {
-    if (coat.art || coat.material != Material::glass) continue;
-    const GLuint program = gpu.programs.use("body.vert", "depth.frag", "#define SHADOW_PASS");
-    glUniformMatrix4fv(glGetUniformLocation(program, "to_map"), 1, GL_FALSE,
-                       glm::value_ptr(projection));
-    glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
-    glEnable(GL_DEPTH_TEST);
-    bodies.draw(coat, Bodies::all, gpu.statistics);
-    glDisable(GL_DEPTH_TEST);
-    glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
-  }
-}
-
 void Coats::forget_unused() {
   std::erase_if(images_, [&](const auto& entry) {
     const auto& [image, srgb] = entry.first;

@@ -17,8 +17,6 @@ class Coats {
   Coats();
 
   void draw(const BodyBuffers& bodies, Layer layer, Gpu& gpu);
-  /// Draws glass into the depth buffer alone.
-  static void draw_glass_depths(const BodyBuffers& bodies, const glm::mat4& projection, Gpu& gpu);
   /// Draws the depths of what is not translucent.
   void draw_casters(const BodyBuffers& bodies, Bodies which, const glm::mat4& to_map, Gpu& gpu);
   /// Frees the textures of images that nothing else holds any longer.

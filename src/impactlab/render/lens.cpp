@@ -15,6 +15,19 @@ void filter(GLuint source, const Surfaces::Layer& target, std::string_view step,
   gpu.draw_vertices(3);
 }
 
+/// Glass leaves no depth, so a pane and its shards would be as blurred as what lies behind them.
+void focus_on_glass(const BodyBuffers& bodies, Gpu& gpu) {
+  for (const Coat& coat : bodies.coats()) {
+    if (coat.art || coat.material != frame::Material::glass) continue;
+    gpu.programs.use("body.vert", "focus.frag");
+    glEnable(GL_BLEND);
+    glBlendEquation(GL_MIN);
+    bodies.draw(coat, Bodies::all, gpu.statistics);
+    glBlendEquation(GL_FUNC_ADD);
+    glDisable(GL_BLEND);
+  }
+}
+
 void spread_highlights(const Surfaces& surfaces, Gpu& gpu) {
   const std::vector<Surfaces::Layer>& chain = surfaces.bloom;
   filter(surfaces.color, chain.front(), "#define HIGHLIGHTS", 0, gpu);
@@ -41,8 +54,8 @@ void shade_corners(const Surfaces& surfaces, Gpu& gpu) {
   gpu.draw_vertices(3);
 }
 
-void present(const Surfaces& surfaces, const Daylight& daylight, const Viewport& viewport,
-             Gpu& gpu) {
+void present(const Surfaces& surfaces, const Daylight& daylight, const BodyBuffers& bodies,
+             const Viewport& viewport, Gpu& gpu) {
   const QualityPreset& quality = preset(surfaces.quality);
   glDisable(GL_BLEND);
   std::string way = quality.detail > 0 ? "#define DETAIL 1\n" : "#define DETAIL 0\n";
@@ -50,6 +63,7 @@ void present(const Surfaces& surfaces, const Daylight& daylight, const Viewport&
   const float aperture = quality.depth_of_field ? usual_aperture * daylight.depth_of_field : 0;
   if (aperture > 0) {
     filter(surfaces.color, surfaces.halves.front(), "#define DEFOCUS", aperture, gpu);
+    focus_on_glass(bodies, gpu);
     filter(surfaces.halves.front().color, surfaces.halves.back(), "#define GATHER", aperture, gpu);
     gl::bind(gl::Unit::defocused, surfaces.halves.back().color);
     way += "#define DEPTH_OF_FIELD\n";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "impactlab/render/body_buffers.hpp"
 #include "impactlab/render/daylight.hpp"
 #include "impactlab/render/gpu.hpp"
 #include "impactlab/render/surfaces.hpp"
@@ -11,7 +12,7 @@ void shade_corners(const Surfaces& surfaces, Gpu& gpu);
 
 /// Copies the picture into a viewport through what the quality has of a lens: smooth edges, depth
 /// of field, bloom and a vignette.
-void present(const Surfaces& surfaces, const Daylight& daylight, const Viewport& viewport,
-             Gpu& gpu);
+void present(const Surfaces& surfaces, const Daylight& daylight, const BodyBuffers& bodies,
+             const Viewport& viewport, Gpu& gpu);
 
 }  // namespace impactlab::render

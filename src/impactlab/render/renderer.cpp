@@ -85,7 +85,7 @@ class Renderer::Passes {
       if (surfaces.sum) accumulate(surfaces, 1 / static_cast<float>(exposures.size()));
     }
     if (surfaces.sum) develop(surfaces);
-    present(surfaces, daylight, viewport, gpu_);
+    present(surfaces, daylight, slot.bodies, viewport, gpu_);
 
     // Lines go on last, straight into the target, so that no filter softens them.
     sketch_.clear();
@@ -179,11 +179,6 @@ class Renderer::Passes {
     draw_smoke(shot.particles, exposure.camera, surfaces, gpu_);
     draw_strokes(shot.particles.sparks, std::max(0.7F, static_cast<float>(surfaces.size.y) / 720),
                  surfaces.size);
-    if (preset(view.quality).depth_of_field) {
-      // Or else a pane and its shards would be as blurred as what lies behind them.
-      glBindFramebuffer(GL_FRAMEBUFFER, surfaces.with_depth);
-      Coats::draw_glass_depths(slot.bodies, globals.view_projection, gpu_);
-    }
   }
 
   void cast_shadows(const Shot& shot, const ShadowFit& fit) {
