@@ -23,7 +23,7 @@ void main() {
   // than a wall that it lies behind.
   ivec2 pixel = min(ivec2(gl_FragCoord.xy * coarseness), ivec2(picture_size) - 1);
   float behind = linear_depth(texelFetch(depths, pixel, 0).r);
-  float front = clamp(1.0 / max(wall_nearness, 1e-6), extent.x - 0.7 * extent.y, extent.x + 4.0 * extent.y);
+  float front = clamp(1.0 / max(wall_nearness, 1e-6), extent.x - 0.7 * extent.y, extent.x + extent.y);
   float shown = smoothstep(0.0, 0.9 * extent.y, behind - front);
 #ifdef GLARE
   float halo = inside * inside;

@@ -14,7 +14,8 @@ void main() {
   float cover = saturate(shape.y + 0.5 - away);
 
   // A line that lies on a surface must not sink into it, so it gets some pixels' worth of grace.
-  float grace = (8.0 + 4.0 * shape.y) * half_height / picture_size.y;
+  // A spark gets none, or it would show through a thin wall.
+  float grace = shape.z < 0.0 ? 0.0 : (8.0 + 4.0 * shape.y) * half_height / picture_size.y;
   float surface = linear_depth(textureLod(depths, place.xy, 0.0).r);
   float shown = surface * place.z > 1.0 - grace ? 1.0 : 0.8 * max(shape.z, 0.0);
   color = vec4(ink.rgb, shape.z < 0.0 ? 0.25 : 1.0) * ink.a * cover * shown;
