@@ -3,6 +3,7 @@
 #include <btBulletDynamicsCommon.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <deque>
 #include <fstream>
@@ -23,6 +24,11 @@ double seconds_of(const Work& work) {
   const auto start = std::chrono::steady_clock::now();
   work();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+double median_of(std::vector<double>& times) {
+  std::ranges::sort(times);
+  return times[times.size() / 2];
 }
 
 /// Bodies that never sleep, in layers on a floor or in free fall.
@@ -61,15 +67,17 @@ struct Crowd {
 void measure(std::string_view label, Crowd&& crowd, const std::filesystem::path& path, int steps,
              double keep_seconds = 0) {
   capture::Recorder recorder(crowd.world, path, {.keep_seconds = keep_seconds});
-  double stepping = 0;
-  double recording = 0;
+  std::vector<double> step_times(steps);
+  std::vector<double> record_times(steps);
   for (int step = 0; step < steps; ++step) {
-    stepping += seconds_of([&] { crowd.world.stepSimulation(step_length); });
-    recording += seconds_of([&] { recorder.record(step_length); });
+    step_times[step] = seconds_of([&] { crowd.world.stepSimulation(step_length); });
+    record_times[step] = seconds_of([&] { recorder.record(step_length); });
   }
+  const double stepping = median_of(step_times);
+  const double recording = median_of(record_times);
   const double bytes = keep_seconds > 0 ? 0 : double(std::filesystem::file_size(path));
-  fmt::print("| {} | {:.2f} | {:.3f} | {:.1f}% | {:.0f} |\n", label, stepping * 1e3 / steps,
-             recording * 1e3 / steps, 100 * recording / stepping, bytes / steps / 1e3);
+  fmt::print("| {} | {:.2f} | {:.3f} | {:.1f}% | {:.0f} |\n", label, stepping * 1e3,
+             recording * 1e3, 100 * recording / stepping, bytes / steps / 1e3);
 }
 
 std::string peak_memory() {
@@ -90,6 +98,8 @@ void open(const std::filesystem::path& path) {
     for (int i = 0; i < seeks; ++i) {
       session->seek(session->end_time() * (i * 617 % seeks) / seeks + 0.005);
       session->update(0.01);
+      if (session->frame().bodies.size() < body_count)
+        throw std::runtime_error("bodies are missing");
     }
   });
   fmt::print("; a seek takes {:.2f} ms", seeking * 1e3 / seeks);
