@@ -11,8 +11,8 @@
 namespace impactlab::exchange::bullet_file {
 namespace {
 
-void give_shape(scene::Body& body, std::vector<Piece> pieces, const Transform& transform,
-                const Note& note) {
+void place_pieces(scene::Body& body, std::vector<Piece> pieces, const Transform& transform,
+                  const Note& note) {
   body.margin = pieces.front().margin;
   if (pieces.size() == 1 && (body.type != scene::BodyType::dynamic ||
                              pieces.front().transform.position == glm::dvec3(0))) {
@@ -55,8 +55,8 @@ std::vector<std::string> Remarks::lines() const {
   return all;
 }
 
-bool complete_body(scene::Body& body, std::vector<Piece> pieces, const Transform& transform,
-                   const Note& note) {
+bool give_shape(scene::Body& body, std::vector<Piece> pieces, const Transform& transform,
+                const Note& note) {
   const bool moves = body.type == scene::BodyType::dynamic;
   std::erase_if(pieces, [&](Piece& piece) {
     keep_in_range(scene::Fields::of(piece.shape), note);
@@ -66,11 +66,17 @@ bool complete_body(scene::Body& body, std::vector<Piece> pieces, const Transform
     if (problem) note(problem->cause);
     return problem.has_value();
   });
-  if (pieces.empty()) {
+  if (pieces.empty()) return false;
+  place_pieces(body, std::move(pieces), transform, note);
+  return true;
+}
+
+bool complete_body(scene::Body& body, std::vector<Piece> pieces, const Transform& transform,
+                   const Note& note) {
+  if (!give_shape(body, std::move(pieces), transform, note)) {
     note("left out: it has no shape that a scene can hold");
     return false;
   }
-  give_shape(body, std::move(pieces), transform, note);
   keep_in_range(scene::Fields::of(body), note);
   const auto problem = scene::find_problem(body);
   if (problem) note(fmt::format("left out: {}: {}", problem->key, problem->cause));

@@ -22,8 +22,13 @@ class Remarks {
   std::map<std::string, std::vector<std::string>> subjects_;
 };
 
-/// Gives a body of known type the pieces as its shape, and brings its numbers within range.
-/// `transform` is that of the Bullet body. Returns false, with a note, if a scene cannot hold it.
+/// Gives a body of known type those of the pieces that a scene can hold, and returns whether there
+/// are any. `transform` is that of the Bullet body.
+bool give_shape(scene::Body& body, std::vector<Piece> pieces, const Transform& transform,
+                const Note& note);
+
+/// The same, and brings its numbers within range. Returns false, with a note, if a scene cannot
+/// hold it.
 bool complete_body(scene::Body& body, std::vector<Piece> pieces, const Transform& transform,
                    const Note& note);
 

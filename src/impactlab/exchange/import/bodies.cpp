@@ -72,21 +72,4 @@ void read_surface(const Record& object, scene::Body& body, const Note& note) {
       body.type == BodyType::dynamic);
 }
 
-void set_shape(scene::Body& body, std::vector<Piece> pieces, const Transform& transform,
-               const Note& note) {
-  body.margin = pieces.front().margin;
-  if (pieces.size() == 1 &&
-      (body.type != BodyType::dynamic || pieces.front().transform.position == glm::dvec3(0))) {
-    body.shape = std::move(pieces.front().shape);
-    body.placement = to_placement(transform * pieces.front().transform);
-    return;
-  }
-  body.shape = {.kind = ShapeKind::compound};
-  body.placement = to_placement(transform);
-  for (Piece& piece : pieces) {
-    if (piece.margin != body.margin) note("its parts now share one margin");
-    body.shape.parts.push_back({std::move(piece.shape), to_placement(piece.transform)});
-  }
-}
-
 }  // namespace impactlab::exchange::bullet_file

@@ -22,8 +22,4 @@ void find_conveyor(const Record& record, scene::Body& body);
 /// The material and the filter.
 void read_surface(const Record& object, scene::Body& body, const Note& note);
 
-/// Gives the body the pieces as its shape. `transform` is that of the Bullet body.
-void set_shape(scene::Body& body, std::vector<Piece> pieces, const Transform& transform,
-               const Note& note);
-
 }  // namespace impactlab::exchange::bullet_file

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <set>
 
+#include "impactlab/exchange/import/assembly.hpp"
 #include "impactlab/exchange/import/bodies.hpp"
 #include "impactlab/exchange/import/joints.hpp"
 #include "impactlab/exchange/import/legal.hpp"
@@ -13,17 +14,14 @@
 #include "impactlab/files/errors.hpp"
 #include "impactlab/files/inputs.hpp"
 #include "impactlab/scene/validation.hpp"
-#include "impactlab/scene/writer.hpp"
 
 namespace impactlab::exchange {
 namespace {
 
 using namespace bullet_file;
 using scene::BodyType;
-using scene::ShapeKind;
 
 constexpr std::uintmax_t max_file_bytes = 512U << 20U;
-constexpr std::size_t most_names_in_a_line = 6;
 
 bool is_body(const Chunk& chunk) {
   return chunk.code == "RBDY" || chunk.code == "COBJ" || chunk.code == "MBLC";
@@ -62,7 +60,7 @@ class Importer {
     }
     for (const Chunk& chunk : file.chunks()) {
       if (is_body(chunk)) read_body(chunk);
-      if (chunk.code == "SBDY") remark("the world", "its soft bodies were left out");
+      if (chunk.code == "SBDY") remarks_.add("the world", "its soft bodies were left out");
     }
     finish_multibodies();
     for (const Chunk& chunk : file.chunks()) {
@@ -70,32 +68,15 @@ class Importer {
     }
   }
 
-  scene::Scene take_scene() { return std::move(scene_); }
-
-  /// One line for each remark, with all that it applies to.
-  std::vector<std::string> remarks() const {
-    std::vector<std::string> lines;
-    for (const auto& [words, subjects] : remarks_) {
-      const auto named = std::span(subjects).first(std::min(subjects.size(), most_names_in_a_line));
-      const std::size_t more = subjects.size() - named.size();
-      lines.push_back(fmt::format("{}{}: {}", fmt::join(named, ", "),
-                                  more > 0 ? fmt::format(" and {} more", more) : "", words));
-    }
-    return lines;
+  Imported finish(const std::filesystem::path& path) {
+    scene_.title = printable(path.stem().string());
+    return finish_import(
+        std::move(scene_), remarks_,
+        fmt::format("Imported from {}. The stock profile is plain Bullet, as in the game.",
+                    printable(path.filename().string())));
   }
 
  private:
-  void remark(const std::string& subject, const std::string& words) {
-    auto& subjects = remarks_[words];
-    if (subjects.empty() || subjects.back() != subject) subjects.push_back(subject);
-  }
-
-  Note notes_on(std::string_view kind, const std::string& name) {
-    return [this, subject = fmt::format("{} '{}'", kind, name)](const std::string& words) {
-      remark(subject, words);
-    };
-  }
-
   double reach() const {
     double farthest = 0;
     for (const Chunk& chunk : file_.chunks()) {
@@ -119,12 +100,12 @@ class Importer {
     if (!gravity) return;
     if (const std::optional<glm::dquat> turn = turn_upright(*gravity)) {
       axes_.rotation = *turn;
-      remark("the world",
-             "it was turned so that Y is up: the game's [x, y, z] is now " + axes_text(*turn));
+      remarks_.add("the world", "it was turned so that Y is up: the game's [x, y, z] is now " +
+                                    axes_text(*turn));
     }
     scene_.world.gravity = tidy(axes_.rotation * *gravity);
     keep_in_range(scene::Fields::of(scene_),
-                  [this](const std::string& words) { remark("the world", words); });
+                  [this](const std::string& words) { remarks_.add("the world", words); });
   }
 
   void read_body(const Chunk& chunk) {
@@ -132,7 +113,7 @@ class Importer {
     const Record object = object_of(record);
     if (links_.contains(chunk.address)) return;
     scene::Body body{.name = body_names_.claim(object.text("m_name"), "body")};
-    const Note note = notes_on("body", body.name);
+    const Note note = remarks_.on("body", body.name);
     left_out_.insert(chunk.address);
     if (object.integer("m_internalType") == btCollisionObject::CO_FEATHERSTONE_LINK)
       return note("left out: it is a link of a multibody that is not in the file");
@@ -157,18 +138,8 @@ class Importer {
   bool read_shape(const Record& object, const Transform& transform, scene::Body& body,
                   const Note& note) {
     read_surface(object, body, note);
-    std::vector<Piece> pieces = shapes_.read(object.address("m_collisionShape"), note);
-    std::erase_if(pieces, [&](Piece& piece) {
-      const bool moves = body.type == BodyType::dynamic;
-      keep_in_range(scene::Fields::of(piece.shape), note);
-      if (moves && piece.shape.kind == ShapeKind::mesh) note("a moving mesh collides as its hull");
-      const auto problem = scene::find_problem(piece.shape, moves);
-      if (problem) note(problem->cause);
-      return problem.has_value();
-    });
-    if (pieces.empty()) return false;
-    set_shape(body, std::move(pieces), transform, note);
-    return true;
+    return give_shape(body, shapes_.read(object.address("m_collisionShape"), note), transform,
+                      note);
   }
 
   /// Returns whether a scene can hold it.
@@ -203,7 +174,7 @@ class Importer {
       links_.insert(link.collider);
       const std::string name = link.name.empty() && object ? object->text("m_name") : link.name;
       scene::Body body{.name = body_names_.claim(name, link.joint ? "link" : "base")};
-      const Note note = notes_on("body", body.name);
+      const Note note = remarks_.on("body", body.name);
       // Bullet does not save that a base is fixed, but such a one seldom has a mass.
       const bool stays =
           link.joint ? link.joint->type == scene::JointType::fixed && !made[link.parent].is_dynamic
@@ -228,7 +199,7 @@ class Importer {
       joint.name = joint_names_.claim(joint.name, "joint");
       joint.a = made.back().name;
       joint.b = made[link.parent].name;
-      add(joint, scene_.joints, notes_on("joint", joint.name));
+      add(joint, scene_.joints, remarks_.on("joint", joint.name));
     }
     multibodies_.emplace_back(first, scene_.bodies.size());
   }
@@ -236,7 +207,7 @@ class Importer {
   void finish_multibodies() {
     for (const auto& [first, last] : multibodies_) {
       if (first == last) continue;
-      const Note note = notes_on("multibody", scene_.bodies[first].name);
+      const Note note = remarks_.on("multibody", scene_.bodies[first].name);
       note(
           "its links became rigid bodies with joints, which give more; Bullet does not save its "
           "motors");
@@ -248,7 +219,7 @@ class Importer {
   void read_constraint(const Record& record) {
     const Record base = joint_base(record);
     const std::string name = joint_names_.claim(base.text("m_name"), "joint");
-    const Note note = notes_on("joint", name);
+    const Note note = remarks_.on("joint", name);
     if (!is_enabled(base, file_.version())) {
       note("left out: it is broken or disabled");
       return;
@@ -286,7 +257,7 @@ class Importer {
   std::set<std::uint64_t> left_out_;
   std::set<std::uint64_t> links_;
   std::vector<std::pair<std::size_t, std::size_t>> multibodies_;  ///< Ranges of the scene's bodies.
-  std::map<std::string, std::vector<std::string>> remarks_;
+  Remarks remarks_;
 };
 
 std::string read_bytes(const std::filesystem::path& path) {
@@ -308,24 +279,7 @@ std::string read_bytes(const std::filesystem::path& path) {
 Imported convert(const std::filesystem::path& path) {
   const std::string bytes = read_bytes(path);
   const File file(bytes);
-  Importer importer(file);
-  Imported result{importer.take_scene(), importer.remarks()};
-  if (result.scene.bodies.empty()) {
-    throw std::runtime_error(fmt::format("it holds no body that a scene can have{}{}",
-                                         result.left_out.empty() ? "" : "\n  ",
-                                         fmt::join(result.left_out, "\n  ")));
-  }
-  result.scene.title = printable(path.stem().string());
-  result.text =
-      fmt::format("# Imported from {}. The stock profile is plain Bullet, as in the game.\n",
-                  printable(path.filename().string()));
-  if (!result.left_out.empty()) result.text += "#\n# Left out or changed:\n";
-  for (const std::string& line : result.left_out) result.text += fmt::format("# - {}\n", line);
-  result.text += "\n" + scene::write(result.scene);
-  if (const auto problem = scene::find_problem(result.scene)) {
-    throw std::runtime_error(fmt::format("{}: {}", problem->key, problem->cause));
-  }
-  return result;
+  return Importer(file).finish(path);
 }
 
 }  // namespace
