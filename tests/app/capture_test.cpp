@@ -54,14 +54,17 @@ TEST(CaptureCommands, ThePlantedBugIsFoundAndItsBranchIsCuredOnRobust) {
       run_impactlab({"record", capture, "--at", "7.2", "--size", "160x90", "--quality", "low",
                      "--plot", "bodies.grenade_3.speed", "-o", folder / "bug.png"});
   EXPECT_EQ(picture.status, 0) << picture.errors;
-  for (const Arguments& wrong : std::vector<Arguments>{
-           {"import", capture, "-o", scene},
-           {"import", capture, "--at", "99", "-o", scene},
-           {"import", capture, "--at", "1", "-o", capture},
-           {"check", capture, "--profile", "robust"},
-           {"run", capture},
-           {"record", capture, "--profile", "robust", "-o", folder / "a.mp4"},
-           {"record", capture, "--plot", "bodies.nobody.speed", "-o", folder / "a.mp4"}}) {
+  for (const Arguments& wrong :
+       std::vector<Arguments>{{"import", capture, "-o", scene},
+                              {"import", capture, "--at", "99", "-o", scene},
+                              {"import", capture, "--at", "1", "-o", capture},
+                              {"check", capture, "--profile", "robust"},
+                              {"run", capture},
+                              {"record", capture, "--profile", "robust", "-o", folder / "a.mp4"},
+                              {"record", capture, "--plot", "bodies.nobody.speed", "--at", "1",
+                               "-o", folder / "a.png"},
+                              {"record", capture, "--plot", "breakables.fence.standing", "--at",
+                               "1", "-o", folder / "a.png"}}) {
     EXPECT_EQ(run_impactlab(wrong).status, 2) << wrong[0] << " " << wrong.back();
   }
 }

@@ -44,6 +44,8 @@ std::optional<Problem> find_video_problem(const Video& video, const Scene& scene
   for (const auto& [title, paths] : video.plots) {
     for (const std::string& path : paths) {
       if (auto cause = find_bad_measure(path)) return Problem{"video.plots", *cause};
+      if (!scene.captured_body) continue;
+      if (auto problem = find_measure_problem(scene, "video.plots", path)) return problem;
     }
   }
   for (const auto& [label, keys] : video.captions) {

@@ -173,6 +173,7 @@ std::optional<Problem> check_subject(const Scene& scene, const std::string& key,
   if (path.starts_with("regions.")) return find_missing(scene.regions, "region", key, subject);
   if (!path.starts_with("breakables.")) return std::nullopt;
   if (auto problem = find_missing_body(scene, key, subject)) return problem;
+  if (scene.captured_body) return Problem{key, "a capture has no breakables"};
   const Body& body = *scene.find_body(subject);
   if (!body.breakable) return Problem{key, fmt::format("'{}' is not breakable", body.name)};
   if (subject == body.name) return std::nullopt;
