@@ -32,7 +32,7 @@ SweepPlan trials_of(std::size_t count, const Texts& noises, Texts measures,
 
 const Sweep& finished(const Sweep& sweep) {
   while (!sweep.has_ended(std::chrono::seconds(1))) continue;
-  return sweep;
+  return sweep;  // NOLINT(bugprone-return-const-ref-from-parameter): used within the expression.
 }
 
 auto is_refused_for(const std::string& cause) {
@@ -97,7 +97,8 @@ TEST(Noise, StaysInRangeAndAboutEachNamesOwnValue) {
 }
 
 TEST(Trials, MistakesAreRefusedBeforeAnyRun) {
-  const auto checking = [](Texts noises, std::string measure = "time", Texts goals = {}) {
+  const auto checking = [](const Texts& noises, const std::string& measure = "time",
+                           const Texts& goals = {}) {
     return [=] { trials_of(5, noises, {measure}, goals).check(); };
   };
   EXPECT_THAT(checking({"body.ball.mass"}), is_refused_for("KEY=SIGMA"));
@@ -188,7 +189,7 @@ TEST(Tune, KeepsItsBestWhenStopped) {
 }
 
 TEST(Tune, BadRangesAreRefused) {
-  const auto varying = [](Texts varied) {
+  const auto varying = [](const Texts& varied) {
     return [=] { search_of(coasting(), varied, {"time=2"}); };
   };
   EXPECT_THAT(varying({"body.ball.friction=1"}), is_refused_for("FROM:TO"));

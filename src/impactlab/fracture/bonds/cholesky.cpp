@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <ranges>
 #include <set>
 
 namespace impactlab::fracture::detail {
@@ -145,16 +146,16 @@ void BlockCholesky::solve(std::vector<Vector6>& values) const {
       }
     }
   }
-  for (auto column = columns_.rbegin(); column != columns_.rend(); ++column) {
-    Vector6 x = values[column->node];
-    for (std::size_t i = 0; i < column->rows.size(); ++i) {
-      const Vector6& y = values[columns_[column->rows[i]].node];
+  for (const Column& column : std::views::reverse(columns_)) {
+    Vector6 x = values[column.node];
+    for (std::size_t i = 0; i < column.rows.size(); ++i) {
+      const Vector6& y = values[columns_[column.rows[i]].node];
       for (int r = 0; r < 6; ++r) {
-        for (int c = 0; c < 6; ++c) x[c] -= column->blocks[i][r][c] * y[r];
+        for (int c = 0; c < 6; ++c) x[c] -= column.blocks[i][r][c] * y[r];
       }
     }
-    solve_upper(column->diagonal, x);
-    values[column->node] = x;
+    solve_upper(column.diagonal, x);
+    values[column.node] = x;
   }
 }
 

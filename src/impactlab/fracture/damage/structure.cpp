@@ -44,6 +44,7 @@ void Structure::regroup(std::span<RigidPart* const> parts) {
       members.push_back({part, pose});
     };
     join(first, {});
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
     for (std::size_t i = 0; i < members.size(); ++i) {
       for (const auto& [part, pose] : neighbours[members[i].part]) {
         if (!part->structure) join(part, members[i].pose * pose);

@@ -1,6 +1,7 @@
 #include "impactlab/fracture/world/parts.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -70,8 +71,7 @@ struct Parts::Succession {
 Parts::~Parts() {
   for (const auto& joint : copied_joints_) world.removeConstraint(joint.get());
   for (const auto& part : parts_) unweld(*part);
-  for (auto part = parts_.rbegin(); part != parts_.rend(); ++part)
-    world.removeRigidBody((*part)->body().get());
+  for (const auto& part : std::views::reverse(parts_)) world.removeRigidBody(part->body().get());
 }
 
 RigidPart& Parts::add(const Asset& asset, const btTransform& pose, int group, int mask) {
