@@ -127,6 +127,32 @@ TEST(Bonded, AChargeShattersPlainBreakablesAndAnImpulseLoadsBonds) {
             0);
 }
 
+TEST(Bonded, ABlastObeysTheFactors) {
+  for (const double charge : {0.01, 1.0}) {
+    Trial trial(bonded_wall, "robust",
+                {{"body.wall.breakable.anchors", "[]"},
+                 {"body.wall.position", "[0, 5, 0]"},
+                 {"body.wall.linear_factor", "[1, 1, 0]"},
+                 {"body.wall.angular_factor", "[0, 0, 1]"}});
+    trial.apply(Explode{{0.5, 5.2, 0.4}, charge});
+    const frame::Frame frame = trial.frame();
+    EXPECT_EQ(frame.metrics.splinters > 0, charge == 1);
+    EXPECT_LT(frame.metrics.momentum.x, 0);
+    for (const frame::Body& body : frame.bodies) {
+      EXPECT_NEAR(body.velocity.z, 0, 1e-5);
+      EXPECT_NEAR(std::hypot(body.angular_velocity.x, body.angular_velocity.y), 0, 1e-5);
+    }
+  }
+}
+
+TEST(Bonded, TheVelocityOfAHeldBodyGetsAWarning) {
+  const auto warnings = [](const std::string& velocity) {
+    return Simulation(scene::parse(bonded_wall + velocity, "test", {})).warnings();
+  };
+  EXPECT_THAT(warnings(""), testing::IsEmpty());
+  EXPECT_THAT(warnings("velocity = [1, 0, 0]"), testing::ElementsAre(HasSubstr("'wall' is held")));
+}
+
 TEST(Bonded, RunsRepeatToTheBitOnAnyThreads) {
   std::vector<std::uint64_t> hashes;
   for (const int threads : {1, 2, 1}) {

@@ -187,6 +187,13 @@ void BondedBodies::anchor_all() {
                                 source.name, anchor));
     }
   }
+  for (const Entity* entity : parts_) {
+    const scene::Body& source = *entity->source;
+    const bool moves = source.velocity != glm::dvec3(0) || source.angular_velocity != glm::dvec3(0);
+    if (moves && entity->info->held)
+      world_.warn(fmt::format("'{}' is held by a static anchor, so it starts without its velocity",
+                              source.name));
+  }
 }
 
 void BondedBodies::release(const Entity& entity) {

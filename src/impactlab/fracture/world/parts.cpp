@@ -197,6 +197,8 @@ Parts::Succession Parts::plan(Structure& structure, int member, const Structure:
   const Mat3& basis = plan.place.basis;
   const Twist whole{to_si(part->body()->getLinearVelocity(), unit),
                     to_si(part->body()->getAngularVelocity())};
+  const Vec3 linear_factor = to_si(part->body()->getLinearFactor());
+  const Vec3 angular_factor = to_si(part->body()->getAngularFactor());
   for (std::size_t i = 0; i < plan.heirs.size(); ++i) {
     const MassProperties solid = geometry::combined(solids[i]);
     const Wrench kick = kicks[i].placed(pose.inverse());
@@ -207,8 +209,9 @@ Parts::Succession Parts::plan(Structure& structure, int member, const Structure:
     const double fastest =
         std::max(length(gain.linear), length(gain.angular) * std::cbrt(solid.volume));
     const double share = fastest > max_speed ? max_speed / fastest : 1;
-    heir.motion = {whole.at(basis * (solid.center - part->center())) + basis * gain.linear * share,
-                   whole.angular + basis * gain.angular * share};
+    heir.motion = {whole.at(basis * (solid.center - part->center())) +
+                       basis * gain.linear * linear_factor * share,
+                   whole.angular + basis * gain.angular * angular_factor * share};
   }
   const auto rank = [](const Heir& heir) {
     return std::pair(heir.held || heir.anchored, heir.mass);
