@@ -264,7 +264,7 @@ TEST_F(ReplayTest, ACancelledOrUnrepeatableSaveLeavesTheOldFile) {
 }
 
 class StoredReplay : public testing::TestWithParam<std::string> {};
-INSTANTIATE_TEST_SUITE_P(Formats, StoredReplay, testing::Values("format1", "format2"),
+INSTANTIATE_TEST_SUITE_P(Formats, StoredReplay, testing::Values("format1", "format2", "format3"),
                          [](const auto& test) { return test.param; });
 
 // Each file is `busy_run` as the first release of its format saved it, and is never written again.

@@ -127,6 +127,18 @@ TEST(Bonded, AChargeShattersPlainBreakablesAndAnImpulseLoadsBonds) {
             0);
 }
 
+TEST(Bonded, ASlantingOrSpinningBallKeepsOverHalfItsSpeedThroughGlass) {
+  for (const int rate : {30, 240}) {
+    for (const char* spin : {"[0, 0, 0]", "[0, 100, 0]"}) {
+      Simulation simulation(scene::load(
+          "window",
+          {{"world.profile", "robust"}, at_rate(rate), {"body.ball.angular_velocity", spin}}));
+      while (simulation.time() < 0.46) simulation.step();
+      EXPECT_LT(simulation.frame().find("ball")->velocity.z, -10) << rate << " Hz, " << spin;
+    }
+  }
+}
+
 TEST(Bonded, ABlastObeysTheFactors) {
   for (const double charge : {0.01, 1.0}) {
     Trial trial(bonded_wall, "robust",

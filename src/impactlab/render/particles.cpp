@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "impactlab/render/flash.hpp"
@@ -91,13 +92,13 @@ std::vector<std::shared_ptr<const Burst>> in_the_air(double time, const Aftermat
                                                      bool effects) {
   std::vector<std::shared_ptr<const Burst>> blasts;
   std::vector<std::shared_ptr<const Burst>> others;
-  for (auto next = aftermath.bursts().rbegin(); next != aftermath.bursts().rend(); ++next) {
-    const Burst& burst = **next;
+  for (const auto& next : std::views::reverse(aftermath.bursts())) {
+    const Burst& burst = *next;
     if (time < burst.time || time >= burst.time + life_of(burst)) continue;
     if (burst.kind == Burst::Kind::blast) {
-      if (blasts.size() < most_blasts) blasts.push_back(*next);
+      if (blasts.size() < most_blasts) blasts.push_back(next);
     } else if (effects && others.size() < most_sprays) {
-      others.push_back(*next);
+      others.push_back(next);
     }
   }
   blasts.insert(blasts.end(), others.begin(), others.end());

@@ -18,8 +18,7 @@ btRigidBody* dynamic_hitter(const Hit& hit) {
 }
 
 btVector3 hitter_arm(const Hit& hit) {
-  return hit.hitter->getWorldTransform().getBasis() *
-         to_game(hit.patch.on_source.center(), hit.part->unit());
+  return detail::hitter_arm(*hit.part, hit.patch, *hit.hitter);
 }
 
 /// Takes a share of the hit's impulse back from both bodies.
@@ -69,10 +68,27 @@ double relative_speed(const Hit& hit) {
   return velocity.length() * part.unit();
 }
 
+/// A held part takes no momentum back, so a free hitter simply returns towards the motion that it
+/// had. That holds however it has turned or rubbed since.
+bool restore_motion(const Hit& hit) {
+  btRigidBody* hitter = dynamic_hitter(hit);
+  if (hitter == nullptr || !hit.motion_before || !hit.part->held() ||
+      hitter->getNumConstraintRefs() > 0)
+    return false;
+  const auto share = static_cast<btScalar>(std::max(1 - hit.borne * hit.completion, 0.0));
+  hitter->setLinearVelocity(hitter->getLinearVelocity().lerp(
+      to_game(hit.motion_before->linear, hit.part->unit()), share));
+  hitter->setAngularVelocity(
+      hitter->getAngularVelocity().lerp(to_game(hit.motion_before->angular), share));
+  hitter->activate();
+  return true;
+}
+
 /// Undoes what the part did not bear of the hits of one hitter. A light body between heavy ones
 /// only passes an impulse on, so less is undone where the two would meet faster than they first
 /// did.
 void undo_excess(std::span<Hit* const> hits) {
+  if (restore_motion(*hits.front())) return bring_back(*hits.front());
   constexpr int most_halvings = 10;
   const auto undo_all = [&](double share) {
     for (const Hit* hit : hits) undo(*hit, share * std::max(1 - hit->borne * hit->completion, 0.0));

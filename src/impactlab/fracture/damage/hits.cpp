@@ -1,5 +1,7 @@
 #include "impactlab/fracture/damage/hits.hpp"
 
+#include <BulletCollision/CollisionShapes/btCollisionShape.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -218,6 +220,14 @@ bool damage_structure(Structure& structure, std::span<Hit* const> hits) {
 }
 
 }  // namespace
+
+btVector3 hitter_arm(const RigidPart& part, const Patch& patch, const btCollisionObject& hitter) {
+  const Vec3 own = patch.on_source.center();
+  // A ball may have turned far since the hit, but it always touches along the normal.
+  if (hitter.getCollisionShape()->getShapeType() == SPHERE_SHAPE_PROXYTYPE)
+    return to_game(part.place().basis * patch.normal * length(own), part.unit());
+  return hitter.getWorldTransform().getBasis() * to_game(own, part.unit());
+}
 
 std::vector<Damage> take_hits(std::span<Hit> hits) {
   std::vector<std::vector<Hit*>> groups;

@@ -18,12 +18,17 @@ struct Hit {
   double strongest = infinity;
   double full_speed = 0;  ///< With their sliding.
   double size = 0;        ///< Of the hitter.
+  /// Of a hitter that cannot break, as the step began, in the world.
+  std::optional<Twist> motion_before;
 
   // What came of it.
   double borne = 1;  ///< The share of the impulse that the part had when it gave way.
   double reach = 0;  ///< Of the crushed zone.
   bool is_undone = false;
 };
+
+/// From the centre of what has touched a part to the point of contact, in the world.
+btVector3 hitter_arm(const RigidPart& part, const Patch& patch, const btCollisionObject& hitter);
 
 struct Damage {
   std::shared_ptr<Structure> structure;

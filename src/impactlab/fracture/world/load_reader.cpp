@@ -199,8 +199,7 @@ std::optional<Hit> LoadReader::as_hit(RigidPart& part, const Patch& patch) const
   const Pose place = part.place();
   const Vec3 normal = place.basis * patch.normal;
   const btVector3 arm = to_game(place.basis * (patch.region.center() - part.center()), unit);
-  const btVector3 other_arm =
-      other.getWorldTransform().getBasis() * to_game(patch.on_source.center(), unit);
+  const btVector3 other_arm = hitter_arm(part, patch, other);
   const Vec3 approach = velocity_before(other, other_arm) - velocity_before(body, arm);
   const double speed = dot(approach, normal);
   if (speed < least_hit_speed) return std::nullopt;
@@ -218,6 +217,8 @@ std::optional<Hit> LoadReader::as_hit(RigidPart& part, const Patch& patch) const
   if (inverse_mass > 0 && impulse > 0)
     completion = std::min(completion, 2 * speed / (inverse_mass * impulse));
   const RigidPart* breakable = parts_.find(&other);
+  const Motion* motion = motion_of(other);
+  const bool is_known = breakable == nullptr && motion != nullptr && motion->step == step_;
   return Hit{.part = &part,
              .patch = patch,
              .completion = completion,
@@ -227,7 +228,8 @@ std::optional<Hit> LoadReader::as_hit(RigidPart& part, const Patch& patch) const
                               ? breakable->piece_tension() * std::pow(breakable->size(), 2)
                               : infinity,
              .full_speed = length(approach),
-             .size = size_of(other, breakable, unit)};
+             .size = size_of(other, breakable, unit),
+             .motion_before = is_known ? std::optional(motion->before) : std::nullopt};
 }
 
 void LoadReader::read_joints(double length) {
