@@ -289,6 +289,25 @@ TEST_P(StoredReplay, OpensWhole) {
   EXPECT_NEAR(last->rays.at(0).to.y, 0, 1e-3);
 }
 
+// The tutorial's door, in few pieces on stock.
+TEST(StoredBreach, OfFormatThreeKeepsItsTexturesAndBonds) {
+  const Replay replay(test::source_folder() / "tests/fixtures/format3_breach.replay");
+  const auto last = replay.frame(replay.frame_count() - 1);
+  const frame::BodyInfo& door = *last->find("door")->info;
+  EXPECT_TRUE(door.held);
+  EXPECT_FALSE(door.bonds.empty());
+  EXPECT_TRUE(std::ranges::any_of(
+      last->find("door/0")->info->model->sections, [](const frame::Section& section) {
+        return section.material && frame::has_textures(*section.material);
+      }));
+  EXPECT_TRUE(std::ranges::any_of(replay.events(), [](const frame::Event& event) {
+    return event.type == frame::EventType::fracture;
+  }));
+  double mass = 0;
+  for (const frame::Body& body : last->bodies) mass += body.info->mass;
+  EXPECT_NEAR(mass, replay.frame(0)->find("door")->info->mass, 1e-3);
+}
+
 // The first release's engine made it, so it no longer verifies.
 TEST(StoredRobustReplay, OfFormatOneStillPlays) {
   const Replay replay(test::source_folder() / "tests/fixtures/format1_robust.replay");

@@ -5,6 +5,7 @@
 #include "impactlab/scene/fields.hpp"
 #include "impactlab/scene/key.hpp"
 #include "impactlab/scene/settings.hpp"
+#include "impactlab/scene/validation.hpp"
 
 namespace impactlab::scene {
 namespace {
@@ -147,6 +148,12 @@ void add_idle_tables(const Scene& scene, std::vector<IgnoredKey>& found) {
       found.push_back({"joint." + joint.name, "has no effect: one of its bodies is not placed"});
     } else if (!moves(a) && !moves(b)) {
       found.push_back({"joint." + joint.name, "has no effect: it holds no dynamic body"});
+    }
+  }
+  for (const auto& [title, paths] : scene.direction.video.plots) {
+    for (const std::string& path : paths) {
+      if (const auto problem = find_measure_problem(scene, "video.plots", path))
+        found.push_back({problem->key, "has an empty plot: " + problem->cause});
     }
   }
 }
