@@ -151,15 +151,6 @@ void Network::make_springs(const Graph& graph) {
   const auto span = [](const Vec3& way, const Section& section) {
     return std::max({std::abs(dot(way, section.normal)), 0.3 * length(way), 1e-5});
   };
-  // All feet on the ground are equally long, so that its plane stays plane whatever stands on it.
-  double foot_length = 0;
-  double foot_area = 0;
-  for (const Graph::Link& link : graph.links) {
-    if (link.bond->broken || link.b != Graph::ground) continue;
-    const Section& section = link.section;
-    foot_length += section.area * span(section.center - nodes_[node_of_[link.a]].center, section);
-    foot_area += section.area;
-  }
   springs_.clear();
   for (int index = 0; index < std::ssize(graph.links); ++index) {
     const Graph::Link& link = graph.links[index];
@@ -167,9 +158,8 @@ void Network::make_springs(const Graph& graph) {
     const int b = link.b == Graph::ground ? link.b : node_of_[link.b];
     if (link.bond->broken || a == b) continue;
     const Section& section = link.section;
-    const double modulus =
-        link.stiffness / (b == Graph::ground ? foot_length / foot_area
-                                             : span(nodes_[b].center - nodes_[a].center, section));
+    const Vec3& far_end = b == Graph::ground ? section.center : nodes_[b].center;
+    const double modulus = link.stiffness / span(far_end - nodes_[a].center, section);
     const Vec3 deep = section.deep();
     const Mat3 bending = outerProduct(deep, deep) * (section.width * section.width) +
                          outerProduct(section.wide, section.wide) * (section.depth * section.depth);
