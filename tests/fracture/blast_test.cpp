@@ -67,6 +67,22 @@ TEST(Blast, TwoKilogramsBreachAWallAndLeaveOverHalfStanding) {
   }
 }
 
+TEST(Blast, TheHoleDoesNotDependOnTheNumberOfPieces) {
+  const auto standing_of = [](int pieces) {
+    Site site;
+    const Part& wall = add_wall(site, {.pieces = pieces});
+    site.destruction.blast(Blast::of_charge(vec(0, 1.5, 0.4), 2));
+    site.run(0.2);
+    EXPECT_TRUE(wall.held());
+    for (const double z : {-0.08, 0.0, 0.08})
+      EXPECT_GT(wall.distance_to(vec(0, 1.5, z)), 0.1) << pieces;
+    return wall.mass() / wall_mass;
+  };
+  const double coarse = standing_of(200);
+  for (const int pieces : {1200, test::trials(2000, 5000)})
+    EXPECT_NEAR(standing_of(pieces), coarse, 0.05);
+}
+
 TEST(Blast, MoreChargeDoesMoreDamageAndADistantOneNone) {
   for (const int pieces : {2, 200}) {
     Site site;

@@ -56,17 +56,26 @@ std::vector<Exposure> refine_for_blast(RigidPart& part, const BlastWave& wave) {
   return exposures;
 }
 
-/// The pieces behind the surface are crushed by the speed that reaches them.
+/// The pieces behind a crushed surface are crushed too, by the speed that reaches them. Elsewhere
+/// their kicks say little: where pieces are solved as one, the outermost get the impulse of all.
 void crush_hidden_pieces(Structure& structure, std::span<const std::vector<Exposure>> exposures,
                          std::span<const Wrench> kicks, std::vector<char>& crushed) {
   for (std::size_t i = 0; i < exposures.size(); ++i) {
     const RigidPart& part = *structure.members[i].part;
+    const int first = structure.members[i].first_node;
+    std::vector<int> exposed;
     for (int piece = 0; piece < part.piece_count(); ++piece) {
-      const int node = structure.members[i].first_node + piece;
-      const double impulse = length(kicks[node].force) * part.breakable->asset->thickness /
-                             part.lattice.cell(piece).mass.volume;
-      if (exposures[i][piece].area == 0 && impulse > 0)
-        crushed[node] = static_cast<char>(spalling_ratio(part, impulse) > 1);
+      if (exposures[i][piece].area > 0) exposed.push_back(piece);
+    }
+    for (int piece = 0; piece < part.piece_count() && !exposed.empty(); ++piece) {
+      const auto& mass = part.lattice.cell(piece).mass;
+      const double impulse =
+          length(kicks[first + piece].force) * part.breakable->asset->thickness / mass.volume;
+      if (exposures[i][piece].area > 0 || spalling_ratio(part, impulse) <= 1) continue;
+      const auto gap = [&](int other) {
+        return square(part.lattice.cell(other).mass.center - mass.center);
+      };
+      crushed[first + piece] = crushed[first + std::ranges::min(exposed, {}, gap)];
     }
   }
 }
