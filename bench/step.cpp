@@ -124,7 +124,8 @@ Result median(std::span<Result> rounds) {
 }
 
 /// The runs take turns, so that a slow spell of the machine falls on all of them.
-std::vector<Result> measure(const std::vector<scene::Scene>& scenes, const std::vector<Run>& runs, const Options& options) {
+std::vector<Result> measure(const std::vector<scene::Scene>& scenes, const std::vector<Run>& runs,
+                            const Options& options) {
   std::vector<std::vector<Result>> rounds(runs.size());
   for (int round = 0; round < options.rounds; ++round) {
     for (std::size_t index = 0; index < runs.size(); ++index)
@@ -242,11 +243,15 @@ breakable = { substance = "concrete", pieces = 5000, anchors = ["ground"] }
   const scene::Override in_place{"body.wall.position.2", "2.3"};
   const scene::Override one_side{"body.side.repeat.count.2", "1"};
   const scene::Override far_side{"body.side.position.2", "-2.1"};
-  const auto results = measure({scene::load("bench/debris", {seed}), scene::parse(wall, "wall", {seed}),
-                                scene::parse(wall, "wall", {seed, in_place, one_side, far_side})},
-                               std::vector<Run>(3, {"robust", 2}), options);
+  const auto results =
+      measure({scene::load("bench/debris", {seed}), scene::parse(wall, "wall", {seed}),
+               scene::parse(wall, "wall", {seed, in_place, one_side, far_side})},
+              std::vector<Run>(3, {"robust", 2}), options);
   const auto added = [&](int run) { return 100 * (results[run].total / results[0].total - 1); };
-  fmt::print("\nA wall of 5,000 pieces adds {:.1f}% to the debris's step from nearby, and {:.1f}% when it bears the heap.\n", added(1), added(2));
+  fmt::print(
+      "\nA wall of 5,000 pieces adds {:.1f}% to the debris's step from nearby, and {:.1f}% when it "
+      "bears the heap.\n",
+      added(1), added(2));
 }
 
 bool read_number(std::string_view text, auto& number) {
@@ -268,7 +273,8 @@ std::optional<Options> read_options(std::span<char*> arguments) {
       options.word = argument;
     }
   }
-  std::string names = "door, 200 splinters\ndoor, 500 splinters\ndoor, 2000 splinters\nasleep\nwall\nfew";
+  std::string names =
+      "door, 200 splinters\ndoor, 500 splinters\ndoor, 2000 splinters\nasleep\nwall\nfew";
   for (const Case& each : workloads())
     names += "\nworkloads " + each.name + (each.tenfold.empty() ? "" : "\nscaling " + each.name);
   return options.wants(names) ? std::optional(options) : std::nullopt;

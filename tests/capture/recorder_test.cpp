@@ -43,8 +43,8 @@ TEST(Recorder, EveryStepReadsBackInAnyOrderAndTheWorldIsAsWithoutIt) {
       seen.back().push_back(floats(body->getAngularVelocity()));
     }
     // Enough changes for the reader to need its checkpoints.
-    for (std::size_t i = 0; i < bodies.size(); ++i)
-      bodies[i]->setCcdSweptSphereRadius(static_cast<btScalar>(seen.size()));
+    for (btRigidBody* body : bodies)
+      body->setCcdSweptSphereRadius(static_cast<btScalar>(seen.size()));
   };
   game.play(8, look);
   unrecorded.play(8);

@@ -124,7 +124,10 @@ Recorder::Recorder(btDynamicsWorld& world, const std::filesystem::path& path,
     : parts_(std::make_unique<Parts>(world, path, options)) {}
 
 Recorder::~Recorder() {
-  parts_->attempt([&](detail::Observer&) { parts_->close(); });
+  try {
+    parts_->attempt([&](detail::Observer&) { parts_->close(); });
+  } catch (...) {  // NOLINT(bugprone-empty-catch): reporting has failed, and the game must go on.
+  }
 }
 
 void Recorder::record(double elapsed) {

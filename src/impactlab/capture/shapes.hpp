@@ -25,7 +25,7 @@ class ShapeTable {
  public:
   explicit ShapeTable(float unit) : unit_(unit) {}
 
-  Id id_of(const btCollisionShape& shape, Encoder& changes, int depth = 0);
+  Id id_of(const btCollisionShape& source, Encoder& changes, int depth = 0);
   /// The next `id_of` looks at all of it again, and at whatever holds it.
   void distrust(const btCollisionShape& shape);
 
@@ -44,7 +44,7 @@ class ShapeTable {
     std::vector<Id> children;
   };
 
-  Shape describe(const btCollisionShape& shape, Encoder& changes, int depth);
+  Shape describe(const btCollisionShape& source, Encoder& changes, int depth);
 
   static constexpr std::size_t least_crowd = 8192;
   float unit_;

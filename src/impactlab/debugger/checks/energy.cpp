@@ -150,9 +150,10 @@ class EnergyCheck final : public Check {
                 number_words(glm::length(thrown.now.velocity)), number_words(gain))};
   }
 
-  static const Watch& faster(const Watch& a, const Watch* b) {
-    if (b == nullptr || !b->is_dynamic()) return a;
-    return a.is_dynamic() && glm::length(a.now.velocity) >= glm::length(b->now.velocity) ? a : *b;
+  static const Watch& faster(const Watch* a, const Watch* b) {
+    if (b == nullptr || !b->is_dynamic()) return *a;
+    return a->is_dynamic() && glm::length(a->now.velocity) >= glm::length(b->now.velocity) ? *a
+                                                                                           : *b;
   }
 
   void check_contact(const Moment& moment, const capture::Contact& contact, Ledger& ledger) {
@@ -160,7 +161,7 @@ class EnergyCheck final : public Check {
     const Watch* a = moment.find(contact.a);
     const Watch* b = moment.find(contact.b);
     if (a == nullptr || b == nullptr || !a->is_solid() || !b->is_solid()) return;
-    const Watch& thrown = faster(*a, b);
+    const Watch& thrown = faster(a, b);
     const Watch& other = &thrown == a ? *b : *a;
     if (!thrown.is_dynamic()) return;
     if (other.teleported && other.properties().has(Properties::kinematic))
@@ -218,7 +219,7 @@ class EnergyCheck final : public Check {
     const Watch* second = moment.find(constraint.b);
     if (first == nullptr) std::swap(first, second);
     if (first == nullptr || moment.is_handle(constraint)) return;
-    const Watch& thrown = faster(*first, second);
+    const Watch& thrown = faster(first, second);
     if (!thrown.is_dynamic() || glm::length(thrown.now.velocity) < least_parting_speed) return;
     const auto joint = placed_joint(moment.state(), constraint);
     if (!joint || joint->broken) return;
