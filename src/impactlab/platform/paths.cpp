@@ -47,11 +47,13 @@ std::filesystem::path font_file(Weight weight) {
   using Pattern = std::unique_ptr<FcPattern, decltype(&FcPatternDestroy)>;
   const char* name = weight == Weight::bold ? "Inter,sans-serif:demibold:scalable=true"
                                             : "Inter,sans-serif:regular:scalable=true";
+  const std::unique_ptr<FcConfig, decltype(&FcConfigDestroy)> config(FcInitLoadConfigAndFonts(),
+                                                                     FcConfigDestroy);
   const Pattern wish(FcNameParse(reinterpret_cast<const FcChar8*>(name)), FcPatternDestroy);
-  FcConfigSubstitute(nullptr, wish.get(), FcMatchPattern);
+  FcConfigSubstitute(config.get(), wish.get(), FcMatchPattern);
   FcDefaultSubstitute(wish.get());
   FcResult result{};
-  const Pattern match(FcFontMatch(nullptr, wish.get(), &result), FcPatternDestroy);
+  const Pattern match(FcFontMatch(config.get(), wish.get(), &result), FcPatternDestroy);
   FcChar8* file = nullptr;
   if (!match || FcPatternGetString(match.get(), FC_FILE, 0, &file) != FcResultMatch) return {};
   return reinterpret_cast<const char*>(file);
