@@ -75,7 +75,8 @@ struct Settings {
   int max_fast_bodies = 96;
 
   /// How many bodies of about its own size a body may have contacts with. With more, it keeps the
-  /// nearest sixth of that number.
+  /// nearest sixth of that number. A flying body that more than that sixth pass too fast for
+  /// contacts has none with them.
   int max_partners = 96;
 
   /// A body with more impacts than this waits where it is for the next step.

@@ -71,6 +71,11 @@ bool wants_pair(const State& state, int a, int b) {
   return a != b && matters && state.find_pair(a, b) < 0 && state.host.may_pair(a, b);
 }
 
+/// How many partners a body has where its budget does not reach to all.
+int few_partners(const State& state) {
+  return (state.settings.max_partners + 5) / 6;
+}
+
 /// Keeps the nearest of the partners of its own size, so that memory stays in proportion even for
 /// thousands of copies at one point.
 void limit_partners(State& state, int slot, std::vector<int>& partners) {
@@ -83,7 +88,7 @@ void limit_partners(State& state, int slot, std::vector<int>& partners) {
            partner.collider->radius > 2 * body.collider->radius;
   });
   if (peers.size() <= most) return;
-  const auto kept = peers.begin() + (state.settings.max_partners + 5) / 6;
+  const auto kept = peers.begin() + few_partners(state);
   std::ranges::nth_element(peers, kept, {}, [&](int other) {
     const std::uint64_t id = state.bodies[other].id;
     return std::tuple(square(state.bodies[other].pose.origin - body.pose.origin),
@@ -97,7 +102,7 @@ void limit_partners(State& state, int slot, std::vector<int>& partners) {
 /// for contacts to hold. Those are left to the continuous stage, and the body looks again in the
 /// next step.
 void leave_out_swarm(State& state, int slot, std::vector<int>& partners) {
-  const int most = (state.settings.max_partners + 5) / 6;
+  const int most = few_partners(state);
   Body& body = state.bodies[slot];
   if (std::ssize(partners) <= most || !body.flies() || !state.fixes.continuous_collision) return;
   const auto swing = [](const Body& own) {
